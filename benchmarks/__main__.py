@@ -1,7 +1,7 @@
-"""`python -m benchmarks NAME [--data DIR] [--json]`.
+"""`python -m benchmarks NAME [--data DIR] [--json] [--quick]`.
 
 A benchmark is a module here with `run(data: Path) -> dict`. It prints its own tables and returns
-the figures.
+the figures. Some also have `run_quick()`, a short version that needs no data.
 """
 
 import argparse
@@ -24,9 +24,13 @@ def main() -> None:
         help="the folder of public data sets described in docs/figures.md",
     )
     parser.add_argument("--json", action="store_true", help="end with the figures as one object")
+    parser.add_argument("--quick", action="store_true", help="run the short version")
     arguments = parser.parse_args()
+    module = importlib.import_module(f"benchmarks.{arguments.name}")
+    if arguments.quick and not hasattr(module, "run_quick"):
+        parser.error(f"{arguments.name} has no short version.")
     try:
-        figures = importlib.import_module(f"benchmarks.{arguments.name}").run(arguments.data)
+        figures = module.run_quick() if arguments.quick else module.run(arguments.data)
     except FileNotFoundError as error:
         parser.error(f"{error}. Name the data folder with --data.")
     if arguments.json:

@@ -49,3 +49,14 @@ def run(data: Path) -> dict[str, Any]:
     }
     print_table(("In all", ""), totals.items())
     return totals | trials
+
+
+def run_quick() -> dict[str, Any]:
+    """Each kind of crash once, among 24 calls."""
+    killed = ["quick worker killed", "speech worker killed", "web server killed"]
+    restarted = ["Redis restarted empty", "PostgreSQL restarted"]
+    faults = dict.fromkeys([*killed, *restarted, DISK_FILLED], 1)
+    plan = Plan(True, 24, 4, faults, with_models=False, lease_seconds=12, recovery_seconds=2)
+    figures = run_trial(plan)
+    print_table(("", ""), [item for item in figures.items() if item[0] != "kinds"])
+    return figures

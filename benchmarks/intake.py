@@ -86,8 +86,8 @@ def _task(task: str, count: int, folder: Path) -> dict[str, float]:
     from django.core.management import call_command
 
     from callqa.calls.models import Call
-    from callqa.pipeline.details import Details
-    from callqa.pipeline.scoring import dialogues_in
+    from callqa.intake.details import Details
+    from callqa.scoring.files import dialogues_in
 
     _write_files(folder, count, empty=task == "rescan")
     if task == "rescan":
@@ -102,9 +102,9 @@ def _task(task: str, count: int, folder: Path) -> dict[str, float]:
 
 def _rescan(folder: Path) -> dict[str, float]:
     from callqa.calls.models import Source
-    from callqa.pipeline.collecting import Collection
-    from callqa.pipeline.models import Import, ImportedFile, Outcome
-    from callqa.pipeline.yields import in_chunks
+    from callqa.intake.models import Import, ImportedFile, Outcome
+    from callqa.intake.results import in_chunks
+    from callqa.intake.sources.collecting import Collection
 
     source = Source.objects.create(name="Benchmark", location=str(folder), pattern="vicidial")
     first = Collection(source)

@@ -12,10 +12,10 @@ from sklearn.metrics import f1_score
 from benchmarks.support.multiwoz import read_multiwoz, tag_table, tags_in
 from benchmarks.support.stopwatch import timed
 from benchmarks.support.table import print_table
-from ml.tagging.encoder import encoder_for
 from ml.tagging.labels import corpus_of
 from ml.tagging.selection import next_to_label
-from ml.tagging.taablm import TAABLM
+from ml.tagging.taablm.model import TAABLM
+from ml.text.encoder import encoder_for
 
 RANDOM_LABELS = 2000
 ROUNDS = (100, 200, 300, 400, 500, 650, 800, 1000, 1250, 1500, 2000)

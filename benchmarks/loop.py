@@ -19,7 +19,7 @@ from benchmarks.support.installation import in_fresh_installation
 from benchmarks.support.satisfaction import Vectors, encode, human_score
 from benchmarks.support.table import print_table
 from benchmarks.support.uss import RatedDialogue, read_uss
-from ml.ranking.estimates import BAD_SHARE, cutoff_at
+from ml.sampling.estimates import BAD_SHARE, cutoff_at
 
 SEEDS = 4
 DAYS = 20
@@ -66,3 +66,11 @@ def measure(rated: list[RatedDialogue], vectors: list[Vectors], seeds: int) -> d
         "lift_by_seed": lifts[:, -1].tolist(),
         "lift_before_training": float(lifts[:, 0].mean()),
     }
+
+
+def run_quick() -> dict[str, float]:
+    """Only the coverage of the intervals, in a small centre."""
+    centre = Centre(agents=6, calls_a_day=30, lists_a_day=1, minutes=40, open_days=3)
+    coverage = interval_coverage(centre, months=80)
+    print_table(("Simulated months", ""), coverage.items())
+    return coverage

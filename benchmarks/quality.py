@@ -17,7 +17,7 @@ from benchmarks.support.table import print_table
 from benchmarks.support.uss import RatedDialogue, read_uss
 from ml.tagging.corpus import Corpus
 from ml.tagging.detection import turns_before
-from ml.tagging.taablm import TAABLM
+from ml.tagging.taablm.model import TAABLM
 from ml.tagging.thresholds import folds_by_group
 
 NORMAL = 3

@@ -34,11 +34,11 @@ from benchmarks.support.table import print_table
 from benchmarks.support.uss import RatedDialogue, read_uss
 from ml.assess import Models, assess
 from ml.assessment import Assessment
-from ml.ranking.estimates import BAD_SHARE, Review, cutoff_at
 from ml.ranking.labels import Example
 from ml.ranking.training import train_ranker
+from ml.sampling.estimates import BAD_SHARE, Review, cutoff_at
 from ml.tagging.callai import SentenceModels
-from ml.tagging.training import train_sentence_models
+from ml.tagging.training.sentence_models import train_sentence_models
 
 FOLDS = 5
 PARTS = ("question score", "TAABLM score", "P(bad)")

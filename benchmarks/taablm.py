@@ -16,7 +16,7 @@ from sklearn.svm import LinearSVC
 from benchmarks.support.stopwatch import timed
 from benchmarks.support.table import print_table
 from ml.tagging.corpus import Corpus
-from ml.tagging.taablm import PAPER_PARTS, TAABLM
+from ml.tagging.taablm.model import PAPER_PARTS, TAABLM
 
 FEW = 1000
 DRAWS = 3

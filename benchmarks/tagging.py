@@ -16,15 +16,15 @@ from sklearn.tree import DecisionTreeClassifier
 from benchmarks.support.multiwoz import REGEXES, read_multiwoz, tag_table, tags_in
 from benchmarks.support.stopwatch import timed
 from benchmarks.support.table import print_table
+from ml.patterns.tags import Tag
 from ml.rubric.form import Rubric
 from ml.tagging.callai import SentenceModels
 from ml.tagging.corpus import Corpus
 from ml.tagging.evaluation import pattern_matches
 from ml.tagging.examples import Example
 from ml.tagging.hybrid import Detector
-from ml.tagging.j48s import J48S
-from ml.tagging.tags import Tag
-from ml.tagging.training import train_sentence_models
+from ml.tagging.j48s.tree import J48S
+from ml.tagging.training.sentence_models import train_sentence_models
 
 Table = NDArray[np.bool_]
 

@@ -40,7 +40,7 @@ def _measure(deployment: Deployment, workers: int, recordings: list[Path]) -> di
     deployment.start("worker", "--lane", *["speech", "quick"] * workers)
     _wait(deployment, "SELECT count(*) FROM jobs_worker", 2 * workers)
     _work_through(deployment, sorted((deployment.folder / "warm-up").iterdir())[: 2 * workers])
-    stages = "name IN ('pipeline.transcribe', 'pipeline.assess')"
+    stages = "name IN ('scoring.transcribe', 'scoring.assess')"
     ((warm,),) = deployment.query(f"SELECT count(DISTINCT worker) FROM jobs_job WHERE {stages}")
     if warm < 2 * workers:
         print("A worker got no call to warm up on, so its models' loading is in the figures.")

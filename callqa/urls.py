@@ -18,7 +18,7 @@ urlpatterns = [
     path("", include("callqa.reports.urls")),
     path("", include("callqa.judge.urls")),
     path("", include("callqa.learning.urls")),
-    path("", include("callqa.pipeline.urls")),
+    path("", include("callqa.intake.urls")),
     path("", include("callqa.erasure.urls")),
     path("", include("callqa.operations.urls")),
     path("", include("callqa.api.urls")),

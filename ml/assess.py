@@ -10,6 +10,8 @@ from ml.assessment import NOT_APPLICABLE, UNSURE, Answer, Assessment, Findings, 
 from ml.dialogue import Dialogue
 from ml.judge.answers import heard
 from ml.judge.judgement import Judgement
+from ml.patterns.matcher import matcher_for
+from ml.patterns.scope import Scope, TagResult
 from ml.ranking.risk import rank
 from ml.rubric.answers import answer, judged
 from ml.rubric.arithmetic import Score, score
@@ -19,9 +21,6 @@ from ml.rubric.rules import Found, parse_rule, parts
 from ml.rubric.unscorable import why_unscorable
 from ml.rubric.verdicts import Facts
 from ml.tagging.hybrid import Detections
-from ml.tagging.likeness import with_lookalikes
-from ml.tagging.patterns import matcher_for
-from ml.tagging.sightings import Scope, Sighting
 
 if TYPE_CHECKING:
     import numpy as np
@@ -58,16 +57,7 @@ def assess(
     `vectors` has one sentence vector per utterance. Without them, sentence models encode the text.
     Without `explain`, TAABLM's answers lack their key words, and come a little sooner.
     """
-    hearing = Hearing(dialogue, models, vectors, fields)
-    scope, detected = hearing.search(rubric, _explained_tags(rubric) if explain else frozenset())
-    facts = hearing.facts(rubric, scope, detected)
-    answers = _answers(dialogue, rubric, facts, models, judgements)
-    findings = _findings(rubric, answers, facts, scope, detected or Detections())
-    total, unscorable = _total(dialogue, rubric, answers)
-    if unscorable:
-        return Assessment(findings, None, total.coverage, (), Risk(None), unscorable)
-    risk = rank(dialogue, rubric, findings, models.ranker)
-    return Assessment(findings, total.automatic, total.coverage, total.auto_fails, risk)
+    return Assessor(dialogue, models, vectors, fields).assess(rubric, judgements, explain=explain)
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,7 +74,7 @@ class Form:
         return None if self.score is None else self.score >= self.rubric.pass_mark
 
 
-class Hearing:
+class Assessor:
     """One call under any number of rubrics. The models, which take longest, read it only once."""
 
     def __init__(
@@ -94,25 +84,39 @@ class Hearing:
         vectors: "NDArray[np.floating] | None",
         fields: Mapping[str, str],
     ) -> None:
-        self._dialogue, self._models = dialogue, models
+        self.dialogue, self._models = dialogue, models
         self._vectors, self._fields = vectors, fields
         self._facts: dict[Hashable, Facts] = {}
+
+    def assess(
+        self, rubric: Rubric, judgements: Mapping[str, Judgement], *, explain: bool = True
+    ) -> Assessment:
+        dialogue, models = self.dialogue, self._models
+        scope, detected = self._search(rubric, _explained_tags(rubric) if explain else frozenset())
+        facts = self._facts_from(rubric, scope, detected)
+        answers = _answers(dialogue, rubric, facts, models, judgements)
+        findings = _findings(rubric, answers, facts, scope, detected or Detections())
+        total, unscorable = _total(dialogue, rubric, answers)
+        if unscorable:
+            return Assessment(findings, None, total.coverage, (), Risk(None), unscorable)
+        risk = rank(dialogue, rubric, findings, models.ranker)
+        return Assessment(findings, total.automatic, total.coverage, total.auto_fails, risk)
 
     def form(self, rubric: Rubric, judgements: Mapping[str, Judgement]) -> Form:
         # Many drafts change only rules and weights.
         sought = (rubric.language, rubric.tags, rubric.terms, rubric.modules)
         if not (facts := self._facts.get(sought)):
-            facts = self._facts[sought] = self.facts(rubric, *self.search(rubric))
-        answers = _answers(self._dialogue, rubric, facts, self._models, judgements)
-        total, unscorable = _total(self._dialogue, rubric, answers)
+            facts = self._facts[sought] = self._facts_from(rubric, *self._search(rubric))
+        answers = _answers(self.dialogue, rubric, facts, self._models, judgements)
+        total, unscorable = _total(self.dialogue, rubric, answers)
         values = {key: answer.value for key, answer in answers.items()}
         return Form(rubric, values, None if unscorable else total.automatic, unscorable)
 
-    def search(
+    def _search(
         self, rubric: Rubric, explained: frozenset[str] = frozenset()
     ) -> tuple[Scope, Detections | None]:
         """Nothing is detected in a call whose language is not the rubric's."""
-        dialogue, learned, tags = self._dialogue, self._models.sentences, rubric.tags
+        dialogue, learned, tags = self.dialogue, self._models.sentences, rubric.tags
         scope = Scope(dialogue, tags)
         if dialogue.language[:2].lower() not in ("", rubric.language[:2].lower()):
             return scope, None
@@ -122,24 +126,21 @@ class Hearing:
         # Imported here so that assessing without models never loads torch.
         from ml.tagging.detection import detect
 
-        found = detect(learned, dialogue, self._predictions, tags, scope, matches, explained)
-        return scope, with_lookalikes(
-            found, dialogue, self._vectors, learned.encoder, tags, scope, matches.exceptions
-        )
+        return scope, detect(self._predictions, tags, scope.inside, matches, explained)
 
-    def facts(self, rubric: Rubric, scope: Scope, detected: Detections | None) -> Facts:
+    def _facts_from(self, rubric: Rubric, scope: Scope, detected: Detections | None) -> Facts:
         if detected:
-            sightings = scope.sightings(detected.hits, detected.tags)
+            tag_results = scope.tag_results(detected.hits, detected.tags)
         else:
             doubt = "the call is in another language"
-            sightings = {tag.key: Sighting(doubt=doubt) for tag in rubric.tags}
+            tag_results = {tag.key: TagResult(doubt=doubt) for tag in rubric.tags}
         return Facts(
             tags={tag.key: tag for tag in rubric.tags},
             modules={module.key: module for module in rubric.modules},
-            sightings=sightings,
-            measurements=_measurements(self._dialogue, detected or Detections()),
+            tag_results=tag_results,
+            measurements=_measurements(self.dialogue, detected or Detections()),
             fields=self._fields,
-            is_timed=self._dialogue.is_timed,
+            is_timed=self.dialogue.is_timed,
         )
 
     @cached_property
@@ -147,7 +148,7 @@ class Hearing:
         from ml.tagging.detection import sentences_of
 
         assert self._models.sentences
-        return self._models.sentences.predict(sentences_of(self._dialogue, self._vectors))
+        return self._models.sentences.predict(sentences_of(self.dialogue, self._vectors))
 
 
 def _total(dialogue: Dialogue, rubric: Rubric, answers: Mapping[str, Answer]) -> tuple[Score, str]:
@@ -162,10 +163,10 @@ def _findings(
 ) -> Findings:
     by_rule = {key: a.value for key, a in answers.items() if a.method != Method.TAABLM}
     taablm = _taablm_score(rubric, answers, facts, scope, detected)
-    sightings = facts.sightings.items()
+    tag_results = facts.tag_results.items()
     return Findings(
         answers=answers,
-        hits=tuple(hit for key, seen in sightings for hit in seen.hits if hit.tag == key),
+        hits=tuple(hit for key, seen in tag_results for hit in seen.hits if hit.tag == key),
         metrics=facts.measurements.values,
         question_score=score(rubric, by_rule).value,
         taablm_score=taablm.value if taablm else None,
@@ -238,7 +239,7 @@ def _taablm_score(
         return None
     alone = replace(
         facts,
-        sightings=scope.sightings(detected.taablm_hits, detected.taablm_tags),
+        tag_results=scope.tag_results(detected.taablm_hits, detected.taablm_tags),
         measurements=Measurements(),
         fields={},
     )

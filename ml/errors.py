@@ -8,10 +8,10 @@ class UnreadableFile(ValueError):
     often sees only a stored copy and not the name that the user knows.
     """
 
-    def __init__(self, cause: str, *, place: str = "") -> None:
+    def __init__(self, cause: str, *, location: str = "") -> None:
         super().__init__(cause)
-        self.place = place
+        self.location = location
 
     def naming(self, name: str) -> str:
-        """The whole message. With a place ("row 14") the cause is a sentence of its own."""
-        return f"{name}, {self.place}: {self}" if self.place else f"{name} {self}"
+        """The whole message. With a location ("row 14") the cause is a sentence of its own."""
+        return f"{name}, {self.location}: {self}" if self.location else f"{name} {self}"

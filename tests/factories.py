@@ -10,9 +10,9 @@ from callqa.calls.dialogues import store_dialogue
 from callqa.calls.models import Call
 from callqa.jobs.models import Lane
 from callqa.jobs.worker import run_pending
-from callqa.pipeline.assessment import assess_calls
 from callqa.reviews.holds import hold
 from callqa.reviews.reviewing import save_answer, submit_review
+from callqa.scoring.assessment import assess_calls
 from ml.dialogue import Dialogue, Speaker, Utterance
 
 PASSWORD = "correct horse battery"

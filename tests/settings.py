@@ -11,11 +11,9 @@ os.environ.pop("CALLQA_STORAGE_URL", None)
 atexit.register(shutil.rmtree, os.environ["CALLQA_HOME"], ignore_errors=True)
 
 from callqa.settings import *  # noqa: E402, F403
-from callqa.settings import CACHES, DATABASES, HOME  # noqa: E402
+from callqa.settings import DATABASES, HOME  # noqa: E402
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
-# Test processes share one Redis.
-CACHES["default"]["KEY_PREFIX"] = HOME.name
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     # On disk, so that the threads of a live server each have a connection of their own.
     DATABASES["default"]["TEST"] = {"NAME": str(HOME / "test.sqlite3")}

@@ -7,10 +7,10 @@ from datetime import date
 import numpy as np
 from numpy.typing import NDArray
 
-from ml.ranking.dealing import Candidate, Pick, deal
-from ml.ranking.draws import How, quota_due, weight
-from ml.ranking.estimates import BAD_SHARE, Review, agent_averages, cutoff_at
-from ml.ranking.proof import catch
+from ml.sampling.dealing import Candidate, Pick, deal
+from ml.sampling.draws import How, quota_due, weight
+from ml.sampling.estimates import BAD_SHARE, Review, agent_averages, cutoff_at
+from ml.sampling.proof import catch
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,8 +54,8 @@ def simulate_month(centre: Centre, rng: np.random.Generator) -> Month:
         scope = range(max(0, day - centre.open_days) * centre.calls_a_day, day * centre.calls_a_day)
         columns = (column[scope].tolist() for column in (agents, seconds, places, chances))
         candidates = [
-            Candidate(call, agent, length, place, chance=chance, drawn=drawn.get(call))
-            for call, agent, length, place, chance in zip(scope, *columns, strict=True)
+            Candidate(call, agent, length, sort_key, chance=chance, drawn=drawn.get(call))
+            for call, agent, length, sort_key, chance in zip(scope, *columns, strict=True)
             if call not in heard
         ]
         today = date(2027, 2, day)

@@ -13,13 +13,13 @@ from callqa.editor.samples import search
 from callqa.editor.trials import start_trial
 from callqa.jobs.models import Job, Lane
 from callqa.jobs.worker import run_pending
-from callqa.pipeline.assessment import assess_calls
 from callqa.rubrics.drafts import edit
 from callqa.rubrics.models import Series
+from callqa.scoring.assessment import assess_calls
 from callqa.trained.starter import install_starter
+from ml.patterns.tags import Tag
 from ml.rubric.editing import with_part
 from ml.rubric.form import Rubric
-from ml.tagging.tags import Tag
 
 
 def measure(count: int) -> dict[str, float]:

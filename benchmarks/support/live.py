@@ -14,7 +14,7 @@ from callqa.accounts.models import User
 from callqa.live import logs
 from callqa.live.models import BusinessModel, Log
 from callqa.live.training import train
-from callqa.trained.models import Kind
+from callqa.trained.models import ModelKind
 from ml.escalation.simulation import simulated_logs
 
 OPEN_DIALOGUES = 100
@@ -38,7 +38,7 @@ def dstc2(calls: Path) -> dict[str, Any]:
             print(json.dumps(dialogue), file=out)
     batch = logs.new_import(converted.name)
     logs.import_file(batch, converted, quietly)
-    run = train(Kind.BOT_WARNING, quietly)
+    run = train(ModelKind.BOT_WARNING, quietly)
     print(f"DSTC2: {batch.summary}. {run.reason}", *batch.problems, run.settings, sep="\n")
     return {
         "dstc2_imported": Log.objects.count(),
@@ -66,7 +66,7 @@ def _turn(turn: dict[str, Any]) -> dict[str, Any]:
 def latency() -> dict[str, Any]:
     """Whole requests, from token to commit, without the network. The first warms the process."""
     logs.store_logs(logs.new_import("generated"), list(simulated_logs(1000)), quietly)
-    assert train(Kind.BOT_WARNING, quietly).version
+    assert train(ModelKind.BOT_WARNING, quietly).version
     BusinessModel.objects.create(pk=1, per_minute=0.1, automated=1)
     _, token = AuthToken.objects.create(User.objects.create(name="Bot", is_admin=True))
     client = Client(headers={"Authorization": f"Token {token}", "Host": "localhost"})

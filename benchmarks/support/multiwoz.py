@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ml.tagging.encoder import encoder_for
 from ml.tagging.examples import Example
+from ml.text.encoder import encoder_for
 
 # What an admin might write after reading `val`, whose text has spaces around punctuation.
 REGEXES = {
@@ -32,9 +32,13 @@ def read_multiwoz(data: Path, split: str, *, context: bool = True) -> list[Examp
     """The agent turns, encoded. A tag is the part of an act after its hyphen."""
     lines = (data / "multiwoz" / f"{split}.jsonl").read_text(encoding="utf-8").splitlines()
     turns = [
-        (dialogue["id"], turn, dialogue["turns"][place - 1]["text"] if place and context else "")
+        (
+            dialogue["id"],
+            turn,
+            dialogue["turns"][position - 1]["text"] if position and context else "",
+        )
         for dialogue in (json.loads(line) for line in lines if line.strip())
-        for place, turn in enumerate(dialogue["turns"])
+        for position, turn in enumerate(dialogue["turns"])
         if turn["speaker"] == "agent"
     ]
     vectors = encoder_for("en").encode([turn["text"] for _, turn, _ in turns])

@@ -10,7 +10,7 @@ from datetime import timedelta
 import numpy as np
 from django.conf import settings
 from django.db import connection, transaction
-from django.db.models import Max
+from django.db.models import Max, Min
 from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
@@ -22,19 +22,20 @@ from callqa.calls.dialogues import store_dialogue
 from callqa.calls.models import Call, Encoding, PastScore, Utterance
 from callqa.demo.calls import CONTENT
 from callqa.demo.dialogues import LINES_OF_BUSINESS, compose, load_script_book
+from callqa.intake.results import in_chunks
 from callqa.jobs.models import Job, Lane
 from callqa.jobs.worker import run_pending
 from callqa.learning.runs import train
-from callqa.pipeline.assessment import assess_calls
-from callqa.pipeline.yields import in_chunks
 from callqa.reviews.models import Prefill
 from callqa.rubrics.versions import current_version
-from callqa.trained.models import Kind, current
+from callqa.scoring.assessment import assess_calls
+from callqa.trained.models import ModelKind, current
 from callqa.trained.starter import install_starter
 from ml.rubric.arithmetic import score
-from ml.tagging.encoder import encoder_for
+from ml.text.encoder import encoder_for
 
 AGENTS = 50
+WORKERS = 2
 # The rest are copies, since encoding them all would take longer than what is measured.
 DISTINCT_CALLS = 500
 PAUSE_SECONDS = 1.0
@@ -45,39 +46,39 @@ def measure(count: int) -> dict[str, float]:
     client.force_login(User.objects.create(name="Sam", is_supervisor=True, supervises_all=True))
     store_calls(count)
     install_starter()
-    train([Kind.RANKER])
+    train([ModelKind.RANKER])
     loads = iter(range(10))
     idle = _page_seconds(client, lambda: next(loads, None) is not None)
 
     connection.close()
     os.environ["OMP_WAIT_POLICY"] = "PASSIVE"  # As `callqa serve` sets it for its workers.
-    tasks = [(str(settings.HOME), f"{__name__}:work", (lane,)) for lane in ("slow", "quick")]
+    tasks = [(str(settings.HOME), f"{__name__}:work", ())] * WORKERS
     workers = [multiprocessing.get_context("spawn").Process(target=call_in, args=t) for t in tasks]
     for worker in workers:
         worker.start()
     busy = _page_seconds(client, lambda: any(worker.is_alive() for worker in workers))
-    job = Job.objects.get(name="pipeline.assess_open_calls")
-    if not (job.started_at and job.finished_at):
-        raise RuntimeError(f"The job did not finish. {job.error}")
-    last = Job.objects.filter(name__startswith="pipeline.assess_").aggregate(
-        finished_at=Max("finished_at")
-    )
-    versions = {f"model_versions__{k}": version.number for k in Kind if (version := current(k))}
+    links = Job.objects.filter(name="scoring.reassess")
+    if failed := links.exclude(error="").first():
+        raise RuntimeError(f"A job did not finish. {failed.error}")
+    times = links.aggregate(start=Min("started_at"), end=Max("finished_at"))
+    versions = {
+        f"model_versions__{k}": version.number for k in ModelKind if (version := current(k))
+    }
     return {
         "calls": Prefill.objects.filter(is_current=True, **versions).count(),
         "models_in_use": len(versions),
         "sentences": Utterance.objects.count(),
-        "seconds": (last["finished_at"] - job.started_at).total_seconds(),
+        "seconds": (times["end"] - times["start"]).total_seconds(),
         "queue_page_seconds_idle": float(np.median(idle)),
         "queue_page_seconds": float(np.median(busy)),
         "queue_page_seconds_slowest": max(busy),
     }
 
 
-def work(lane: str) -> None:
-    """Be a lane's worker until the reassessment is over."""
-    while Job.objects.unfinished().filter(name__startswith="pipeline.assess_").exists():
-        if not run_pending([Lane(lane)]):
+def work() -> None:
+    """Be a quick worker until the reassessment is over."""
+    while Job.objects.unfinished().filter(name="scoring.reassess").exists():
+        if not run_pending([Lane.QUICK]):
             time.sleep(0.1)
 
 

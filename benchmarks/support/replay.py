@@ -17,19 +17,19 @@ from callqa.jobs.models import Lane
 from callqa.jobs.worker import run_pending
 from callqa.learning.models import Run
 from callqa.learning.runs import train
-from callqa.pipeline.assessment import assess_calls
 from callqa.reviews.dealing import deal_list
 from callqa.reviews.models import Review
 from callqa.reviews.queue import Queue
 from callqa.reviews.reviewing import save_answer, submit_review
 from callqa.rubrics.models import RubricVersion
+from callqa.scoring.assessment import assess_calls
 from callqa.tags.labelling import label_utterance
 from callqa.tags.models import Label
 from ml.assessment import NO, NOT_APPLICABLE, YES, Method
+from ml.patterns.limits import within_limits
 from ml.rubric.file import write_rubric
 from ml.rubric.form import Criterion, Option
-from ml.tagging.encoder import encoder_for
-from ml.tagging.limits import within_limits
+from ml.text.encoder import encoder_for
 
 AGENTS = 20
 # Its weight makes a review's score the recorded rating, to within a point.

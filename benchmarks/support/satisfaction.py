@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from benchmarks.support.uss import RatedDialogue
 from ml.rubric.file import read_rubric
 from ml.tagging.detection import sentences_of
-from ml.tagging.encoder import encoder_for
 from ml.tagging.examples import Example
+from ml.text.encoder import encoder_for
 
 RUBRIC = read_rubric(Path(__file__).with_suffix(".yaml").read_text(encoding="utf-8"))
 

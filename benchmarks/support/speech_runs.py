@@ -11,7 +11,7 @@ from multiprocessing import get_context
 from pathlib import Path
 
 from ml.speech.cores import usable_cores
-from ml.speech.model_files import converted_model
+from ml.speech.recognition.model_files import converted_model
 from ml.speech.transcriber import DEFAULT_MODEL, default_cache, load_transcriber
 
 MODEL = os.environ.get("CALLQA_SPEECH_MODEL") or DEFAULT_MODEL

@@ -20,36 +20,36 @@ from callqa.api.reviews import EvaluationsSerializer
 from callqa.calls.files import PLAYBACK_TYPE
 from callqa.calls.models import Call, CallQuerySet, Utterance
 from callqa.calls.views import send_recording
-from callqa.reviews.models import Standing, veiled_from
+from callqa.reviews.models import QueueEntry, blind_calls_of
 
 # Risk orders the queue and never grades a person, so agents do not see their own calls'.
 UNRANKED: dict[str, Any] = {"risk": None, "reasons": []}
 
 
-class StandingSerializer(serializers.ModelSerializer[Standing]):
-    review_state = serializers.ChoiceField(Standing.State.choices, source="state")
+class StandingSerializer(serializers.ModelSerializer[QueueEntry]):
+    review_state = serializers.ChoiceField(QueueEntry.State.choices, source="state")
     reasons = serializers.ListField(child=serializers.CharField())
 
     class Meta:
-        model = Standing
+        model = QueueEntry
         fields = ["review_state", "score", "is_passed", "has_auto_fail", "risk", "reasons"]
 
     @cached_property
-    def _veiled(self) -> set[int]:
-        return {row["call"] for row in veiled_from(person(self.context["request"]))}
+    def _blind_calls(self) -> set[int]:
+        return {row["call"] for row in blind_calls_of(person(self.context["request"]))}
 
-    def to_representation(self, standing: Standing) -> dict[str, Any]:
-        shown, user = super().to_representation(standing), person(self.context["request"])
-        if standing.pk in self._veiled:
+    def to_representation(self, entry: QueueEntry) -> dict[str, Any]:
+        shown, user = super().to_representation(entry), person(self.context["request"])
+        if entry.pk in self._blind_calls:
             return shown | {"score": None, "is_passed": None, "has_auto_fail": False} | UNRANKED
-        return shown | UNRANKED if standing.agent_id == user.pk else shown
+        return shown | UNRANKED if entry.agent_id == user.pk else shown
 
 
 class CallSerializer(serializers.ModelSerializer[Call]):
     agent_name = serializers.CharField(source="agent.name", allow_null=True)
     team_name = serializers.CharField(source="team.name", allow_null=True)
     record = serializers.DictField(source="fields", child=serializers.CharField())
-    standing = StandingSerializer(allow_null=True)
+    standing = StandingSerializer(source="queue_entry", allow_null=True)
 
     class Meta:
         model = Call
@@ -70,9 +70,9 @@ class CallFilter(filters.FilterSet):
     external_id = filters.CharFilter(method="by_id")
     agent = IdFilter()
     team = IdFilter()
-    since = filters.IsoDateTimeFilter("standing__date", "gte")
-    until = filters.IsoDateTimeFilter("standing__date", "lt")
-    review_state = filters.ChoiceFilter(method="by_review_state", choices=Standing.State.choices)
+    since = filters.IsoDateTimeFilter("queue_entry__date", "gte")
+    until = filters.IsoDateTimeFilter("queue_entry__date", "lt")
+    review_state = filters.ChoiceFilter(method="by_review_state", choices=QueueEntry.State.choices)
 
     class Meta:
         model = Call
@@ -83,9 +83,9 @@ class CallFilter(filters.FilterSet):
         return calls.with_id(call_id)
 
     def by_review_state(self, calls: CallQuerySet, _: str, state: str) -> CallQuerySet:
-        user, found = person(self.request), calls.filter(standing__state=state)
-        # The same calls, but named so that the index of an agent's standings can find them.
-        return found if user.is_supervisor else found.filter(standing__agent=user)
+        user, found = person(self.request), calls.filter(queue_entry__state=state)
+        # The same calls, but named so that the index of an agent's queue entries can find them.
+        return found if user.is_supervisor else found.filter(queue_entry__agent=user)
 
 
 class Calls(viewsets.ReadOnlyModelViewSet[Call]):
@@ -98,7 +98,7 @@ class Calls(viewsets.ReadOnlyModelViewSet[Call]):
 
     def get_queryset(self) -> QuerySet[Call]:
         calls = Call.objects.visible_to(person(self.request))
-        return calls.select_related("agent", "team", "standing")
+        return calls.select_related("agent", "team", "queue_entry")
 
     @extend_schema(responses=UtteranceSerializer(many=True), filters=False)
     @action(detail=True, pagination_class=None)
@@ -113,10 +113,10 @@ class Calls(viewsets.ReadOnlyModelViewSet[Call]):
     def evaluations(self, request: Request, pk: str) -> Response:
         """The machine's form and the submitted review, side by side. Either may be null."""
         call = self.get_object()
-        veiled = veiled_from(person(request))
+        blind = blind_calls_of(person(request))
         forms = {
-            "automatic": call.prefills.filter(is_current=True).exclude(call__in=veiled).first(),
-            "review": call.reviews.submitted().exclude(call__in=veiled).first(),
+            "automatic": call.prefills.filter(is_current=True).exclude(call__in=blind).first(),
+            "review": call.reviews.submitted().exclude(call__in=blind).first(),
         }
         return Response(EvaluationsSerializer(forms).data)
 

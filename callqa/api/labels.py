@@ -15,8 +15,8 @@ from callqa.rubrics.scopes import all_rubrics
 from callqa.tags.labelling import label_utterance
 from callqa.tags.models import Label, Sentence
 from ml.dialogue import Speaker
+from ml.patterns.limits import speaks
 from ml.tagging.examples import BAD, GOOD
-from ml.tagging.limits import speaks
 
 
 def tags_field() -> serializers.DictField:

@@ -13,10 +13,10 @@ from rest_framework.throttling import UserRateThrottle
 
 from callqa.accounts.models import Team, User
 from callqa.api.conventions import person
+from callqa.intake.agents import agent_known_as
 from callqa.live.dialogues import close, dialogue_key, may_send_for_all, take_turn
 from callqa.live.forecasts import Answer
 from callqa.live.models import LiveDialogue
-from callqa.pipeline.agents import agent_known_as
 from ml.escalation import turns
 from ml.escalation.turns import LONGEST_LABEL, LONGEST_TEXT, Outcome, Turn
 

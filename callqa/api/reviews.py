@@ -12,9 +12,9 @@ from callqa.reviews.models import (
     Comment,
     MachineAnswer,
     Prefill,
+    QueueEntry,
     Review,
-    Standing,
-    veiled_from,
+    blind_calls_of,
 )
 
 
@@ -90,10 +90,10 @@ class Reviews(viewsets.ReadOnlyModelViewSet[Review]):
 
     def get_queryset(self) -> QuerySet[Review]:
         user = person(self.request)
-        reviews = Review.objects.visible_to(user).submitted().exclude(call__in=veiled_from(user))
+        reviews = Review.objects.visible_to(user).submitted().exclude(call__in=blind_calls_of(user))
         if not user.is_supervisor:
-            # The same reviews, but found by way of the index of an agent's standings.
-            heard = Standing.objects.filter(agent=user).exclude(state=Standing.State.OPEN)
+            # The same reviews, but found by way of the index of an agent's queue entries.
+            heard = QueueEntry.objects.filter(agent=user).exclude(state=QueueEntry.State.OPEN)
             reviews = reviews.filter(call__in=heard.values("pk"))
         related = reviews.select_related("reviewer", "prefill").defer(
             "prefill__answers", "prefill__hits"

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from callqa.accounts.models import User
 from callqa.api.conventions import person
 from callqa.coaching.scores import summaries
-from ml.ranking.estimates import Estimate
+from ml.sampling.estimates import Estimate
 
 
 class EstimateSerializer(serializers.Serializer[Estimate]):

@@ -15,10 +15,10 @@ from rest_framework.response import Response
 from callqa.accounts.models import User
 from callqa.api.conventions import person
 from callqa.calls.models import Call
-from callqa.pipeline.agents import agent_known_as
-from callqa.pipeline.details import Details
-from callqa.pipeline.intake import take_in
-from callqa.pipeline.models import Import, ImportedFile, Outcome
+from callqa.intake.agents import agent_known_as
+from callqa.intake.details import Details
+from callqa.intake.files import take_in
+from callqa.intake.models import Import, ImportedFile, Outcome
 from ml.tables.dates import YEARS
 
 STATUS = {Outcome.IMPORTED: 201, Outcome.DUPLICATE: 200, Outcome.FAILED: 422}

@@ -20,7 +20,7 @@ LATEST_CALLS = 500
 def varied_calls(owner: User, scorers: Collection[User], count: int) -> list[Call]:
     """Recent unreviewed calls, evenly spread from the worst to the best."""
     unheard = Queue(owner).calls.free().exclude(agent__in=scorers).order_by("-date")
-    ranked = sorted(unheard.values_list("place", "pk")[:LATEST_CALLS], reverse=True)
+    ranked = sorted(unheard.values_list("sort_key", "pk")[:LATEST_CALLS], reverse=True)
     steps = {len(ranked) * step // count for step in range(count)} if ranked else set()
     # In the order in which they came in, so that a call's position says nothing of its rank.
     return list(Call.objects.filter(pk__in=[ranked[at][1] for at in steps]).order_by("pk"))

@@ -3,17 +3,14 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from django.dispatch import Signal
+from django.db.models import Case, Value, When
 
+from callqa.calls import lifecycle
 from callqa.calls.models import Call, Utterance
 from ml import dialogue as value
 
-# Sent with the `call`, in the transaction of any change to its utterances, and with `same_words`
-# if only their speakers changed.
-transcript_changed = Signal()
 
-
-def store_dialogue(call: Call, dialogue: value.Dialogue) -> None:
+def store_dialogue(call: Call, dialogue: value.Dialogue, transcriber: str = "") -> None:
     """Give a call its transcript, which must already be redacted."""
     Utterance.objects.bulk_create(
         Utterance(call=call, position=position, **columns_of(utterance))
@@ -21,10 +18,19 @@ def store_dialogue(call: Call, dialogue: value.Dialogue) -> None:
     )
     call.duration = dialogue.duration
     call.language = dialogue.language
-    call.state = Call.State.ASSESSING
-    call.revision += 1
-    call.save()
-    transcript_changed.send(Call, call=call)
+    call.save(update_fields=["duration", "language"])
+    lifecycle.transcript_stored(call, transcriber)
+
+
+def assign_speakers(call: Call) -> None:
+    """Give the two channels' lines to the parties that `agent_channel` says."""
+    speaker = Case(
+        When(voice=call.agent_channel, then=Value(value.Speaker.AGENT)),
+        default=Value(value.Speaker.CUSTOMER),
+    )
+    lines = call.utterances.filter(voice__in=Call.Channel.values)
+    if lines.exclude(speaker=value.Speaker.OTHER).exclude(speaker=speaker).update(speaker=speaker):
+        lifecycle.transcript_edited(call, same_words=True)
 
 
 def columns_of(utterance: value.Utterance) -> dict[str, object]:

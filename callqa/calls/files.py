@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from callqa.calls.models import Call
+from callqa.jobs.queue import enqueue
 from callqa.storage.scratch import scratch_folder
 from callqa.storage.stored import Stored
 
@@ -54,3 +55,11 @@ def store_playback(
     peaks = {"perSecond": PEAKS_PER_SECOND, "channels": playback.peaks}
     peaks_of(call).write_bytes(json.dumps(peaks, separators=(",", ":")).encode())
     return playback.duration
+
+
+def mute_later(call: Call, stretches: Sequence[Sequence[float]]) -> None:
+    """Have these seconds silenced in the playback. Nobody can play the call until they are."""
+    if call.has_audio and stretches:
+        call.awaiting_mute += map(list, stretches)
+        call.save(update_fields=["awaiting_mute"])
+        enqueue("calls.mute", call=call.pk, priority=2)

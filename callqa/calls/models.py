@@ -99,7 +99,7 @@ class Source(models.Model):
         return self.name
 
     def get_absolute_url(self) -> str:
-        return reverse("pipeline:source", args=[self.pk])
+        return reverse("intake:source", args=[self.pk])
 
     @property
     def zone(self) -> ZoneInfo:
@@ -123,6 +123,16 @@ class CallQuerySet(models.QuerySet["Call"]):
     def latest_scored(self) -> Self:
         return self.filter(state=Call.State.READY).order_by("-pk")
 
+    def with_transcript(self) -> Self:
+        return self.exclude(transcript_state=Call.TranscriptState.MISSING)
+
+    def with_recording(self) -> Self:
+        return self.exclude(recording_state=Call.RecordingState.NONE)
+
+    def retryable(self) -> Self:
+        """Failed calls that still have a transcript or a recording to start again from."""
+        return (self.with_transcript() | self.with_recording()).filter(state=Call.State.FAILED)
+
     def known_by(self, digests: Iterable[str]) -> Self:
         return self.filter(pk__in=Key.objects.filter(digest__in=digests).values("call"))
 
@@ -140,6 +150,21 @@ class Call(models.Model):
         ASSESSING = "assessing"
         READY = "ready"
         FAILED = "failed"
+
+    class TranscriptState(models.TextChoices):
+        MISSING = "missing"
+        # It came as a file, or from a live call.
+        SENT = "sent"
+        TRANSCRIBED = "transcribed"
+
+    class RecordingState(models.TextChoices):
+        NONE = "none"
+        # One party's file has come, and the other's is expected.
+        HALF = "half"
+        QUEUED = "queued"
+        # It could not be processed, and the original is kept for a retry.
+        STUCK = "stuck"
+        STORED = "stored"
 
     class Channel(models.TextChoices):
         LEFT = "left"
@@ -181,8 +206,6 @@ class Call(models.Model):
     language = models.CharField(max_length=10, blank=True)
     duration = models.FloatField(null=True, blank=True)
     sound = models.CharField(max_length=5, choices=Sound, blank=True)
-    # True once there is a redacted copy to play.
-    has_audio = models.BooleanField(default=False)
     keeps_original = models.BooleanField(default=False)
     # Where a transcript that came as a file held secrets, for when its recording comes.
     secret_stretches = models.JSONField(default=list, blank=True)
@@ -190,10 +213,20 @@ class Call(models.Model):
     awaiting_mute = models.JSONField(default=list, blank=True)
     transcriber = models.CharField(max_length=255, blank=True)
 
-    state = models.CharField(max_length=12, choices=State)
+    # Only `lifecycle.py` writes the fields of this group.
+    state = models.CharField(max_length=12, choices=State, default=State.TRANSCRIBING)
+    transcript_state = models.CharField(
+        max_length=12, choices=TranscriptState, default=TranscriptState.MISSING
+    )
+    recording_state = models.CharField(
+        max_length=12, choices=RecordingState, default=RecordingState.NONE
+    )
+    # Whether there is a redacted copy to play.
+    has_audio = models.BooleanField(default=False)
     error = models.TextField(blank=True)
     # Rises with every change to the transcript. Work done on an older revision is discarded.
     revision = models.PositiveIntegerField(default=0)
+
     # A supervisor's reason for taking the call out of scoring.
     not_scorable = models.CharField(max_length=300, blank=True)
 
@@ -228,11 +261,40 @@ class Call(models.Model):
 
     @property
     def awaits_other_half(self) -> bool:
-        return self.sound in self.Channel.values and self.state != "failed" and not self.has_audio
+        return self.recording_state == self.RecordingState.HALF
+
+    @property
+    def awaits_speech(self) -> bool:
+        """Whether a recording has come in that has no redacted copy yet."""
+        return self.recording_state in AWAITING_SPEECH
+
+    @property
+    def has_recording(self) -> bool:
+        return self.recording_state != self.RecordingState.NONE
+
+    @property
+    def has_one_side(self) -> bool:
+        """Whether its recording holds only one of the two parties."""
+        return self.sound in self.Channel.values
+
+    @property
+    def has_transcript(self) -> bool:
+        return self.transcript_state != self.TranscriptState.MISSING
+
+    @property
+    def has_sent_transcript(self) -> bool:
+        return self.transcript_state == self.TranscriptState.SENT
+
+    @property
+    def was_transcribed(self) -> bool:
+        return self.transcript_state == self.TranscriptState.TRANSCRIBED
 
     def lock(self) -> None:
         """Read the call afresh, and keep other writers off it until the transaction ends."""
         self.refresh_from_db(from_queryset=Call.objects.select_for_update())
+
+
+AWAITING_SPEECH = (Call.RecordingState.HALF, Call.RecordingState.QUEUED, Call.RecordingState.STUCK)
 
 
 class Key(models.Model):

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from callqa.calls.models import Call, Encoding, Utterance
 
 if TYPE_CHECKING:
-    from ml.tagging.encoder import SentenceEncoder
+    from ml.text.encoder import SentenceEncoder
 
 Vectors = NDArray[np.float16]
 

@@ -14,16 +14,16 @@ from django.utils import timezone
 
 from callqa.accounts.models import User
 from callqa.calls.models import seen_by
-from callqa.reviews.models import Prefill, Review, Standing, StandingQuerySet
+from callqa.reviews.models import Prefill, QueueEntry, QueueEntryQuerySet, Review
 from callqa.reviews.sampling import reviews_of, sample_for_averages
-from ml.ranking.estimates import Estimate, agent_averages
+from ml.sampling.estimates import Estimate, agent_averages
 
 DAYS = 90
 # With fewer, an agent could work a colleague's score out from the median.
 FEWEST_FOR_MEDIAN = 4
 
 
-def recent(calls: StandingQuerySet, days: int = DAYS) -> StandingQuerySet:
+def recent(calls: QueueEntryQuerySet, days: int = DAYS) -> QueueEntryQuerySet:
     return calls.scorable().filter(date__gte=timezone.now() - timedelta(days=days))
 
 
@@ -32,8 +32,8 @@ def fair_averages(agents: Sequence[User], viewer: User) -> dict[int, Estimate]:
 
     An interval borrows from the spread in the agent's team, so it is the same on every page.
     """
-    own = Standing.objects.filter(seen_by(viewer), agent__in=agents)
-    colleagues = Standing.objects.filter(team__in={agent.team_id for agent in agents})
+    own = QueueEntry.objects.filter(seen_by(viewer), agent__in=agents)
+    colleagues = QueueEntry.objects.filter(team__in={agent.team_id for agent in agents})
     by_team = defaultdict(list)
     teams = dict(User.objects.values_list("pk", "team"))
     for review in sample_for_averages(recent(own | colleagues.exclude(agent__in=agents))).values():
@@ -52,8 +52,8 @@ class Summary:
 
 
 def summaries(agents: Sequence[User], viewer: User) -> list[Summary]:
-    calls = recent(Standing.objects.visible_to(viewer).filter(agent__in=agents))
-    reviewed = Count("state", filter=Q(state=Standing.State.REVIEWED))
+    calls = recent(QueueEntry.objects.visible_to(viewer).filter(agent__in=agents))
+    reviewed = Count("state", filter=Q(state=QueueEntry.State.REVIEWED))
     rows = calls.values_list("agent").annotate(
         calls=Count("*"), reviewed=reviewed, average=Avg("automatic_score")
     )
@@ -78,9 +78,9 @@ class SectionScores:
 class Scores:
     def __init__(self, agent: User, viewer: User) -> None:
         self.agent, self._viewer = agent, viewer
-        self.calls = recent(Standing.objects.visible_to(viewer).filter(agent=agent))
+        self.calls = recent(QueueEntry.objects.visible_to(viewer).filter(agent=agent))
         # Colleagues' calls lend the median and the spread of scores, and are never shown.
-        colleagues = recent(Standing.objects.filter(team=agent.team).exclude(agent=agent))
+        colleagues = recent(QueueEntry.objects.filter(team=agent.team).exclude(agent=agent))
         self._with_team = self.calls | colleagues.exclude(agent=None) if agent.team else self.calls
 
     @cached_property
@@ -89,8 +89,8 @@ class Scores:
 
     @cached_property
     def reviews(self) -> list[Review]:
-        own = reviews_of(self.calls).select_related("reviewer", "call__standing")
-        return list(own.order_by("-call__standing__date"))
+        own = reviews_of(self.calls).select_related("reviewer", "call__queue_entry")
+        return list(own.order_by("-call__queue_entry__date"))
 
     @property
     def unread(self) -> list[Review]:
@@ -104,13 +104,13 @@ class Scores:
         weeks = self.calls.exclude(automatic_score=None).values_list(TruncWeek("date"))
         return sorted(weeks.annotate(Avg("automatic_score")).order_by())
 
-    def best_calls(self) -> list[Standing]:
+    def best_calls(self) -> list[QueueEntry]:
         # A person's verdict comes before the machine's.
         passed = self.calls.filter(is_passed=True, has_auto_fail=False)
         reviewed = list(
-            passed.filter(state=Standing.State.REVIEWED).order_by("-score", "-date")[:5]
+            passed.filter(state=QueueEntry.State.REVIEWED).order_by("-score", "-date")[:5]
         )
-        others = passed.exclude(state=Standing.State.REVIEWED).order_by("-score", "-date")
+        others = passed.exclude(state=QueueEntry.State.REVIEWED).order_by("-score", "-date")
         return reviewed + list(others[: 5 - len(reviewed)])
 
     def sections(self) -> list[SectionScores]:
@@ -154,5 +154,5 @@ class Scores:
         return means
 
 
-def _prefills(calls: StandingQuerySet) -> QuerySet[Prefill]:
+def _prefills(calls: QueueEntryQuerySet) -> QuerySet[Prefill]:
     return Prefill.objects.filter(is_current=True, call__in=calls.values("pk"))

@@ -14,7 +14,7 @@ from callqa.coaching.weaknesses import weaknesses
 from callqa.reports.rates import before_and_after
 from callqa.reviews.forms import ActionForm
 from callqa.web.charts import Chart, chart
-from ml.ranking.estimates import MIN_FOR_AVERAGE
+from ml.sampling.estimates import MIN_FOR_AVERAGE
 
 MOST_TICKS = 5
 ACTIONS_SHOWN = 5

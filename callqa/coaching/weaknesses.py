@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from callqa.accounts.models import User
 from callqa.calls.models import Call, Utterance
 from callqa.coaching.scores import recent
-from callqa.reviews.models import Prefill, Review, Standing, StandingQuerySet
-from callqa.reviews.standings import SEVERITIES
+from callqa.reviews.models import Prefill, QueueEntry, QueueEntryQuerySet, Review
+from callqa.reviews.queue_entries import SEVERITIES
 from ml.assessment import UNSURE
 from ml.rubric.arithmetic import hidden_criteria
 from ml.rubric.form import AutoFail, Criterion
@@ -62,7 +62,7 @@ class Weakness:
 
 def weaknesses(agent: User, coach: User) -> list[Weakness]:
     """Confirmed auto-fails, then what is missed most often, graver criteria counting for more."""
-    calls = recent(Standing.objects.reviewable_by(coach), DAYS)
+    calls = recent(QueueEntry.objects.reviewable_by(coach), DAYS)
     own = _by_criterion(calls.filter(agent=agent))
     missed = {key: [v for v in found if not v.is_met] for key, found in own.items()}
     weakest = sorted(
@@ -120,7 +120,7 @@ def _clip(verdict: Verdict) -> Clip:
     return Clip(call, verdict.is_reviewed, answer["note"], line, stretch)
 
 
-def _by_criterion(calls: StandingQuerySet) -> defaultdict[str, list[Verdict]]:
+def _by_criterion(calls: QueueEntryQuerySet) -> defaultdict[str, list[Verdict]]:
     found = defaultdict(list)
     for verdict in _verdicts(
         list(calls.order_by("-date").values_list("pk", flat=True)[:LATEST_CALLS])

@@ -10,10 +10,10 @@ from callqa.calls.dialogues import store_dialogue
 from callqa.calls.models import Call
 from callqa.demo.cast import TEAMS, Cast
 from callqa.demo.dialogues import compose, load_script_book
-from callqa.pipeline.assessment import assess_calls
-from callqa.pipeline.details import Details
-from callqa.pipeline.intake import take_in
-from callqa.pipeline.models import Import
+from callqa.intake.details import Details
+from callqa.intake.files import take_in
+from callqa.intake.models import Import
+from callqa.scoring.assessment import assess_calls
 from ml.redaction.redact import redact
 
 CONTENT = settings.FIXTURES / "demo"

@@ -12,7 +12,7 @@ from callqa.jobs.queue import enqueue
 from callqa.learning.gate import Progress
 from callqa.live.logs import new_import, store_logs
 from callqa.live.models import ABANDONED_AFTER, BusinessModel
-from callqa.trained.models import Kind
+from callqa.trained.models import ModelKind
 from ml.escalation.simulation import simulated_logs
 
 # With fewer, the saving is lost in its interval and nothing is ever escalated.
@@ -30,7 +30,7 @@ def teach_bot(sender: int, progress: Progress, count: int = PAST_CALLS) -> None:
     from callqa.live.training import train
 
     store_logs(new_import("synthetic-bot.jsonl"), list(simulated_logs(count)), progress)
-    train(Kind.BOT_WARNING, progress)
+    train(ModelKind.BOT_WARNING, progress)
     replay(sender, 1)
 
 

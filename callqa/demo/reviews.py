@@ -13,8 +13,8 @@ from callqa.reviews.dealing import deal_list
 from callqa.reviews.holds import release
 from callqa.reviews.models import Review
 from callqa.reviews.queue import Queue
+from callqa.reviews.queue_entries import failed_criteria
 from callqa.reviews.reviewing import add_comment, save_answer, submit_review
-from callqa.reviews.standings import failed_criteria
 
 SITTINGS_DAYS_AGO = (23, 18, 13, 8)
 # Held once the sentence models are there. Later days stay unheard, for the visitor.

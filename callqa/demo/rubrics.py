@@ -7,15 +7,15 @@ from django.utils import timezone
 from callqa.calls.dialogues import store_dialogue
 from callqa.calls.models import Call
 from callqa.demo.cast import TEAMS, Cast
-from callqa.pipeline.assessment import assess_calls
 from callqa.rubrics import drafts
 from callqa.rubrics.models import Series
 from callqa.rubrics.scopes import scope_state, set_scope
 from callqa.rubrics.versions import shipped_rubrics
+from callqa.scoring.assessment import assess_calls
 from ml.dialogue import Dialogue, Speaker, Utterance
+from ml.patterns.tags import Tag
 from ml.rubric.editing import fingerprint, with_part
 from ml.rubric.form import Criterion, Rubric
-from ml.tagging.tags import Tag
 
 SECONDS_PER_WORD = 0.38
 # Each is the agent's line and the customer's reply.

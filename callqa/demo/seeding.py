@@ -9,8 +9,8 @@ from callqa.demo import audit, calls, judge, labels, live, reports, reviews, rub
 from callqa.demo.cast import Cast, hire
 from callqa.jobs.queue import enqueue
 from callqa.learning.runs import train
-from callqa.pipeline.assessment import assess_open_calls_again
-from callqa.trained.models import Kind
+from callqa.scoring.assessment import assess_open_calls_again
+from callqa.trained.models import ModelKind
 from callqa.trained.starter import install_starter
 
 
@@ -31,5 +31,5 @@ def learn(leads: Sequence[int], truth: reviews.Truth, progress: Callable[..., No
     install_starter(progress)
     assess_open_calls_again(progress)
     reviews.sit(User.objects.filter(pk__in=leads), truth, reviews.LAST_SITTING_DAYS_AGO)
-    train([Kind.RANKER])
+    train([ModelKind.RANKER])
     enqueue("learning.train", priority=-1)

@@ -13,8 +13,8 @@ from callqa.calls.models import Source
 from callqa.demo.calls import CONTENT
 from callqa.demo.cast import Cast
 from callqa.demo.dialogues import compose, load_script_book
-from callqa.pipeline.collecting import Collection
-from callqa.pipeline.locations import Unreachable
+from callqa.intake.sources.collecting import Collection
+from callqa.intake.sources.locations import Unreachable
 
 # Nobody has the extension 230. The numbers are from the range that is kept for fiction.
 CALLS = [("201", "2025550143"), ("203", "2025550143"), ("230", "2025550168"), ("230", "2025550171")]

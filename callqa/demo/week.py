@@ -13,7 +13,7 @@ from callqa.demo.cast import Cast
 from callqa.notices.models import Notice
 from callqa.reviews import disputes
 from callqa.reviews.models import Review
-from callqa.reviews.standings import failed_criteria
+from callqa.reviews.queue_entries import failed_criteria
 
 REASONS = (
     "I think this one did not apply to this call. Could someone else listen?",

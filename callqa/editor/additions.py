@@ -11,9 +11,9 @@ from callqa.rubrics.drafts import keys_ever_used
 from callqa.rubrics.scopes import versions_in_use
 from callqa.rubrics.versions import shipped_rubrics
 from ml.assessment import Method
+from ml.patterns.tags import MAX_EXAMPLES, Tag, Term
 from ml.rubric.editing import Part, new_key
 from ml.rubric.form import Criterion, Module, Rubric, Section, walk
-from ml.tagging.tags import MAX_EXAMPLES, Tag, Term
 
 
 class NewPart(forms.Form):

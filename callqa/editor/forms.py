@@ -10,6 +10,9 @@ from django.http import QueryDict
 from callqa.editor.fields import Lines, PlanField, RuleField, Steps, Text, WeightField
 from callqa.rubrics.drafts import Unfit
 from ml.assessment import Method
+from ml.patterns.matcher import compile_regex, parse_term
+from ml.patterns.phrases import BadPhrase, Choice, parse_phrase
+from ml.patterns.tags import MAX_EXAMPLES, Position, Quality, Tag, TagKind, Term, lineage
 from ml.rubric.differences import AUTO_FAILS, METHODS
 from ml.rubric.editing import Part, shelf_of
 from ml.rubric.form import (
@@ -24,15 +27,12 @@ from ml.rubric.form import (
     language_code,
 )
 from ml.rubric.rows import rows_of
-from ml.tagging.patterns import compile_regex, parse_term
-from ml.tagging.phrases import BadPhrase, Choice, parse_phrase
-from ml.tagging.tags import MAX_EXAMPLES, Kind, Position, Quality, Tag, Term, lineage
 
 SPEAKERS = [("agent", "The agent"), ("customer", "The customer"), ("either", "Either")]
 KINDS = [
-    (Kind.WANTED.value, "Wanted: it earns credit"),
-    (Kind.NEUTRAL.value, "Neutral"),
-    (Kind.FORBIDDEN.value, "Forbidden: it must be heard beyond doubt"),
+    (TagKind.WANTED.value, "Wanted: it earns credit"),
+    (TagKind.NEUTRAL.value, "Neutral"),
+    (TagKind.FORBIDDEN.value, "Forbidden: it must be heard beyond doubt"),
 ]
 EDGES = [("", "Anywhere"), ("first", "Near the start"), ("last", "Near the end")]
 
@@ -191,7 +191,7 @@ class TagForm(PartForm):
     title = forms.CharField(max_length=200)
     description = Text(help_text="What annotators see when they label sentences.")
     speaker = forms.ChoiceField(label="Said by", choices=SPEAKERS)
-    kind = forms.TypedChoiceField(choices=KINDS, coerce=Kind)
+    kind = forms.TypedChoiceField(choices=KINDS, coerce=TagKind)
     edge = forms.ChoiceField(label="Where", choices=EDGES, required=False)
     turns = forms.IntegerField(
         label="Within so many turns", min_value=1, max_value=1000, required=False

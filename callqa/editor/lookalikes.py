@@ -5,9 +5,9 @@ from callqa.calls.models import Call, Utterance
 from callqa.calls.vectors import vectors_of
 from callqa.editor.samples import SAMPLED_CALLS, SHOWN
 from callqa.trained.loading import current_models
+from ml.patterns.limits import within_limits
+from ml.patterns.tags import Tag
 from ml.tagging.likeness import likeness
-from ml.tagging.limits import within_limits
-from ml.tagging.tags import Tag
 
 NEAR_MISSES = 5
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from callqa.calls.dialogues import dialogue_of, rows_of_calls
 from callqa.calls.models import Call, Source, Utterance
 from ml.dialogue import Span
-from ml.tagging.limits import within_limits
-from ml.tagging.patterns import Matcher
-from ml.tagging.tags import Tag, Term
+from ml.patterns.limits import within_limits
+from ml.patterns.matcher import Matcher
+from ml.patterns.tags import Tag, Term
 
 SAMPLED_CALLS = 150
 SAMPLED_SENTENCES = 6000

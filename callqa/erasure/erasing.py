@@ -15,13 +15,13 @@ from callqa.calls.removed import Tombstone
 from callqa.editor.models import Trial
 from callqa.erasure.removal import AT_ONCE, locked, remove_calls, remove_records
 from callqa.erasure.unlearning import unlearn
+from callqa.intake.models import CallRecord
 from callqa.jobs.queue import enqueue
 from callqa.live.logs import log_key
 from callqa.live.models import Log
-from callqa.pipeline.models import CallRecord
 from callqa.refusal import Refusal
 from callqa.trained.forgetting import withdraw
-from callqa.trained.models import Kind
+from callqa.trained.models import ModelKind
 
 
 @dataclass(frozen=True, repr=False)
@@ -91,4 +91,4 @@ def _erase_imported_logs(calls: Sequence[Call]) -> None:
     """A bot's own log of the same dialogue has only its id in common with the call."""
     logs = Log.objects.filter(call=None, key__in=[log_key(call.external_id) for call in calls])
     if logs.delete()[0]:
-        withdraw([], {Kind.BOT_WARNING})
+        withdraw([], {ModelKind.BOT_WARNING})

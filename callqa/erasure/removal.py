@@ -12,11 +12,12 @@ from django.db.models import Q, QuerySet
 
 from callqa.calibration.models import Item, Round
 from callqa.calibration.rounds import close_if_scored
+from callqa.calls import lifecycle
 from callqa.calls.files import folder_of
 from callqa.calls.models import Call, Key
 from callqa.calls.removed import NAME_OF_REMOVED_FILE, bury
+from callqa.intake.models import CallRecord, ImportedFile
 from callqa.notices.models import Delivery, Notice
-from callqa.pipeline.models import CallRecord, ImportedFile
 from callqa.storage.discarding import discard
 
 # Few enough for a transaction that keeps nobody waiting.
@@ -52,12 +53,9 @@ def remove_audio(calls: Sequence[Call]) -> None:
     for call in calls:
         # A new folder, so that deleting the old one cannot touch a recording that comes later.
         Call.objects.filter(pk=call.pk).update(
-            storage_key=uuid.uuid4(),
-            has_audio=False,
-            sound="",
-            keeps_original=False,
-            awaiting_mute=[],
+            storage_key=uuid.uuid4(), keeps_original=False, awaiting_mute=[]
         )
+        lifecycle.recording_removed(call)
 
 
 def remove_records(records: QuerySet[CallRecord]) -> None:

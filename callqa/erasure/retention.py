@@ -22,10 +22,10 @@ from callqa.erasure.removal import (
     remove_audio,
     remove_calls,
 )
+from callqa.intake.models import CallRecord, Import, ImportedFile, Outcome
 from callqa.jobs.queue import enqueue
 from callqa.live.models import LiveDialogue, Log, LogImport
 from callqa.notices.models import Delivery, Notice
-from callqa.pipeline.models import CallRecord, Import, ImportedFile, Outcome
 from callqa.reviews.models import Dispute
 from callqa.trained.forgetting import mark
 from callqa.trained.models import ModelVersion

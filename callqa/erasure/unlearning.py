@@ -11,7 +11,7 @@ from callqa.reviews.models import Reranking, Review
 from callqa.storage.discarding import discard
 from callqa.tags.models import Sentence
 from callqa.trained.forgetting import withdraw
-from callqa.trained.models import Kind
+from callqa.trained.models import ModelKind
 
 
 def unlearn(calls: Sequence[Call]) -> None:
@@ -21,9 +21,9 @@ def unlearn(calls: Sequence[Call]) -> None:
         discard([UNFINISHED])
 
 
-def unlearn_earlier_words(call: Call, same_words: bool = False, **_: object) -> None:
+def unlearn_earlier_words(call: Call, is_first: bool, same_words: bool, **_: object) -> None:
     """Words that a reviewer masks in a call must not live on in a model."""
-    if call.revision > 1 and not same_words:
+    if not (is_first or same_words):
         _withdraw([call])
 
 
@@ -32,23 +32,23 @@ def _withdraw(calls: Sequence[Call]) -> None:
     withdraw([call.pk for call in calls], kinds, min(call.received_at for call in calls))
 
 
-def _kinds_taught_by(calls: Sequence[Call]) -> set[Kind]:
+def _kinds_taught_by(calls: Sequence[Call]) -> set[ModelKind]:
     teachers = [
         (
             Review.objects.filter(call__in=calls).exclude(submitted_at=None),
-            {Kind.SENTENCES, Kind.RANKER, Kind.JUDGE, Kind.AGENT_WARNING},
+            {ModelKind.SENTENCES, ModelKind.RANKER, ModelKind.JUDGE, ModelKind.AGENT_WARNING},
         ),
-        (Sentence.objects.filter(utterance__call__in=calls), {Kind.SENTENCES}),
-        (PastScore.objects.filter(call__in=calls), {Kind.RANKER}),
-        (Reranking.objects.filter(call__in=calls), {Kind.RANKER}),
-        (Reranking.objects.filter(past__in=calls), {Kind.RANKER}),
-        (Opinion.objects.filter(call__in=calls), {Kind.JUDGE}),
+        (Sentence.objects.filter(utterance__call__in=calls), {ModelKind.SENTENCES}),
+        (PastScore.objects.filter(call__in=calls), {ModelKind.RANKER}),
+        (Reranking.objects.filter(call__in=calls), {ModelKind.RANKER}),
+        (Reranking.objects.filter(past__in=calls), {ModelKind.RANKER}),
+        (Opinion.objects.filter(call__in=calls), {ModelKind.JUDGE}),
         # A run under way may have read opinions that were dropped since.
-        (unfinished(), {Kind.JUDGE}),
-        (Log.objects.filter(call__in=calls), {Kind.BOT_WARNING}),
+        (unfinished(), {ModelKind.JUDGE}),
+        (Log.objects.filter(call__in=calls), {ModelKind.BOT_WARNING}),
     ]
     kinds = {kind for rows, taught in teachers if rows.exists() for kind in taught}
     # A bot's log is dropped with the first change to its call, so it may be gone already.
     if any(call.file_name == FILE_NAME and call.agent_id is None for call in calls):
-        kinds.add(Kind.BOT_WARNING)
+        kinds.add(ModelKind.BOT_WARNING)
     return kinds

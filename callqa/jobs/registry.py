@@ -14,7 +14,7 @@ from django.utils.module_loading import autodiscover_modules
 
 from callqa.jobs.models import Job, Lane
 
-__all__ = ["Kind", "Lane", "batch_job", "job", "kinds"]
+__all__ = ["JobType", "Lane", "batch_job", "job", "kinds"]
 
 BatchHandler = Callable[[list[Job]], Iterator[Job]]
 OnFailure = Callable[[Job, str], object]
@@ -22,7 +22,7 @@ Handler = TypeVar("Handler", bound=Callable[..., object])
 
 
 @dataclass(frozen=True)
-class Kind:
+class JobType:
     lane: Lane
     run: BatchHandler
     batch_size: int = 1
@@ -30,7 +30,7 @@ class Kind:
     on_failure: OnFailure | None = None
 
 
-_kinds: dict[str, Kind] = {}
+_kinds: dict[str, JobType] = {}
 
 
 def job(
@@ -48,7 +48,7 @@ def job(
             handler(only, **only.arguments)
             yield only
 
-        _kinds[name] = Kind(lane, run, every=every, on_failure=on_failure)
+        _kinds[name] = JobType(lane, run, every=every, on_failure=on_failure)
         return handler
 
     return declare
@@ -60,13 +60,13 @@ def batch_job(
     """Declare a generator that takes up to `size` waiting jobs and yields each as it finishes."""
 
     def declare(handler: BatchHandler) -> BatchHandler:
-        _kinds[name] = Kind(lane, handler, batch_size=size, on_failure=on_failure)
+        _kinds[name] = JobType(lane, handler, batch_size=size, on_failure=on_failure)
         return handler
 
     return declare
 
 
 @functools.cache
-def kinds() -> dict[str, Kind]:
+def kinds() -> dict[str, JobType]:
     autodiscover_modules("tasks")
     return _kinds

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from callqa.trained.models import Kind, current
+from callqa.trained.models import ModelKind, current
 from ml.judge.chat import Chat
 from ml.judge.judgement import DEFAULT_MODEL, Judge, JudgeUnavailable
 from ml.judge.remote import DEFAULT_CONTEXT, RemoteJudge
-from ml.speech.endpoint import Endpoint
+from ml.speech.recognition.endpoint import Endpoint
 
 if TYPE_CHECKING:
     from ml.judge.local import Learned
@@ -90,7 +90,7 @@ def current_judge() -> Server | Local:
 
 
 def local_judge() -> Local:
-    if version := current(Kind.JUDGE):
+    if version := current(ModelKind.JUDGE):
         return Local(str(version), version.folder)
     return Local(base_model())
 

@@ -13,7 +13,7 @@ from callqa.jobs.queue import enqueue
 from callqa.judge.backends import current_judge
 from callqa.judge.models import Waiting
 from callqa.judge.opinions import ask, problem_of
-from callqa.judge.questions import questions_of
+from callqa.judge.questions import questions_in
 from callqa.reviews.models import Prefill, Review
 from callqa.reviews.queue import DEFAULT_DAYS
 from callqa.rubrics.models import RubricVersion
@@ -80,7 +80,7 @@ def work_for_a_turn() -> None:
     end = time.monotonic() + TURN_SECONDS
     while waiting := _take_next():
         try:
-            ask(backend, waiting.call, questions_of(waiting.version))
+            ask(backend, waiting.call, questions_in(waiting.version.rubric))
         except JudgeUnavailable:
             return
         _finish(waiting)
@@ -105,6 +105,6 @@ def _take_next() -> Waiting | None:
 def _finish(waiting: Waiting) -> None:
     Waiting.objects.filter(pk=waiting.pk).delete()
     # If the call or its rubric changed meanwhile, assessing it puts it back.
-    enqueue("pipeline.assess", call=waiting.pk)
+    enqueue("scoring.assess", call=waiting.pk)
     if waiting.call.reviews.submitted().filter(is_blind=True).exists():
         enqueue("judge.check_trust", delay=timedelta(minutes=1))

@@ -15,7 +15,7 @@ from callqa.jobs.queue import enqueue
 from callqa.judge.backends import teacher
 from callqa.judge.backlog import JOB_PRIORITY
 from callqa.judge.opinions import ask, valid_opinions
-from callqa.judge.questions import judged_versions, questions_of, reviews_under
+from callqa.judge.questions import judged_versions, questions_in, reviews_under
 from callqa.refusal import Refusal
 from callqa.reviews.models import Prefill
 from callqa.rubrics.models import RubricVersion
@@ -68,7 +68,7 @@ def ask_teacher(until: datetime, progress: Callable[[float], None]) -> None:
         asked = [(call, v) for v in judged_versions() for call in _teacher_calls(v, until)]
         for done, (pk, version) in enumerate(asked, 1):
             if call := Call.objects.filter(pk=pk).first():
-                ask(server, call, questions_of(version), is_lesson=True)
+                ask(server, call, questions_in(version.rubric), is_lesson=True)
             progress(done / len(asked))
 
 
@@ -81,7 +81,7 @@ def _teacher_calls(version: RubricVersion, until: datetime) -> list[int]:
 def examples(until: datetime) -> list[Example]:
     taught: dict[int, dict[str, Taught]] = defaultdict(dict)
     for version in judged_versions():
-        questions = questions_of(version)
+        questions = questions_in(version.rubric)
         if server := teacher():
             opinions = valid_opinions(server.name).filter(question__in=questions)
             for opinion in opinions.filter(call__in=_teacher_calls(version, until)).order_by("pk"):

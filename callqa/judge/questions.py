@@ -5,21 +5,21 @@ from callqa.rubrics.models import RubricVersion
 from callqa.rubrics.scopes import versions_in_use
 from ml.assessment import Method
 from ml.judge.judgement import question_digest
-from ml.rubric.form import Criterion
+from ml.rubric.form import Criterion, Rubric
 
 
-def questions_of(version: RubricVersion) -> dict[str, Criterion]:
-    """By their digests."""
-    return {question_digest(c): c for c in version.rubric.criteria if c.method == Method.JUDGE}
+def questions_in(rubric: Rubric) -> dict[str, Criterion]:
+    """The rubric's questions for the judge, by their digests."""
+    return {question_digest(c): c for c in rubric.criteria if c.method == Method.JUDGE}
 
 
 def judged_versions() -> list[RubricVersion]:
     """The current version of each rubric that has a question for the judge."""
-    return [version for version in versions_in_use() if questions_of(version)]
+    return [version for version in versions_in_use() if questions_in(version.rubric)]
 
 
 def reviews_under(version: RubricVersion) -> ReviewQuerySet:
     """The submitted reviews under any version of this rubric, the newest first."""
     reviews = Review.objects.submitted().filter(prefill__version__series=version.series_id)
     reviews = reviews.exclude(score=None).order_by("-submitted_at", "-pk")
-    return reviews.select_related("call__standing").prefetch_related("answers")
+    return reviews.select_related("call__queue_entry").prefetch_related("answers")

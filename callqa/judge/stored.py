@@ -7,11 +7,11 @@ from callqa.calls.models import Call, Utterance
 from callqa.judge.backends import current_judge
 from callqa.judge.backlog import add_calls
 from callqa.judge.models import Opinion, Trust
-from callqa.judge.questions import questions_of
+from callqa.judge.questions import questions_in
 from callqa.reviews.models import Prefill, Review
-from callqa.rubrics.models import RubricVersion
 from ml.assessment import NOT_APPLICABLE
 from ml.judge.judgement import Finding, Judgement
+from ml.rubric.form import Rubric
 
 
 class StoredJudgements:
@@ -25,9 +25,7 @@ class StoredJudgements:
         for opinion in Opinion.objects.filter(call__in=calls):
             self._opinions[opinion.call_id].append(opinion)
 
-    def of(
-        self, call: Call, rows: Sequence[Utterance], version: RubricVersion
-    ) -> dict[str, Judgement]:
+    def of(self, call: Call, rows: Sequence[Utterance], rubric: Rubric) -> dict[str, Judgement]:
         """By criterion key, as `assess` takes them."""
         index, said = {row.pk: at for at, row in enumerate(rows)}, self._said(call)
         return {
@@ -41,7 +39,7 @@ class StoredJudgements:
                 opinion.synthesis,
                 is_trusted=digest in self._trusted,
             )
-            for digest, criterion in questions_of(version).items()
+            for digest, criterion in questions_in(rubric).items()
             if (opinion := said.get(digest))
         }
 
@@ -51,7 +49,7 @@ class StoredJudgements:
         reviewed = set(reviews.values_list("call", flat=True))
         outdated, lacking = [], []
         for prefill in prefills:
-            call, questions = prefill.call, questions_of(prefill.version)
+            call, questions = prefill.call, questions_in(prefill.version.rubric)
             for opinion in self._opinions[call.pk]:
                 is_unasked = opinion.question not in questions and call.pk not in reviewed
                 # A synthesis may name what has since been masked, so it goes with its revision.

@@ -1,7 +1,8 @@
 """Measuring the judge against blind reviews, and letting its answers count where it does well."""
 
 from collections import defaultdict
-from dataclasses import asdict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 
 from django.db import transaction
 
@@ -10,12 +11,13 @@ from callqa.judge.backends import Local, current_judge
 from callqa.judge.backlog import add_trials
 from callqa.judge.models import Trust
 from callqa.judge.opinions import valid_opinions
-from callqa.judge.questions import judged_versions, questions_of, reviews_under
+from callqa.judge.questions import judged_versions, questions_in, reviews_under
 from callqa.reviews.sampling import sampled
 from ml.assessment import UNSURE
+from ml.judge.judgement import question_digest
 from ml.judge.trust import shortfall
-from ml.ranking.agreement import Comparison, agreement
 from ml.rubric.form import Criterion
+from ml.sampling.agreement import Agreement, Comparison, agreement
 
 LATEST_BLIND_REVIEWS = 300
 
@@ -25,7 +27,7 @@ def check_trust() -> None:
     backend = current_judge()
     # A judge that was changed in the environment has left its answers on the open calls' forms.
     if Trust.objects.exclude(judge=backend.name).delete()[0]:
-        enqueue("pipeline.assess_open_calls")
+        enqueue("scoring.reassess")
     learned = backend.calls_learned_from() if isinstance(backend, Local) else set()
     criteria: dict[str, Criterion] = {}
     # Two rubrics may ask the very same question.
@@ -34,7 +36,7 @@ def check_trust() -> None:
         blind = reviews_under(version).filter(is_blind=True)[:LATEST_BLIND_REVIEWS]
         reviews = [review for review in blind if review.call_id not in learned]
         opinions = valid_opinions(backend.name).filter(call__in=[r.call_id for r in reviews])
-        for digest, criterion in questions_of(version).items():
+        for digest, criterion in questions_in(version.rubric).items():
             criteria[digest] = criterion
             said = dict(opinions.filter(question=digest).values_list("call", "value"))
             # Whether a question applies is for the rubric's rules to say, not for the judge.
@@ -64,4 +66,21 @@ def _record(judge: str, digest: str, criterion: Criterion, comparisons: list[Com
     }
     Trust.objects.update_or_create(judge=judge, question=digest, defaults=figures)
     if was_trusted == bool(lack):
-        enqueue("pipeline.assess_open_calls")
+        enqueue("scoring.reassess")
+
+
+@dataclass(frozen=True)
+class QuestionTrust:
+    criterion: Criterion
+    trust: Trust
+
+
+def trust_in(criteria: Sequence[Criterion]) -> list[QuestionTrust]:
+    digests = [question_digest(criterion) for criterion in criteria]
+    known = Trust.objects.filter(judge=current_judge().name, question__in=digests)
+    by_digest = {trust.question: trust for trust in known}
+    lack = shortfall(Agreement(None, None, None, None))
+    untried = Trust(is_trusted=False, shortfall=lack, reviews=0, agreement={})
+    return [
+        QuestionTrust(c, by_digest.get(d, untried)) for c, d in zip(criteria, digests, strict=True)
+    ]

@@ -11,14 +11,14 @@ from callqa.calls.models import Call
 from callqa.jobs.models import Job, State
 from callqa.judge import backlog, distilling, plans
 from callqa.judge.backends import Server, current_judge, teacher
-from callqa.judge.grounds import grounds_of
+from callqa.judge.explanations import explanations_of
 from callqa.judge.models import Usage, Waiting
 from callqa.judge.opinions import problem_of
-from callqa.judge.questions import judged_versions, questions_of
-from callqa.judge.standings import standings_of
+from callqa.judge.questions import judged_versions, questions_in
+from callqa.judge.trust import trust_in
 from callqa.learning.models import Run
-from callqa.reviews.models import Prefill, veiled_from
-from callqa.trained.models import Kind, ModelVersion, current
+from callqa.reviews.models import Prefill, blind_calls_of
+from callqa.trained.models import ModelKind, ModelVersion, current
 from callqa.trained.versions import use_none
 from ml.judge.judgement import JudgeUnavailable
 
@@ -41,13 +41,13 @@ def overview(request: Request) -> HttpResponse:
         "problems": [problem for name in sorted(names) if (problem := problem_of(name))],
         "waiting": Waiting.objects.all()[:MOST_COUNTED].count(),
         "most_counted": MOST_COUNTED,
-        "rubrics": [(v, standings_of([*questions_of(v).values()])) for v in judged_versions()],
+        "rubrics": [(v, trust_in([*questions_in(v.rubric).values()])) for v in judged_versions()],
         "days": Usage.objects.all()[:DAYS_SHOWN],
         "distilling": distilling.unfinished().first(),
         "failure": ended.error if ended and ended.state == State.FAILED else "",
-        "run": Run.objects.filter(kind=Kind.JUDGE).first(),
-        "versions": ModelVersion.objects.filter(kind=Kind.JUDGE)[:VERSIONS_SHOWN],
-        "in_use": current(Kind.JUDGE),
+        "run": Run.objects.filter(kind=ModelKind.JUDGE).first(),
+        "versions": ModelVersion.objects.filter(kind=ModelKind.JUDGE)[:VERSIONS_SHOWN],
+        "in_use": current(ModelKind.JUDGE),
     }
     return render(request, "judge/overview.html", context)
 
@@ -62,7 +62,7 @@ def distil(request: Request) -> HttpResponse:
 @require_POST
 @for_roles("admin")
 def use_untuned(request: Request) -> HttpResponse:
-    use_none(Kind.JUDGE)
+    use_none(ModelKind.JUDGE)
     audit.record(request.user, audit.Action.SETTINGS, "Switched off the tuned judge")
     messages.success(request, "The local judge is untuned again. Open calls will follow.")
     return redirect("judge:overview")
@@ -72,14 +72,14 @@ def use_untuned(request: Request) -> HttpResponse:
 def awaited(request: Request, pk: int, key: str) -> HttpResponse:
     """Polled from the review page, which also tells the judge that somebody is waiting."""
     call = get_object_or_404(Call.objects.reviewable_by(request.user), pk=pk)
-    if Call.objects.filter(pk=pk, pk__in=veiled_from(request.user)).exists():
+    if Call.objects.filter(pk=pk, pk__in=blind_calls_of(request.user)).exists():
         return HttpResponse()
     prefill = get_object_or_404(Prefill, call=call, is_current=True)
-    grounds = grounds_of(prefill, call.reviews.live().first(), is_supervisor=True).get(key)
-    if grounds and not grounds.opinion:
+    explanation = explanations_of(prefill, call.reviews.live().first(), is_supervisor=True).get(key)
+    if explanation and not explanation.opinion:
         backlog.hurry(call)
         return HttpResponse(status=204)
-    return render(request, "judge/reasoning.html", {"grounds": grounds})
+    return render(request, "judge/reasoning.html", {"explanation": explanation})
 
 
 @require_POST

@@ -18,7 +18,7 @@ from callqa.judge.distilling import UNFINISHED, Example, ask_teacher, examples, 
 from callqa.learning.gate import Candidate, Figure, Progress, TooLittle, is_held_out
 from callqa.learning.runs import attempt
 from callqa.trained.forgetting import withdrawals_from
-from callqa.trained.models import Kind
+from callqa.trained.models import ModelKind
 from ml.judge import tuning
 from ml.judge.adapter import RANK
 from ml.judge.judgement import question_digest
@@ -52,7 +52,7 @@ def distil(progress: Progress, until: datetime, by: User | None = None) -> None:
     with UNFINISHED.workspace() as folder:
         try:
             ask_teacher(until, lambda share: step(0.3 * share, "Asking the teacher"))
-            withdrawals = withdrawals_from(Kind.JUDGE)
+            withdrawals = withdrawals_from(ModelKind.JUDGE)
             found = examples(until)
             learned = _tuned(found, folder, step)
         except _TurnIsOver:
@@ -60,7 +60,7 @@ def distil(progress: Progress, until: datetime, by: User | None = None) -> None:
             return
         progress(0.98, "Comparing it with the judge in use")
         attempt(
-            Kind.JUDGE,
+            ModelKind.JUDGE,
             lambda _: _candidate(found, learned, folder),
             progress,
             by,

@@ -2,7 +2,7 @@ from django.db import models
 
 from callqa.accounts.models import User
 from callqa.learning.gate import Figure
-from callqa.trained.models import Kind, ModelVersion
+from callqa.trained.models import ModelKind, ModelVersion
 
 
 class Run(models.Model):
@@ -16,7 +16,7 @@ class Run(models.Model):
         OVERTAKEN = "overtaken", "Not promoted"
         FAILED = "failed"
 
-    kind = models.CharField(max_length=20, choices=Kind)
+    kind = models.CharField(max_length=20, choices=ModelKind)
     outcome = models.CharField(max_length=10, choices=Outcome)
     reason = models.TextField()
     # None for the schedule and the command line.

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from callqa.jobs.models import Job, Lane, State
+from callqa.jobs.models import Job, State
 from callqa.jobs.queue import job_key
 from callqa.rubrics.scopes import all_rubrics
 from callqa.trained.loading import load_ranker
-from callqa.trained.models import Kind, ModelVersion, Unreliable, current
+from callqa.trained.models import ModelKind, ModelVersion, Unreliable, current
 from ml.ranking.wording import feature_list
 
 VERSIONS_SHOWN = 6
@@ -16,7 +16,7 @@ STARTER_JOB = "trained.install_starter"
 JOB_TITLES = {
     STARTER_JOB: "Preparing the starter models",
     "learning.train": "Training",
-    "pipeline.assess_open_calls": "Assessing open calls again",
+    "scoring.reassess": "Assessing open calls again",
 }
 
 
@@ -24,14 +24,14 @@ JOB_TITLES = {
 class Shelf:
     """One kind's versions, the newest first."""
 
-    kind: Kind
+    kind: ModelKind
     in_use: ModelVersion | None
     versions: list[ModelVersion]
 
 
 def shelves() -> list[Shelf]:
     found = []
-    for kind in Kind:
+    for kind in ModelKind:
         versions = ModelVersion.objects.filter(kind=kind)
         in_use = current(kind)
         # However old, the one in use and the starter are there to go back to.
@@ -41,8 +41,10 @@ def shelves() -> list[Shelf]:
 
 
 def work_under_way() -> list[tuple[str, Job]]:
-    jobs = list(Job.objects.unfinished().filter(lane=Lane.SLOW, name__in=JOB_TITLES).order_by("pk"))
-    if current(Kind.SENTENCES):
+    every = Job.objects.unfinished().filter(name__in=JOB_TITLES).order_by("-pk")
+    # Of a chain's links the earliest is shown, which has the progress.
+    jobs = list({job.name: job for job in every}.values())[::-1]
+    if current(ModelKind.SENTENCES):
         jobs = [job for job in jobs if job.name != STARTER_JOB]
     elif not any(job.name == STARTER_JOB for job in jobs):
         tries = Job.objects.filter(key=job_key(STARTER_JOB, {}), state=State.FAILED)
@@ -52,7 +54,7 @@ def work_under_way() -> list[tuple[str, Job]]:
 
 def ranker_features() -> list[tuple[str, float, float]]:
     """The strongest: its name, its effect on the log-odds, and its size beside the strongest."""
-    version = current(Kind.RANKER)
+    version = current(ModelKind.RANKER)
     if version is None:
         return []
     features = feature_list(load_ranker(version.folder), all_rubrics())[:FEATURES_SHOWN]

@@ -12,14 +12,14 @@ import numpy as np
 from django.utils import timezone
 
 from callqa.accounts.models import User
-from callqa.reviews.models import Answer, Prefill, Standing
+from callqa.reviews.models import Answer, Prefill, QueueEntry
 from callqa.reviews.sampling import reviews_of, sample_of
 from callqa.rubrics.models import RubricVersion
 from callqa.rubrics.scopes import all_rubrics
 from ml.assessment import NO, UNSURE, YES
-from ml.ranking import estimates, proof
-from ml.ranking.agreement import MIN_COMPARISONS, Agreement, Comparison, agreement
 from ml.rubric.form import YES_OR_NO, Criterion, Rubric
+from ml.sampling import estimates, proof
+from ml.sampling.agreement import MIN_COMPARISONS, Agreement, Comparison, agreement
 
 PASS_OR_FAIL = Criterion(key="any", title="Any criterion", weight=1, options=YES_OR_NO)
 # Enough for an agreement to within four points, however large the centre or long the period.
@@ -65,7 +65,9 @@ class Proof:
     """Over the calls of the last `days` that a supervisor has; an admin gets the whole centre's."""
 
     def __init__(self, user: User, days: int) -> None:
-        calls = Standing.objects.all() if user.is_admin else Standing.objects.reviewable_by(user)
+        calls = (
+            QueueEntry.objects.all() if user.is_admin else QueueEntry.objects.reviewable_by(user)
+        )
         self._calls = calls.scorable().filter(date__gte=timezone.now() - timedelta(days=days))
 
     @cached_property
@@ -99,7 +101,9 @@ class Proof:
             return []
         scores, weights = np.array(counted).T
         mass = np.concatenate([[0], np.cumsum(weights)])
-        placed = [(r.place, r.score, r.random) for r in self.sample if r.place is not None]
+        placed = [
+            (r.share_ahead, r.score, r.random) for r in self.sample if r.share_ahead is not None
+        ]
         ends = [np.searchsorted(scores, [r[1] for r in placed], side) for side in ("left", "right")]
         human = (100 * mass[np.array(ends)].mean(axis=0) / mass[-1]).tolist()
         return [(100 * r[0], rank, r[2]) for r, rank in zip(placed, human, strict=True)]

@@ -10,7 +10,7 @@ from callqa.learning.models import Run
 from callqa.learning.proof import Proof
 from callqa.trained.models import WARNINGS
 from callqa.web.charts import Chart, chart
-from ml.ranking.proof import Curves
+from ml.sampling.proof import Curves
 
 LATEST_PROMOTIONS = 40
 MEASURES = {

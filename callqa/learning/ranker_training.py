@@ -4,19 +4,21 @@ from collections import defaultdict
 from statistics import fmean
 
 from callqa.calls.models import Call, PastScore
+from callqa.learning.cross_fitting import cross_fitted_models
 from callqa.learning.gate import Candidate, Figure, Progress, TooLittle, is_held_out
 from callqa.learning.submitted import latest_reviews
-from callqa.learning.unseen import assessed, unseen_reader
 from callqa.reviews.models import Reranking, Review
 from callqa.reviews.sampling import sampled
 from callqa.rubrics.scopes import version_for, versions_in_use
 from callqa.rubrics.versions import current_version
+from callqa.scoring.assessment import load_calls
 from callqa.trained.loading import load_ranker, unreliable_methods
-from callqa.trained.models import Kind, current
-from ml.ranking.labels import UNTOUCHED_WEIGHT, Example, Mark, Move
+from callqa.trained.models import ModelKind, current
+from ml.ranking.labels import Example, Mark, Move
 from ml.ranking.ranker import Ranker
 from ml.ranking.training import MIN_LABELS, concordance, train_ranker
 from ml.rubric.form import Rubric
+from ml.tagging.examples import UNTOUCHED_WEIGHT
 
 # The newest of each, which bounds a run's time however long the history.
 MAX_REVIEWS = 3000
@@ -37,7 +39,7 @@ def train(progress: Progress) -> Candidate:
             f"The ranker needs {MIN_LABELS} reviews, marks or past scores that differ, besides"
             f" those held out. It has {len(learning)}."
         )
-    sentences = current(Kind.SENTENCES)
+    sentences = current(ModelKind.SENTENCES)
     data = {
         "reviews": sum(example.review is not None for example in examples),
         "marks": sum(example.mark is not None for example in examples),
@@ -58,7 +60,7 @@ def train(progress: Progress) -> Candidate:
 def _figures(
     ranker: Ranker, held_out: list[Example], moves: list[Move], rubric: Rubric
 ) -> list[Figure]:
-    version = current(Kind.RANKER)
+    version = current(ModelKind.RANKER)
     rivals = (load_ranker(version.folder) if version else None, ranker)
     old, new = (concordance(each, held_out, moves, rubric) for each in rivals)
     if old is not None and new is not None:
@@ -82,9 +84,10 @@ def ranking_set(rubric: Rubric, progress: Progress) -> tuple[list[Example], list
     if not calls:
         return [], []
     examples = []
-    found = assessed(calls, rubric, unseen_reader(), unreliable_methods())
-    for done, (call, dialogue, assessment) in enumerate(found):
+    for done, loaded in enumerate(load_calls(calls, cross_fitted_models(unreliable_methods()))):
         progress(0.7 * done / len(calls), "Reading calls for the ranker")
+        call, dialogue = loaded.call, loaded.assessor.dialogue
+        assessment = loaded.assess(rubric, explain=False)
         if assessment.unscorable:
             continue
         if review := reviews.get(call.pk):

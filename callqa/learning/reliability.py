@@ -11,24 +11,24 @@ from django.db import transaction
 from django.db.models import F
 
 from callqa.jobs.queue import enqueue
+from callqa.learning.cross_fitting import cross_fitted_models
 from callqa.learning.submitted import latest_reviews
-from callqa.learning.unseen import assessed, unseen_reader
 from callqa.reviews.sampling import sampled
 from callqa.rubrics.scopes import versions_in_use
+from callqa.scoring.assessment import load_calls
 from callqa.trained.loading import unreliable_methods
 from callqa.trained.models import Unreliable
 from ml.assessment import NOT_APPLICABLE, Method
-from ml.ranking.agreement import (
+from ml.rubric.form import Criterion
+from ml.sampling.agreement import (
     LEAST_AGREEMENT,
     MOST_MISSED_OR_FALSE,
     Agreement,
     Comparison,
     agreement,
 )
-from ml.rubric.form import Criterion
 
 LATEST_BLIND_REVIEWS = 300
-# Those that can answer again from a call's text and vectors alone; the judge's, by their rule.
 METHODS_TRIED = (Method.RULE, Method.TAABLM, Method.JUDGE)
 
 
@@ -50,7 +50,7 @@ def check_methods() -> None:
             Unreliable.objects.filter(criterion=key, method=method).delete()
         for key, method in after - before:
             Unreliable.objects.get_or_create(criterion=key, method=method)
-        enqueue("pipeline.assess_open_calls")
+        enqueue("scoring.reassess")
 
 
 def _has_recovered(found: Agreement) -> bool:
@@ -69,14 +69,14 @@ def _comparisons() -> Iterator[tuple[Criterion, Comparison]]:
     latest = list(blind[:LATEST_BLIND_REVIEWS])
     if not latest:
         return
-    reader = unseen_reader()
+    models_for = cross_fitted_models()
     for version in versions_in_use():
         reviews = [review for review in latest if review.series == version.series_id]
-        again = assessed([review.call for review in reviews], version.rubric, reader)
-        for review, (_, _, assessment) in zip(reviews, again, strict=True):
+        again = load_calls([review.call for review in reviews], models_for)
+        for review, loaded in zip(reviews, again, strict=True):
+            machine = loaded.form(version.rubric).answers
             human, weight = review.values, sampled(review).weight
             for criterion in version.rubric.criteria:
                 value = human.get(criterion.key, "")
                 if value == NOT_APPLICABLE or criterion.option(value):
-                    machine = assessment.findings.answers[criterion.key].value
-                    yield criterion, Comparison(machine, value, weight)
+                    yield criterion, Comparison(machine[criterion.key], value, weight)

@@ -15,7 +15,7 @@ from callqa.learning.models import Run
 from callqa.locks import Locked, exclusive
 from callqa.refusal import Refusal
 from callqa.trained.forgetting import mark, withdrawals_from
-from callqa.trained.models import Kind, ModelVersion, current
+from callqa.trained.models import ModelKind, ModelVersion, current
 from callqa.trained.versions import keep, make_current, use_none
 
 Trainer = Callable[[Progress], Candidate]
@@ -23,13 +23,13 @@ Trainer = Callable[[Progress], Candidate]
 # The module that has each kind's `train`, in the order in which one model reads another. They
 # are named, not imported, because they load torch.
 TRAINERS = {
-    Kind.SENTENCES: "callqa.learning.sentence_training",
-    Kind.RANKER: "callqa.learning.ranker_training",
+    ModelKind.SENTENCES: "callqa.learning.sentences.training",
+    ModelKind.RANKER: "callqa.learning.ranker_training",
 }
 
 
 def train(
-    kinds: Iterable[Kind] = TRAINERS,
+    kinds: Iterable[ModelKind] = TRAINERS,
     progress: Progress = lambda share, doing: None,
     by: User | None = None,
 ) -> list[Run]:
@@ -53,7 +53,7 @@ def train(
 
 
 def attempt(
-    kind: Kind,
+    kind: ModelKind,
     trainer: Trainer,
     progress: Progress,
     by: User | None = None,
@@ -103,7 +103,7 @@ def _put_through_gate(run: Run, candidate: Candidate) -> str:
 
 
 def _promote(run: Run, candidate: Candidate, reason: str, withdrawals: int) -> None:
-    kind = Kind(run.kind)
+    kind = ModelKind(run.kind)
     run.version = keep(kind, candidate.save, calls=candidate.calls)
     with transaction.atomic():
         may_hold_removed_words = withdrawals_from(kind) != withdrawals
@@ -117,7 +117,7 @@ def _promote(run: Run, candidate: Candidate, reason: str, withdrawals: int) -> N
 
 
 @transaction.atomic
-def _retire_if_marked(kind: Kind) -> str:
+def _retire_if_marked(kind: ModelKind) -> str:
     """With nothing to replace it, a model that must go gives way to an earlier one, or to none."""
     in_use = current(kind)
     if not (in_use and in_use.needs_retraining):

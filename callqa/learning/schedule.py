@@ -12,7 +12,7 @@ from callqa.learning.models import Run
 from callqa.learning.runs import TRAINERS
 from callqa.reviews.models import Reranking, Review
 from callqa.tags.examples import count_labelled_since
-from callqa.trained.models import Kind, ModelVersion
+from callqa.trained.models import ModelKind, ModelVersion
 
 ENOUGH_CALLS = 20
 ENOUGH_SENTENCES = 100
@@ -54,14 +54,14 @@ def is_due() -> bool:
     return _has_rested(TRAINERS) and (_is_marked(TRAINERS) or news().is_enough)
 
 
-def is_retraining_due(kind: Kind) -> bool:
+def is_retraining_due(kind: ModelKind) -> bool:
     return _is_marked([kind]) and _has_rested([kind])
 
 
-def _has_rested(kinds: Collection[Kind]) -> bool:
+def _has_rested(kinds: Collection[ModelKind]) -> bool:
     recent = Run.objects.filter(kind__in=kinds, finished_at__gt=timezone.now() - REST)
     return not recent.exclude(outcome=Run.Outcome.TOO_LITTLE).exists()
 
 
-def _is_marked(kinds: Collection[Kind]) -> bool:
+def _is_marked(kinds: Collection[ModelKind]) -> bool:
     return ModelVersion.objects.filter(kind__in=kinds, needs_retraining=True).exists()

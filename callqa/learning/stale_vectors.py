@@ -22,7 +22,7 @@ def drop_stale_vectors() -> int:
         ~Exists(PastScore.objects.filter(call=call)),
         ~Exists(Reranking.objects.filter(call=call)),
         ~Exists(Reranking.objects.filter(past=call)),
-        call__standing__date__lt=timezone.now() - timedelta(days=DEFAULT_DAYS + 1),
+        call__queue_entry__date__lt=timezone.now() - timedelta(days=DEFAULT_DAYS + 1),
     )
     ids = list(stale.values_list("pk", flat=True))
     # In short transactions, since SQLite has one writer at a time.

@@ -10,7 +10,7 @@ from callqa.judge import distilling
 from callqa.learning import runs, schedule
 from callqa.learning.stale_vectors import drop_stale_vectors
 from callqa.refusal import Refusal
-from callqa.trained.models import WARNINGS, Kind
+from callqa.trained.models import WARNINGS, ModelKind
 
 
 @job("learning.train", Lane.SLOW)
@@ -27,7 +27,7 @@ def train_if_due(_: Job) -> None:
         enqueue("learning.train")
     for kind in filter(schedule.is_retraining_due, WARNINGS):
         enqueue("live.train", kind=kind.value, by=None)
-    if schedule.is_retraining_due(Kind.JUDGE) and not distilling.unfinished().exists():
+    if schedule.is_retraining_due(ModelKind.JUDGE) and not distilling.unfinished().exists():
         distilling.go_on_later(timezone.now(), None)
 
 

@@ -10,17 +10,17 @@ from django.utils import timezone
 from callqa.accounts.models import Centre, Team, User
 from callqa.calls.keys import keyed
 from callqa.calls.models import Call
+from callqa.intake.admission import admit_transcript
+from callqa.intake.arrival import Arrival
+from callqa.intake.details import Details
+from callqa.intake.masking import masked_id
+from callqa.intake.models import Import
+from callqa.intake.models import Outcome as FileOutcome
 from callqa.live.forecasts import Answer, answer_to
 from callqa.live.logs import log_key
 from callqa.live.models import LiveDialogue, Log
-from callqa.pipeline.admission import admit_transcript
-from callqa.pipeline.arrival import Arrival
-from callqa.pipeline.details import Details
-from callqa.pipeline.masking import masked_id
-from callqa.pipeline.models import Import
-from callqa.pipeline.models import Outcome as FileOutcome
 from callqa.refusal import Refusal
-from callqa.reviews.standings import refresh_standing
+from callqa.reviews.queue_entries import refresh_entry
 from ml.errors import UnreadableFile
 from ml.escalation.privacy import add_turn
 from ml.escalation.turns import Outcome, Turn, dialogue_from
@@ -150,7 +150,7 @@ def _as_call(dialogue: LiveDialogue) -> Call | None:
     if call.team_id is None and dialogue.team_id:
         call.team_id = dialogue.team_id
         call.save(update_fields=["team"])
-        refresh_standing(call)
+        refresh_entry(call)
     outcome = FileOutcome.IMPORTED if admitted.is_new else FileOutcome.DUPLICATE
     batch.files.create(name=dialogue.external_id, outcome=outcome, call=call)
     return call

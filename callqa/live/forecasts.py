@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from callqa.live.models import BusinessModel
-from callqa.trained.models import Kind, ModelVersion, current
+from callqa.trained.models import ModelKind, ModelVersion, current
 from ml.escalation.revenue import NEVER, PAPERS_POLICY, Advice, Policy, Prices, Trial, advise
 from ml.escalation.turns import Turn
 from ml.escalation.warning import EarlyWarning
@@ -31,7 +31,7 @@ class Answer:
 
 
 def answer_to(turns: Sequence[Turn], *, is_bot: bool, escalated_at_turn: int | None) -> Answer:
-    version = current(Kind.BOT_WARNING if is_bot else Kind.AGENT_WARNING)
+    version = current(ModelKind.BOT_WARNING if is_bot else ModelKind.AGENT_WARNING)
     if version is None:
         return Answer(len(turns), "continue", NO_MODEL.format("bots" if is_bot else "agents"))
     forecast = load_warning(version.folder).forecast(turns)

@@ -9,10 +9,10 @@ from django.template.defaultfilters import pluralize
 
 from callqa.accounts.models import Centre
 from callqa.calls.keys import keyed
+from callqa.intake.masking import masked_file_name, masked_id, storable
 from callqa.jobs.queue import enqueue
 from callqa.learning.gate import Progress
 from callqa.live.models import Log, LogImport
-from callqa.pipeline.masking import masked_file_name, masked_id, storable
 from callqa.storage.stored import Stored
 from ml.errors import UnreadableFile
 from ml.escalation import turns

@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from callqa.accounts.models import Team, User
-from callqa.calls.dialogues import transcript_changed
+from callqa.calls.lifecycle import transcript_changed
 from callqa.calls.models import Call, supervised_by
 from ml.escalation import revenue
 from ml.escalation.turns import Outcome, Scheme, Turn
@@ -79,9 +79,9 @@ class Log(models.Model):
 
 
 @receiver(transcript_changed)
-def drop_outdated_log(call: Call, **_: Any) -> None:
+def drop_outdated_log(call: Call, is_first: bool, **_: Any) -> None:
     """Words that a reviewer masks in the call must not live on in its log."""
-    if call.revision > 1:
+    if not is_first:
         Log.objects.filter(call=call).delete()
 
 

@@ -6,25 +6,25 @@ from callqa.jobs.queue import enqueue
 from callqa.learning.models import Run
 from callqa.live.models import Log
 from callqa.reviews.models import Review
-from callqa.trained.models import WARNINGS, Kind
+from callqa.trained.models import WARNINGS, ModelKind
 
 ENOUGH_NEW = 100
 JOB_TITLES = {"live.import_logs": "Importing a log", "live.train": "Training"}
 
 
-def train_later(kind: Kind, by: User | None = None) -> None:
+def train_later(kind: ModelKind, by: User | None = None) -> None:
     enqueue("live.train", kind=kind.value, by=by.pk if by else None)
 
 
-def last_run(kind: Kind) -> Run | None:
+def last_run(kind: ModelKind) -> Run | None:
     return Run.objects.filter(kind=kind).first()
 
 
 def train_what_is_due() -> None:
     logs, reviews = Log.objects.all(), Review.objects.submitted()
-    if last := last_run(Kind.BOT_WARNING):
+    if last := last_run(ModelKind.BOT_WARNING):
         logs = logs.filter(stored_at__gt=last.started_at)
-    if last := last_run(Kind.AGENT_WARNING):
+    if last := last_run(ModelKind.AGENT_WARNING):
         reviews = reviews.filter(submitted_at__gt=last.started_at)
     for kind, new in zip(WARNINGS, (logs, reviews), strict=True):
         if new[:ENOUGH_NEW].count() == ENOUGH_NEW:

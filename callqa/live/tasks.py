@@ -6,7 +6,7 @@ from callqa.jobs.registry import Lane, job
 from callqa.live import dialogues, logs, schedule
 from callqa.live.models import LogImport
 from callqa.storage.stored import Stored
-from callqa.trained.models import Kind
+from callqa.trained.models import ModelKind
 
 
 def give_up_import(failed: Job, reason: str) -> None:
@@ -20,7 +20,7 @@ def import_logs(this: Job, batch: int, stored: str) -> None:
     if unread := LogImport.objects.filter(pk=batch, summary="").first():
         with Stored(stored).local_file() as path:
             if logs.import_file(unread, path, this.report):
-                schedule.train_later(Kind.BOT_WARNING)
+                schedule.train_later(ModelKind.BOT_WARNING)
     Stored(stored).delete()
 
 
@@ -28,7 +28,7 @@ def import_logs(this: Job, batch: int, stored: str) -> None:
 def train(this: Job, kind: str, by: int | None) -> None:
     from callqa.live import training
 
-    training.train(Kind(kind), this.report, User.objects.filter(pk=by).first() if by else None)
+    training.train(ModelKind(kind), this.report, User.objects.filter(pk=by).first() if by else None)
 
 
 @job("live.train_if_due", every=timedelta(days=1))

@@ -19,12 +19,12 @@ from callqa.live import models
 from callqa.live.forecasts import load_warning
 from callqa.reviews.sampling import sampled
 from callqa.rubrics.versions import current_version
-from callqa.trained.models import Kind, current
+from callqa.trained.models import ModelKind, current
 from ml.escalation.conditions import Flags, Floats
 from ml.escalation.revenue import Trial
 from ml.escalation.training import FEWEST_OF_EACH, TURNS, risks_by_turn, train_warning
 from ml.escalation.turns import Log, Outcome, Scheme, Turn, turns_of
-from ml.ranking.estimates import MIN_FOR_CUTOFF, cutoff
+from ml.sampling.estimates import MIN_FOR_CUTOFF, cutoff
 
 # The newest of each, which bounds a run's time however long the history.
 MAX_LOGS = 100_000
@@ -33,8 +33,8 @@ GATED_TURNS = (1, 3, 5, 8, 12)
 FEWEST_HELD_OUT_OF_EACH = 5
 
 
-def train(kind: Kind, progress: Progress, by: User | None = None) -> Run:
-    return attempt(kind, _for_bots if kind == Kind.BOT_WARNING else _for_agents, progress, by)
+def train(kind: ModelKind, progress: Progress, by: User | None = None) -> Run:
+    return attempt(kind, _for_bots if kind == ModelKind.BOT_WARNING else _for_agents, progress, by)
 
 
 def _for_bots(progress: Progress) -> Candidate:
@@ -44,7 +44,7 @@ def _for_bots(progress: Progress) -> Candidate:
         for key, turns, outcome in rows.iterator()
     ]
     scheme = Scheme(models.BusinessModel.current().scheme)
-    candidate = _candidate(Kind.BOT_WARNING, logs, scheme, progress)
+    candidate = _candidate(ModelKind.BOT_WARNING, logs, scheme, progress)
     return replace(candidate, settings={"labelling": scheme.value, **candidate.settings})
 
 
@@ -63,10 +63,12 @@ def _for_agents(progress: Progress) -> Candidate:
         for is_bad in [bool(bottom.below(sample.score) >= 0.5)]
         if (turns := turns_of(dialogue_of(review.call, said[review.call_id])))
     ]
-    return _candidate(Kind.AGENT_WARNING, logs, Scheme.L1, progress)
+    return _candidate(ModelKind.AGENT_WARNING, logs, Scheme.L1, progress)
 
 
-def _candidate(kind: Kind, logs: Sequence[Log], scheme: Scheme, progress: Progress) -> Candidate:
+def _candidate(
+    kind: ModelKind, logs: Sequence[Log], scheme: Scheme, progress: Progress
+) -> Candidate:
     learning = [log for log in logs if not is_held_out(log.id)]
     held_out = [log for log in logs if is_held_out(log.id)]
     failed = [scheme.escalates(log.outcome) for log in learning]

@@ -13,7 +13,7 @@ from callqa.live.forecasts import advice_for, load_trial, load_warning, policy_o
 from callqa.live.forms import BusinessModelForm, LogForm
 from callqa.live.logs import import_later
 from callqa.live.models import BusinessModel, LiveDialogue, Log, LogImport
-from callqa.trained.models import WARNINGS, Kind, current
+from callqa.trained.models import WARNINGS, ModelKind, current
 from callqa.trained.versions import use_none
 from ml.escalation.wording import sentence
 
@@ -47,10 +47,10 @@ def escalation(request: Request) -> HttpResponse:
     if form.is_valid():
         form.save()
         if "scheme" in form.changed_data and Log.objects.exists():
-            schedule.train_later(Kind.BOT_WARNING, request.user)
+            schedule.train_later(ModelKind.BOT_WARNING, request.user)
         messages.success(request, "Saved.")
         return redirect("live:escalation")
-    context = _state(Kind.BOT_WARNING)
+    context = _state(ModelKind.BOT_WARNING)
     context.update(form=form, prices=business.prices)
     if version := context["version"]:
         trial = load_trial(version.folder)
@@ -81,7 +81,7 @@ def logs(request: Request) -> HttpResponse:
         import_later(form.cleaned_data["file"])
         return redirect("live:logs")
     page = Paginator(LogImport.objects.all(), IMPORTS_A_PAGE).get_page(request.GET.get("page"))
-    context = {"form": form, "page": page} | _state(Kind.BOT_WARNING)
+    context = {"form": form, "page": page} | _state(ModelKind.BOT_WARNING)
     return render(request, "live/logs.html", context)
 
 
@@ -96,20 +96,20 @@ def delete_import(request: Request, pk: int) -> HttpResponse:
 @require_POST
 @for_roles("admin")
 def train(request: Request, kind: str) -> HttpResponse:
-    schedule.train_later(Kind(kind), request.user)
+    schedule.train_later(ModelKind(kind), request.user)
     return redirect("live:rules")
 
 
 @require_POST
 @for_roles("admin")
 def switch_off(request: Request, kind: str) -> HttpResponse:
-    use_none(Kind(kind))
-    audit.record(request.user, audit.Action.SETTINGS, f"Switched off: {Kind(kind).label}")
+    use_none(ModelKind(kind))
+    audit.record(request.user, audit.Action.SETTINGS, f"Switched off: {ModelKind(kind).label}")
     messages.success(request, "Switched off. The Models page can put any version back in use.")
     return redirect("live:rules")
 
 
-def _state(kind: Kind) -> dict[str, Any]:
+def _state(kind: ModelKind) -> dict[str, Any]:
     return {
         "kind": kind,
         "version": current(kind),

@@ -1,11 +1,9 @@
 """What has failed and is worth another try."""
 
-from django.db.models import Q
-
 from callqa.calls.models import Call, CallQuerySet
+from callqa.intake.retrying import retry
 from callqa.jobs.models import Job, JobQuerySet
 from callqa.jobs.registry import kinds
-from callqa.pipeline.admission import retry
 
 # So that the request ends within seconds.
 MOST_CALLS_AT_ONCE = 1000
@@ -13,7 +11,7 @@ MOST_CALLS_AT_ONCE = 1000
 
 def failed_calls() -> CallQuerySet:
     """Those whose recording or transcript is still there."""
-    return Call.objects.filter(Q(revision__gt=0) | ~Q(sound=""), state=Call.State.FAILED)
+    return Call.objects.retryable()
 
 
 def failed_jobs() -> JobQuerySet:

@@ -14,7 +14,7 @@ from callqa.reports.selection import OUTCOMES, ROUNDING, Measure, Outcome, Score
 from callqa.reports.tallies import Sums, Tally
 from callqa.reviews.models import Dispute
 from callqa.rubrics.models import RubricVersion
-from callqa.trained.models import Kind, ModelVersion
+from callqa.trained.models import ModelKind, ModelVersion
 
 SCORES = {
     "automatic_score": Slice("Automatic", {"scored": Scored.AUTOMATIC}),
@@ -64,7 +64,7 @@ def _changes(tally: Tally) -> dict[int, list[str]]:
     span = [datetime.fromtimestamp(quarter * QUARTER_SECONDS, UTC) for quarter in quarters]
     rubrics = RubricVersion.objects.filter(number__gt=1, published_at__range=span)
     models = ModelVersion.ever.filter(is_starter=False, created_at__range=span)
-    models = models.exclude(kind__in=[Kind.BOT_WARNING, Kind.AGENT_WARNING])
+    models = models.exclude(kind__in=[ModelKind.BOT_WARNING, ModelKind.AGENT_WARNING])
     events = [
         *((at, f"Rubric {number}") for at, number in rubrics.values_list("published_at", "number")),
         *((model.created_at, str(model)) for model in models),
@@ -190,7 +190,7 @@ def disputes(tally: Tally) -> Iterator[Panel]:
     calls: defaultdict[tuple[Any, str], set[int]] = defaultdict(set)
     which = Case(*(When(condition, then=Value(name)) for name, condition in OUTCOMES.items()))
     for call, date, series, criterion, outcome in raised.values_list(
-        "call", "call__standing__date", "version__series", "criterion", which
+        "call", "call__queue_entry__date", "version__series", "criterion", which
     ):
         calls[tally.period_of.get(quarter_of(date)), outcome].add(call)
         calls[criterion_key(series, criterion), outcome].add(call)

@@ -86,13 +86,13 @@ class Drawing:
         return chart(panel.title, panel.caption, list(self._series()), **layout)
 
     def _series(self) -> Iterator[dict[str, Any]]:
-        panel, places = self.panel, list(range(len(self.panel.rows)))
+        panel, positions = self.panel, list(range(len(self.panel.rows)))
         for at, column in enumerate(panel.columns):
             cells = [row[at] for row in self.cells]
             values = [cell.figure and cell.figure.value for cell in cells]
             trace: dict[str, Any] = {
                 "type": "bar",
-                "x": places,
+                "x": positions,
                 "y": values,
                 "name": label(column.label),
                 "meta": column.tone,
@@ -108,7 +108,7 @@ class Drawing:
                 trace |= {"type": "scatter", "mode": "lines+markers", "marker": marker}
                 trace |= {"connectgaps": True}
             elif panel.shape == Shape.BARS:
-                trace |= {"orientation": "h", "x": values, "y": places}
+                trace |= {"orientation": "h", "x": values, "y": positions}
             yield trace
 
     def _heat(self) -> dict[str, Any]:

@@ -12,7 +12,8 @@ from django.utils import timezone
 from callqa.refusal import Refusal
 from callqa.reports.models import FactQuerySet, Trait
 from callqa.reports.panels import Panel
-from callqa.reports.workbook import Cell
+from callqa.reports.traits import unpack
+from callqa.web.downloads import Cell
 
 Row = Sequence[Cell]
 
@@ -45,15 +46,15 @@ def call_rows(ids: Iterable[int], facts: FactQuerySet) -> Iterator[Row]:
 
 
 def _calls(ids: Sequence[int], facts: FactQuerySet, zone: tzinfo) -> Iterator[Row]:
-    names = "standing__external_id", "date", "agent__name", "team__name", "site"
-    figures = "standing__duration", "automatic_score", "reviewed_score", "silence", "talk_over"
+    names = "queue_entry__external_id", "date", "agent__name", "team__name", "site"
+    figures = "queue_entry__duration", "automatic_score", "reviewed_score", "silence", "talk_over"
     for done in range(0, len(ids), BATCH):
         batch = list(ids[done : done + BATCH])
         found = facts.filter(pk__in=batch).values_list("pk", "traits", *names, *figures)
         rows = {row[0]: row for row in found}
         traits = list(Trait.objects.filter(kind__in=[Trait.Kind.FAILURE, Trait.Kind.TAG]))
         titles = [
-            {trait.character: trait.title for trait in traits if trait.kind == kind}
+            {trait.pk: trait.title for trait in traits if trait.kind == kind}
             for kind in (Trait.Kind.FAILURE, Trait.Kind.TAG)
         ]
         for pk, own, name, date, agent, team, site, *numbers in filter(None, map(rows.get, batch)):
@@ -66,6 +67,6 @@ def _calls(ids: Sequence[int], facts: FactQuerySet, zone: tzinfo) -> Iterator[Ro
                     site,
                 ),
                 *(None if number is None else round(number, 1) for number in numbers),
-                *("; ".join(filter(None, map(known.get, own))) for known in titles),
+                *("; ".join(filter(None, map(known.get, unpack(own)))) for known in titles),
                 settings.PUBLIC_URL + reverse("reviews:call", args=[pk]),
             )

@@ -1,10 +1,11 @@
-"""Keeping each call's `Fact` in step with its standing."""
+"""Keeping each call's `Fact` in step with its queue entry."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from callqa.reports.models import Fact, Trait, criterion_key, quarter_of
-from callqa.reviews.models import Prefill, Review, Standing
+from callqa.reports.traits import pack
+from callqa.reviews.models import Prefill, QueueEntry, Review
 from callqa.tags.palette import labellable
 from ml.assessment import NOT_APPLICABLE
 from ml.rubric.arithmetic import hidden_criteria
@@ -22,37 +23,37 @@ class _Seen(NamedTuple):
 
 
 def record_facts(
-    standings: Sequence[Standing],
+    entries: Sequence[QueueEntry],
     prefills: Sequence[Prefill],
     reviews: Mapping[int, Review],
     **_: object,
 ) -> None:
     seen = [
-        [*_tags(prefill), *_answers(standing, prefill, reviews.get(prefill.call_id))]
-        for standing, prefill in zip(standings, prefills, strict=True)
+        [*_tags(prefill), *_answers(entry, prefill, reviews.get(prefill.call_id))]
+        for entry, prefill in zip(entries, prefills, strict=True)
     ]
-    characters = _characters(dict.fromkeys(trait for traits in seen for trait in traits))
+    ids = _trait_ids(dict.fromkeys(trait for traits in seen for trait in traits))
     facts = [
-        _fact(standing, prefill, "".join(characters[trait] for trait in traits))
-        for standing, prefill, traits in zip(standings, prefills, seen, strict=True)
+        _fact(entry, prefill, pack(ids[trait] for trait in traits))
+        for entry, prefill, traits in zip(entries, prefills, seen, strict=True)
     ]
     Fact.objects.bulk_create(
-        facts, update_conflicts=True, unique_fields=["standing"], update_fields=_COLUMNS
+        facts, update_conflicts=True, unique_fields=["queue_entry"], update_fields=_COLUMNS
     )
 
 
-def _fact(standing: Standing, prefill: Prefill, traits: str) -> Fact:
-    is_scorable = standing.state != Standing.State.NOT_SCORABLE
+def _fact(entry: QueueEntry, prefill: Prefill, traits: str) -> Fact:
+    is_scorable = entry.state != QueueEntry.State.NOT_SCORABLE
     return Fact(
-        pk=standing.pk,
-        agent_id=standing.agent_id,
-        team_id=standing.team_id,
-        site=standing.site,
-        date=standing.date,
-        quarter=quarter_of(standing.date),
+        pk=entry.pk,
+        agent_id=entry.agent_id,
+        team_id=entry.team_id,
+        site=entry.site,
+        date=entry.date,
+        quarter=quarter_of(entry.date),
         is_scorable=is_scorable,
-        automatic_score=standing.automatic_score if is_scorable else None,
-        reviewed_score=standing.score if standing.is_reviewed else None,
+        automatic_score=entry.automatic_score if is_scorable else None,
+        reviewed_score=entry.score if entry.is_reviewed else None,
         silence=prefill.metrics.get("total_silence"),
         talk_over=prefill.metrics.get("talk_over"),
         traits=traits,
@@ -66,8 +67,8 @@ def _tags(prefill: Prefill) -> Iterator[_Seen]:
             yield _Seen(Trait.Kind.TAG, tag.key, "", tag.title, "", prefill.version_id)
 
 
-def _answers(standing: Standing, prefill: Prefill, review: Review | None) -> Iterator[_Seen]:
-    if standing.state == Standing.State.NOT_SCORABLE:
+def _answers(entry: QueueEntry, prefill: Prefill, review: Review | None) -> Iterator[_Seen]:
+    if entry.state == QueueEntry.State.NOT_SCORABLE:
         return
     rubric, series = prefill.version.rubric, prefill.version.series
     values = review.values if review and review.is_submitted else prefill.values
@@ -86,7 +87,7 @@ def _answers(standing: Standing, prefill: Prefill, review: Review | None) -> Ite
         )
 
 
-def _characters(seen: Iterable[_Seen]) -> dict[_Seen, str]:
+def _trait_ids(seen: Iterable[_Seen]) -> dict[_Seen, int]:
     """Stores the traits that are new, or that a newer version words differently."""
     known = {trait.identity: trait for trait in Trait.objects.all()}
     for each in seen:
@@ -98,4 +99,4 @@ def _characters(seen: Iterable[_Seen]) -> dict[_Seen, str]:
             known[each[:3]], _ = Trait.objects.update_or_create(
                 kind=each.kind, key=each.key, value=each.value, defaults=each._asdict()
             )
-    return {each: known[each[:3]].character for each in seen}
+    return {each: known[each[:3]].pk for each in seen}

@@ -12,8 +12,8 @@ from django.utils.http import urlencode
 from callqa.accounts.models import Team, User
 from callqa.calls.models import seen_by
 from callqa.refusal import Refusal
-from callqa.reports.index import LETTERS
 from callqa.reports.models import Fact, Trait
+from callqa.reports.search.index import LETTERS
 from callqa.reports.selection import NOBODY, Measure, Outcome, Scored, Selection
 from callqa.reviews.forms import ActionForm
 from callqa.web.widgets import LongSelect

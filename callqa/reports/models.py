@@ -5,13 +5,11 @@ from django.db import models
 
 from callqa.accounts.models import Team, User
 from callqa.calls.models import Call, Utterance, seen_by
-from callqa.reviews.models import Standing, veiled_from
+from callqa.reviews.models import QueueEntry, blind_calls_of
 from callqa.rubrics.models import RubricVersion
 
 # Every time zone's midnight falls on a quarter of an hour.
 QUARTER_SECONDS = 900
-# Past ASCII, in which SQLite's LIKE would take "a" for "A".
-FIRST_CHARACTER = 0x100
 
 
 def quarter_of(moment: datetime) -> int:
@@ -24,7 +22,7 @@ def criterion_key(series: int, criterion: str) -> str:
 
 
 class Trait(models.Model):
-    """A tag, or one answer to one criterion. Each stands for a character in `Fact.traits`."""
+    """A tag, or one answer to one criterion."""
 
     class Kind(models.TextChoices):
         TAG = "tag"
@@ -56,10 +54,6 @@ class Trait(models.Model):
     def identity(self) -> tuple[str, str, str]:
         return self.kind, self.key, self.value
 
-    @property
-    def character(self) -> str:
-        return chr(FIRST_CHARACTER + self.pk)
-
 
 class FactQuerySet(models.QuerySet["Fact"]):
     def visible_to(self, user: User) -> Self:
@@ -67,13 +61,15 @@ class FactQuerySet(models.QuerySet["Fact"]):
 
     def without_blind_calls_of(self, user: User) -> Self:
         """Even a match with a filter would tell a blind scorer what the machine thinks."""
-        return self.exclude(pk__in=veiled_from(user))
+        return self.exclude(pk__in=blind_calls_of(user))
 
 
 class Fact(models.Model):
     """All that reports count and filters ask about a call, in a row of about 150 bytes."""
 
-    standing = models.OneToOneField(Standing, models.CASCADE, primary_key=True, related_name="+")
+    queue_entry = models.OneToOneField(
+        QueueEntry, models.CASCADE, primary_key=True, related_name="+"
+    )
     agent = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
     team = models.ForeignKey(Team, models.PROTECT, null=True, related_name="+", db_index=False)
     site = models.CharField(max_length=100, blank=True)
@@ -84,7 +80,7 @@ class Fact(models.Model):
     reviewed_score = models.FloatField(null=True)
     silence = models.FloatField(null=True)
     talk_over = models.FloatField(null=True)
-    # A `Trait.character` for each tag and answer. A row for each would be forty times as many.
+    # The ids of its tags and answers, packed by `traits.py`.
     traits = models.TextField()
 
     objects = FactQuerySet.as_manager()

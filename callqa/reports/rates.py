@@ -6,6 +6,7 @@ from callqa.accounts.models import User
 from callqa.coaching.models import Action
 from callqa.coaching.weaknesses import DAYS, Rate
 from callqa.reports.models import Fact, Trait, quarter_of
+from callqa.reports.traits import count
 
 
 def before_and_after(action: Action, viewer: User) -> tuple[Rate, Rate]:
@@ -15,19 +16,19 @@ def before_and_after(action: Action, viewer: User) -> tuple[Rate, Rate]:
     calls = Fact.objects.visible_to(viewer).filter(agent=action.agent_id, quarter__range=quarters)
 
     def rate(**when: object) -> Rate:
-        traits = "".join(calls.filter(**when).values_list("traits", flat=True))
-        counts = {character: traits.count(character) for character in is_met}
-        return Rate(sum(counts[each] for each in is_met if is_met[each]), sum(counts.values()))
+        counts = count(calls.filter(**when).values_list("traits", flat=True))
+        met = sum(counts[pk] for pk in is_met if is_met[pk])
+        return Rate(met, sum(counts[pk] for pk in is_met))
 
     return rate(date__lt=action.at), rate(date__gte=action.at)
 
 
-def _verdicts(criterion: str) -> dict[str, bool]:
+def _verdicts(criterion: str) -> dict[int, bool]:
     """For each trait that answers the criterion, in any rubric: whether it is the best answer."""
     answers = Trait.objects.filter(
         kind__in=[Trait.Kind.FAILURE, Trait.Kind.CREDIT], key__endswith=f".{criterion}"
     )
     return {
-        trait.character: trait.value == trait.version.rubric.criterion(criterion).best.key
+        trait.pk: trait.value == trait.version.rubric.criterion(criterion).best.key
         for trait in answers.select_related("version")
     }

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from django.db import models
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Coalesce
 
-from callqa.reports.index import calls_saying
 from callqa.reports.models import FactQuerySet, Trait
 from callqa.reports.periods import first_quarter
-from callqa.reports.words import Phrase, phrases_of
+from callqa.reports.search.index import calls_saying
+from callqa.reports.search.words import Phrase, phrases_of
+from callqa.reports.traits import having_any
 from callqa.reviews.models import Dispute
 
 NOBODY = "none"
@@ -122,8 +123,5 @@ class Selection:
             yield Q(pk__in=disputes.values("call"))
 
 
-def _any_of(traits: Iterable[Trait]) -> Q:
-    found = Q(pk__in=[])
-    for trait in traits:
-        found |= Q(traits__contains=trait.character)
-    return found
+def _any_of(traits: QuerySet[Trait]) -> Q:
+    return having_any(traits.values_list("pk", flat=True))

@@ -5,25 +5,16 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-from django.db.models import Aggregate, Count, Sum, TextField
+from django.db.models import Count, Sum
 
 from callqa.accounts.models import Team, User
-from callqa.reports.models import FIRST_CHARACTER, Fact, Trait
+from callqa.reports.models import Fact, Trait
 from callqa.reports.panels import Slice
 from callqa.reports.periods import periods_of
 from callqa.reports.selection import NOBODY, Selection
+from callqa.reports.traits import Joined, count
 
 Sums = Counter[Any]
-
-
-class Joined(Aggregate):
-    function = "STRING_AGG"
-    template = "%(function)s(%(expressions)s, '')"
-    output_field = TextField()
-
-    def as_sqlite(self, *args: Any, **kwargs: Any) -> Any:
-        return self.as_sql(*args, function="GROUP_CONCAT", **kwargs)
 
 
 class Tally:
@@ -84,8 +75,6 @@ class Tally:
 
 
 def _counted(groups: Sequence[tuple[int, str]]) -> Sums:
-    characters = np.frombuffer("".join(text for _, text in groups).encode("utf-32-le"), "<u4")
-    counts = np.bincount(characters)[FIRST_CHARACTER:]
-    found: Sums = Counter({pk: count for pk, count in enumerate(counts.tolist()) if count})
+    found: Sums = count(text for _, text in groups)
     found["calls"] = sum(calls for calls, _ in groups)
     return found

@@ -2,7 +2,7 @@ from datetime import timedelta
 
 from callqa.jobs.models import Job
 from callqa.jobs.registry import Lane, job
-from callqa.reports.index import purge
+from callqa.reports.search.index import purge
 
 
 @job("reports.purge_index", Lane.SLOW, every=timedelta(days=1))

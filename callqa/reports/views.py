@@ -9,16 +9,16 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from callqa.accounts.access import Request, for_roles
-from callqa.reports import exports, workbook
+from callqa.reports import exports
 from callqa.reports.catalogue import REPORTS
 from callqa.reports.drawing import Drawing
 from callqa.reports.forms import ReportForm, SaveForm, SearchForm
 from callqa.reports.models import Fact
 from callqa.reports.panels import Panel
-from callqa.reports.search import Search
+from callqa.reports.search.results import Search
 from callqa.reports.tallies import Tally
 from callqa.reviews.forms import QueueForm
-from callqa.web.downloads import send_csv, send_export
+from callqa.web.downloads import send_csv, send_xlsx
 from callqa.web.middleware import back
 
 
@@ -89,5 +89,5 @@ def _download(
     request: Request, rows: Iterable[exports.Row], name: str, suffix: str
 ) -> HttpResponseBase:
     if suffix == "xlsx":
-        return send_export(request.user, name, suffix, workbook.MEDIA_TYPE, workbook.as_xlsx(rows))
+        return send_xlsx(request.user, name, rows)
     return send_csv(request.user, name, rows)

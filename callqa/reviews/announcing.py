@@ -9,7 +9,7 @@ from callqa.accounts.models import Team, User
 from callqa.calls.models import Call
 from callqa.notices.inbox import notify
 from callqa.notices.webhooks import announce
-from callqa.reviews.models import Prefill, Review, Standing
+from callqa.reviews.models import Prefill, QueueEntry, Review
 
 # Importing last year's calls must not fill every inbox.
 STILL_NEWS = timedelta(days=7)
@@ -31,7 +31,9 @@ def announce_first_scores(prefills: Sequence[Prefill]) -> None:
 
 def tell_new_team(call: Call, earlier: Team | None) -> None:
     """A call record often names the agent only after the call has been scored."""
-    suspected = Standing.objects.filter(call=call, state=Standing.State.OPEN, has_auto_fail=True)
+    suspected = QueueEntry.objects.filter(
+        call=call, state=QueueEntry.State.OPEN, has_auto_fail=True
+    )
     if call.team != earlier and suspected.exists():
         _warn_of_auto_fail({*supervisors_of(call)} - {*User.objects.supervising(earlier)}, call)
 

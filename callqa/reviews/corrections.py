@@ -9,7 +9,7 @@ from callqa.calls.models import Call
 from callqa.refusal import Refusal
 from callqa.reviews.announcing import tell_agent, tell_new_team
 from callqa.reviews.models import Review
-from callqa.reviews.standings import refresh_standing
+from callqa.reviews.queue_entries import refresh_entry
 from callqa.rubrics.scopes import follow_scope
 
 
@@ -35,7 +35,7 @@ def change_agent(call: Call, agent: User, by: User, reason: str = "") -> None:
     _note(call, by, action, reason)
     if review := call.reviews.submitted().first():
         tell_agent(call, f"{review.reviewer} reviewed your call {call}")
-    refresh_standing(call)
+    refresh_entry(call)
     tell_new_team(call, earlier)
 
 
@@ -61,7 +61,7 @@ def mark_not_scorable(call: Call, by: User, reason: str) -> None:
     call.not_scorable = reason
     call.save(update_fields=["not_scorable"])
     _note(call, by, "marked the call as not scorable", reason)
-    refresh_standing(call)
+    refresh_entry(call)
 
 
 @transaction.atomic
@@ -70,7 +70,7 @@ def mark_scorable(call: Call, by: User, reason: str) -> None:
     call.not_scorable = ""
     call.save(update_fields=["not_scorable"])
     _note(call, by, "put the call back into scoring", reason)
-    refresh_standing(call)
+    refresh_entry(call)
 
 
 def _note(call: Call, by: User, action: str, reason: str) -> None:

@@ -1,4 +1,4 @@
-"""Dealing a list that fits a reviewer's time. `ml.ranking.dealing` chooses; this stores."""
+"""Dealing a list that fits a reviewer's time. `ml.sampling.dealing` chooses; this stores."""
 
 from collections import Counter
 from collections.abc import Container, Iterator
@@ -15,15 +15,15 @@ from callqa.notices.inbox import take_back
 from callqa.reviews.holds import HOLD, hold, release
 from callqa.reviews.models import (
     Answer,
+    QueueEntry,
+    QueueEntryQuerySet,
     Reranking,
     Review,
     ReviewQuerySet,
-    Standing,
-    StandingQuerySet,
 )
 from callqa.reviews.queue import Queue
-from ml.ranking.dealing import Candidate, Deal, Pick, deal
-from ml.ranking.draws import How, quota_due
+from ml.sampling.dealing import Candidate, Deal, Pick, deal
+from ml.sampling.draws import How, quota_due
 
 # What a review takes beyond hearing the call, and what reading an untimed transcript takes.
 FORM_SECONDS = 90
@@ -50,19 +50,28 @@ def deal_list(queue: Queue, minutes: int, rng: np.random.Generator | None = None
 
 
 def _candidates(queue: Queue) -> list[Candidate]:
-    columns = ("pk", "agent", "duration", "place", "has_auto_fail", "reranked", "chance", "drawn")
+    columns = (
+        "pk",
+        "agent",
+        "duration",
+        "sort_key",
+        "has_auto_fail",
+        "reranked",
+        "chance",
+        "drawn",
+    )
     return [
         Candidate(
             id=pk,
             agent=agent,
             seconds=(duration or READING_SECONDS) + FORM_SECONDS,
-            place=-place,
+            sort_key=-sort_key,
             auto_fail=auto_fail and not reranked,
             pinned=reranked in (Reranking.Kind.UP, Reranking.Kind.BAD),
             chance=chance,
             drawn=How(drawn) if drawn else None,
         )
-        for pk, agent, duration, place, auto_fail, reranked, chance, drawn in (
+        for pk, agent, duration, sort_key, auto_fail, reranked, chance, drawn in (
             queue.takeable(queue.calls).values_list(*columns)
         )
     ]
@@ -75,7 +84,7 @@ def _quota_due(candidates: list[Candidate]) -> dict[int, int]:
     return {agent: quota_due(agent, done[agent], quota, today) for agent in agents}
 
 
-def _below_their_level(queue: Queue, dealt: Deal) -> Iterator[tuple[StandingQuerySet, float]]:
+def _below_their_level(queue: Queue, dealt: Deal) -> Iterator[tuple[QueueEntryQuerySet, float]]:
     """Mostly the newest calls: earlier deals have raised the others' chances already."""
     in_scope = queue.scope.scorable()
     yield in_scope.filter(chance__lt=dealt.level), dealt.level
@@ -86,7 +95,7 @@ def _below_their_level(queue: Queue, dealt: Deal) -> Iterator[tuple[StandingQuer
 def _lock(queue: Queue, dealt: Deal) -> dict[int, Call]:
     """Lock the calls that the deal changes, and give the chosen ones that nobody took meanwhile."""
     chosen = [*dealt.drawn, *(pick.id for pick in dealt.picks)]
-    changed = Standing.objects.filter(pk__in=chosen).values("pk")
+    changed = QueueEntry.objects.filter(pk__in=chosen).values("pk")
     changed = changed.union(*(rows.values("pk") for rows, _ in _below_their_level(queue, dealt)))
     # In one order, and before their rows in the lists, as everywhere.
     locked = Call.objects.filter(pk__in=changed).order_by("pk").select_for_update()
@@ -100,7 +109,7 @@ def _store_draw(queue: Queue, dealt: Deal, free: Container[int]) -> None:
         rows.update(chance=level)
     for pk, how in dealt.drawn.items():
         if pk in free:
-            Standing.objects.filter(pk=pk).update(drawn=how)
+            QueueEntry.objects.filter(pk=pk).update(drawn=how)
 
 
 def _give(call: Call, reviewer: User, pick: Pick, minutes: int) -> Review:

@@ -18,7 +18,7 @@ from callqa.refusal import Refusal
 from callqa.reviews.announcing import announce_review, supervisors_of
 from callqa.reviews.checks import check_answer, require_impartial
 from callqa.reviews.models import Answer, Dispute, Review
-from callqa.reviews.standings import refresh_standing
+from callqa.reviews.queue_entries import refresh_entry
 from callqa.web.templatetags.display import whole
 from ml.assessment import NOT_APPLICABLE, UNSURE
 from ml.redaction.redact import redact_text
@@ -121,7 +121,7 @@ def decide(dispute: Dispute, by: User, value: str, decision: str) -> None:
     for moot in call.disputes.open().filter(criterion__in=result.hidden):
         _close(moot, by, NOT_APPLICABLE, "The question no longer applies.", review)
     announce_review(review)
-    refresh_standing(call)
+    refresh_entry(call)
 
 
 def settle_by(review: Review) -> None:

@@ -7,8 +7,8 @@ from callqa.accounts.models import Team, User
 from callqa.calls.models import Call, Utterance
 from callqa.refusal import Refusal
 from callqa.reviews.queue import Progress, Queue, Show
+from callqa.reviews.queue_entries import SEVERITIES
 from callqa.reviews.reranking import MARK_SHARES
-from callqa.reviews.standings import SEVERITIES
 from callqa.web.forms import JSONField
 from callqa.web.widgets import LongSelect
 from ml.dialogue import Speaker

@@ -12,9 +12,9 @@ from callqa.jobs.queue import enqueue
 from callqa.notices.inbox import notify
 from callqa.refusal import Refusal
 from callqa.reviews.checks import require_impartial
-from callqa.reviews.models import Review, Standing
-from callqa.reviews.standings import refresh_standing
-from ml.ranking.draws import How
+from callqa.reviews.models import QueueEntry, Review
+from callqa.reviews.queue_entries import refresh_entry
+from ml.sampling.draws import How
 
 # Counted from the reviewer's last change, on top of the time that it takes to hear the call.
 HOLD = timedelta(minutes=30)
@@ -40,7 +40,7 @@ def hold(call: Call, reviewer: User, period: timedelta = HOLD) -> Review:
     review.held_until = max(until, review.held_until or until)
     review.pass_to(reviewer)
     review.save()
-    refresh_standing(call)
+    refresh_entry(call)
     return review
 
 
@@ -49,7 +49,7 @@ def _new_review(call: Call) -> Review:
     if prefill is None:
         raise Refusal("This call has not been scored yet.")
     # A call that a draw took stays part of the random slice, however its reviewer came to it.
-    drawn = Standing.objects.filter(call=call).exclude(drawn="").first()
+    drawn = QueueEntry.objects.filter(call=call).exclude(drawn="").first()
     if drawn:
         return Review(call=call, prefill=prefill, pick=drawn.drawn, chance=drawn.chance)
     return Review(call=call, prefill=prefill)
@@ -77,11 +77,11 @@ def release(drafts: QuerySet[Review]) -> None:
                 continue
             if draft.chance is not None and not How(draft.pick).is_random:
                 # No draw could take the call while it was held, whatever was written meanwhile.
-                Standing.objects.filter(call=draft.call).update(chance=draft.chance)
-            refresh_standing(draft.call)
+                QueueEntry.objects.filter(call=draft.call).update(chance=draft.chance)
+            refresh_entry(draft.call)
             # The draft had kept its call on the rubric that it was begun under.
             if draft.prefill.version != draft.prefill.version.series.newest:
-                enqueue("pipeline.assess", call=draft.call_id)
+                enqueue("scoring.assess", call=draft.call_id)
 
 
 @transaction.atomic
@@ -98,4 +98,4 @@ def hand_over(call: Call, by: User, to: User, reason: str) -> None:
     review.save()
     call.history.create(actor=by, action=f"handed the call to {to}", reason=reason)
     notify({to} - {by}, f"{by} handed you the call {call}", call.get_absolute_url())
-    refresh_standing(call)
+    refresh_entry(call)

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from django.db import transaction
 
+from callqa.calls import lifecycle
 from callqa.calls.models import Call, Utterance
-from callqa.jobs.queue import enqueue
 from callqa.reviews.announcing import announce_first_scores
-from callqa.reviews.models import MachineAnswer, Place, Prefill, Review, section_scores
-from callqa.reviews.standings import REASONS_SHOWN, failure_of, refresh_standings
+from callqa.reviews.models import MachineAnswer, Prefill, Review, StoredSpan, section_scores
+from callqa.reviews.queue_entries import REASONS_SHOWN, failure_of, refresh_entries
 from callqa.rubrics.models import RubricVersion
 from callqa.rubrics.scopes import OUT_OF_SCOPE
 from ml.assessment import Assessment
@@ -24,7 +24,7 @@ def prefill_of(
     assessment: Assessment,
     model_versions: Mapping[str, int],
 ) -> Prefill:
-    def places(spans: Iterable[Span]) -> list[Place]:
+    def stored_spans(spans: Iterable[Span]) -> list[StoredSpan]:
         return [[rows[span.utterance].pk, span.start, span.end] for span in spans]
 
     findings, risk = assessment.findings, assessment.risk
@@ -33,8 +33,8 @@ def prefill_of(
             value=answer.value,
             method=answer.method,
             confidence=answer.confidence,
-            evidence=places(answer.evidence),
-            key_words=places(answer.key_words),
+            evidence=stored_spans(answer.evidence),
+            key_words=stored_spans(answer.key_words),
             stretch=list(answer.stretch) if answer.stretch else None,
             note=answer.note,
         )
@@ -46,7 +46,7 @@ def prefill_of(
         version=version,
         model_versions=dict(model_versions),
         answers=answers,
-        hits=[[hit.tag, hit.detector, places(hit.spans)] for hit in findings.hits],
+        hits=[[hit.tag, hit.detector, stored_spans(hit.spans)] for hit in findings.hits],
         metrics=dict(findings.metrics),
         score=assessment.score,
         sections=section_scores(score(version.rubric, values)),
@@ -70,6 +70,11 @@ def _reasons(rubric: Rubric, assessment: Assessment) -> list[str]:
     return texts[:REASONS_SHOWN]
 
 
+def _inputs(call: Call) -> tuple[object, ...]:
+    """What an assessment reads besides the transcript. A late record or recording changes it."""
+    return call.fields, call.duration, call.site, call.team_id, call.direction
+
+
 @transaction.atomic
 def store_prefills(prefills: Sequence[Prefill]) -> None:
     """Make each its call's current form, unless the call has changed since it was assessed."""
@@ -81,9 +86,10 @@ def store_prefills(prefills: Sequence[Prefill]) -> None:
         call, review = calls.get(prefill.call_id), reviews.get(prefill.call_id)
         if call is None or call.revision != prefill.call.revision:
             continue
-        if review and review.is_draft and review.prefill.version_id != prefill.version_id:
-            # A review began meanwhile, and it keeps its rubric version.
-            enqueue("pipeline.assess", call=call.pk)
+        # A review that began meanwhile keeps its rubric version.
+        is_pinned = review and review.is_draft and review.prefill.version_id != prefill.version_id
+        if is_pinned or _inputs(call) != _inputs(prefill.call):
+            lifecycle.request_assessment(call)
             continue
         settled.append(call)
         if not (review and review.is_submitted):
@@ -96,7 +102,7 @@ def store_prefills(prefills: Sequence[Prefill]) -> None:
         if prefill.call_id in reviews:
             Review.objects.drafts().filter(call=prefill.call_id).update(prefill=prefill)
     outdated.filter(is_current=False, reviews=None).only("pk").delete()
-    Call.objects.filter(pk__in=[c.pk for c in settled]).update(state=Call.State.READY, error="")
-    refresh_standings(settled)
+    lifecycle.assessed(settled)
+    refresh_entries(settled)
     scored = (prefill for prefill in wanted if prefill.unscorable != OUT_OF_SCOPE)
     announce_first_scores([p for p in scored if p.call_id not in scored_before])

@@ -17,13 +17,13 @@ from callqa.refusal import Refusal
 from callqa.reviews.holds import open_for_review
 from callqa.reviews.models import (
     Dispute,
+    QueueEntry,
+    QueueEntryQuerySet,
     ReviewQuerySet,
-    Standing,
-    StandingQuerySet,
+    blind_calls_of,
     of_call,
-    veiled_from,
 )
-from ml.ranking.draws import How
+from ml.sampling.draws import How
 
 POOL_SHARE = 0.2
 DEFAULT_DAYS = 30
@@ -45,7 +45,7 @@ class Progress(models.TextChoices):
 
 
 FIFTHS = (Show.WORST, Show.BEST)
-REVIEWED = Q(state=Standing.State.REVIEWED)
+REVIEWED = Q(state=QueueEntry.State.REVIEWED)
 
 
 @dataclass(frozen=True)
@@ -72,20 +72,20 @@ class Queue:
         return self.state or (Progress.UNREVIEWED if self.show == Show.WORST else Progress.ANY)
 
     @cached_property
-    def scope(self) -> StandingQuerySet:
+    def scope(self) -> QueueEntryQuerySet:
         """With the calls that must not be shown to this supervisor yet."""
-        calls = Standing.objects.filter(supervised_by(self.user), date__gte=_dawn(self.first_day))
+        calls = QueueEntry.objects.filter(supervised_by(self.user), date__gte=_dawn(self.first_day))
         if self.until:
             calls = calls.filter(date__lt=_dawn(self.until + timedelta(days=1)))
         chosen = {"team": self.team, "agent": self.agent, "site": self.site}
         return calls.filter(**{name: value for name, value in chosen.items() if value})
 
     @cached_property
-    def calls(self) -> StandingQuerySet:
+    def calls(self) -> QueueEntryQuerySet:
         # As a list, which is mostly empty and then costs the queries nothing.
-        return self.scope.exclude(pk__in=[row["call"] for row in veiled_from(self.user)])
+        return self.scope.exclude(pk__in=[row["call"] for row in blind_calls_of(self.user)])
 
-    def takeable(self, calls: StandingQuerySet) -> StandingQuerySet:
+    def takeable(self, calls: QueueEntryQuerySet) -> QueueEntryQuerySet:
         return calls.free().exclude(pk__in=Dispute.objects.against(self.user).values("call"))
 
     @cached_property
@@ -103,10 +103,12 @@ class Queue:
         scored: int = self.totals["scored"]
         return math.ceil(round(scored * POOL_SHARE, 6))
 
-    def rows(self) -> StandingQuerySet:
+    def rows(self) -> QueueEntryQuerySet:
         rows = self._ordered.filter(self._narrowing)
         if self.show in FIFTHS and (edge := self._counts["edge"]) is not None:
-            return rows.filter(Q(place__lte=edge) if self.show == Show.BEST else Q(place__gte=edge))
+            return rows.filter(
+                Q(sort_key__lte=edge) if self.show == Show.BEST else Q(sort_key__gte=edge)
+            )
         return rows
 
     @property
@@ -120,10 +122,10 @@ class Queue:
         return int(self._counts["unheard"])
 
     @property
-    def _ordered(self) -> StandingQuerySet:
+    def _ordered(self) -> QueueEntryQuerySet:
         if self.show == Show.NOT_SCORABLE:
-            return self.calls.filter(state=Standing.State.NOT_SCORABLE).order_by("-date", "pk")
-        return self.calls.scorable().order_by("place" if self.show == Show.BEST else "-place")
+            return self.calls.filter(state=QueueEntry.State.NOT_SCORABLE).order_by("-date", "pk")
+        return self.calls.scorable().order_by("sort_key" if self.show == Show.BEST else "-sort_key")
 
     @property
     def _narrowing(self) -> Q:
@@ -136,7 +138,7 @@ class Queue:
         """Of the chosen list before it is narrowed, in one pass: it can hold a month of calls."""
         pool = self._ordered[: self.pool_size] if self.show in FIFTHS else self._ordered
         return pool.aggregate(
-            edge=Max("place") if self.show == Show.BEST else Min("place"),
+            edge=Max("sort_key") if self.show == Show.BEST else Min("sort_key"),
             unheard=Count("state", filter=~REVIEWED),
             length=Count("state", filter=self._narrowing or None),
         )
@@ -158,7 +160,7 @@ def take_next(queue: Queue, skipped: Call | None = None) -> Call | None:
     return None
 
 
-def _why(row: Standing, queue: Queue) -> How:
+def _why(row: QueueEntry, queue: Queue) -> How:
     """The machine's picks count in averages, which would flatter if the worst calls left them."""
     if row.reranked or queue.show == Show.BEST:
         return How.HAND
@@ -179,10 +181,10 @@ def _next_of_their_own(reviewer: User, skipped: Call | None) -> Call | None:
     return draft.call if draft else None
 
 
-def _next_in_list(queue: Queue, skipped: Call | None) -> StandingQuerySet:
+def _next_in_list(queue: Queue, skipped: Call | None) -> QueueEntryQuerySet:
     free = queue.takeable(queue.rows()).select_related("call")
     if skipped and (passed := queue.rows().filter(call=skipped).first()):
         free = free.filter(
-            **{"place__gt" if queue.show == Show.BEST else "place__lt": passed.place}
+            **{"sort_key__gt" if queue.show == Show.BEST else "sort_key__lt": passed.sort_key}
         )
     return free

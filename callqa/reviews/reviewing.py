@@ -14,9 +14,9 @@ from callqa.reviews.announcing import announce_review, tell_agent
 from callqa.reviews.checks import check_answer, criterion_of, require_complete, require_impartial
 from callqa.reviews.disputes import settle_by
 from callqa.reviews.holds import HOLD, hold
-from callqa.reviews.models import Answer, Comment, Review, Standing
-from callqa.reviews.scale import Scale, machine_place
-from callqa.reviews.standings import refresh_standing
+from callqa.reviews.models import Answer, Comment, QueueEntry, Review
+from callqa.reviews.queue_entries import refresh_entry
+from callqa.reviews.scale import Scale, machine_sort_key
 from callqa.web.templatetags.display import whole
 from ml.assessment import UNSURE
 from ml.redaction.redact import redact_text
@@ -73,9 +73,9 @@ def submit_review(call: Call, reviewer: User, shown: Mapping[str, str] | None = 
     review.take_score(result)
     review.submitted_at, review.held_until = timezone.now(), None
     if review.chance is None:
-        review.chance = Standing.objects.get(call=call).chance
+        review.chance = QueueEntry.objects.get(call=call).chance
     if review.prefill.risk is not None:
-        review.share_ahead = 1 - Scale().share_below(machine_place(review.prefill))
+        review.share_ahead = 1 - Scale().share_below(machine_sort_key(review.prefill))
     review.save()
     call.history.create(actor=reviewer, action="submitted a review")
     audit.record(
@@ -84,7 +84,7 @@ def submit_review(call: Call, reviewer: User, shown: Mapping[str, str] | None = 
     settle_by(review)
     tell_agent(call, f"{reviewer} reviewed your call {call}")
     announce_review(review)
-    refresh_standing(call)
+    refresh_entry(call)
     return review
 
 
@@ -94,8 +94,8 @@ def void_review(call: Call, by: User, reason: str) -> None:
     review = _withdraw(call, by, Review.State.VOID)
     call.history.create(actor=by, action=f"voided {review.reviewer}'s review", reason=reason)
     # The review had pinned its pre-filled form through any newer rubric or model.
-    enqueue("pipeline.assess", call=call.pk)
-    refresh_standing(call)
+    enqueue("scoring.assess", call=call.pk)
+    refresh_entry(call)
 
 
 @transaction.atomic
@@ -118,7 +118,7 @@ def reopen_review(call: Call, by: User, reason: str) -> Review:
         draft.comments.create(**comment)
     old.evidence.update(review=draft)
     call.history.create(actor=by, action=f"reopened {old.reviewer}'s review", reason=reason)
-    refresh_standing(call)
+    refresh_entry(call)
     return draft
 
 

@@ -1,22 +1,22 @@
 """Submitted reviews as a weighted sample of all calls."""
 
-from callqa.reviews.models import Review, ReviewQuerySet, Standing, StandingQuerySet
-from ml.ranking import estimates
-from ml.ranking.draws import How, weight
+from callqa.reviews.models import QueueEntry, QueueEntryQuerySet, Review, ReviewQuerySet
+from ml.sampling import estimates
+from ml.sampling.draws import How, weight
 
 
 def sampled(review: Review) -> estimates.Review:
-    """For a review with a score. Select `call__standing` with it."""
+    """For a review with a score. Select `call__queue_entry` with it."""
     assert review.score is not None
-    call = review.call.agent_id, review.call.standing.chance
+    call = review.call.agent_id, review.call.queue_entry.chance
     return _weighted(review.score, review.pick, review.chance, review.share_ahead, *call)
 
 
-def reviews_of(calls: StandingQuerySet) -> ReviewQuerySet:
+def reviews_of(calls: QueueEntryQuerySet) -> ReviewQuerySet:
     return Review.objects.submitted().filter(call__in=_reviewed(calls).values("pk"))
 
 
-def sample_of(calls: StandingQuerySet, hand_as: How = How.HAND) -> dict[int, estimates.Review]:
+def sample_of(calls: QueueEntryQuerySet, hand_as: How = How.HAND) -> dict[int, estimates.Review]:
     """By call. It reads only the few columns that it needs, of thousands of reviews."""
     known = {row[0]: row[1:] for row in _reviewed(calls).values_list("pk", "agent", "chance")}
     rows = reviews_of(calls).values_list("call", "score", "pick", "chance", "share_ahead")
@@ -27,7 +27,7 @@ def sample_of(calls: StandingQuerySet, hand_as: How = How.HAND) -> dict[int, est
     }
 
 
-def sample_for_averages(calls: StandingQuerySet) -> dict[int, estimates.Review]:
+def sample_for_averages(calls: QueueEntryQuerySet) -> dict[int, estimates.Review]:
     """A call chosen by hand has left the draws like one picked for its risk, and weighs the same.
 
     Without it, an agent's average would rise with each bad call that a supervisor opened.
@@ -35,8 +35,8 @@ def sample_for_averages(calls: StandingQuerySet) -> dict[int, estimates.Review]:
     return sample_of(calls, hand_as=How.RISK)
 
 
-def _reviewed(calls: StandingQuerySet) -> StandingQuerySet:
-    return calls.filter(state=Standing.State.REVIEWED)
+def _reviewed(calls: QueueEntryQuerySet) -> QueueEntryQuerySet:
+    return calls.filter(state=QueueEntry.State.REVIEWED)
 
 
 def _weighted(
@@ -53,6 +53,6 @@ def _weighted(
         weight=weight(how, chance_then or 0, chance_now),
         random=how.is_random,
         agent=agent,
-        place=share_ahead,
+        share_ahead=share_ahead,
         by_hand=how == How.HAND,
     )

@@ -1,13 +1,13 @@
 """One scale on which calls ranked by risk and calls ranked by a person can be sorted together.
 
-A call's place is its risk. A reviewed call that scored below 90% of recent calls gets the risk
+A call's sort key is its risk. A reviewed call that scored below 90% of recent calls gets the risk
 that lies above 90% of theirs, so the two kinds interleave by percentile.
 """
 
 from bisect import bisect_left, bisect_right
 from functools import cached_property
 
-from callqa.reviews.models import Prefill, Standing
+from callqa.reviews.models import Prefill, QueueEntry
 
 SAMPLE = 2000
 # Added to the risk of a suspected auto-fail, which puts it above every other call.
@@ -16,13 +16,13 @@ TOP = 1.0
 NUDGE = 1e-5
 
 
-def machine_place(prefill: Prefill) -> float:
+def machine_sort_key(prefill: Prefill) -> float:
     return (prefill.risk or 0) + (TOP if prefill.suspected_auto_fails else 0)
 
 
-def apart(place: float, call: int) -> float:
-    """The place, made the call's own, so that there is room to move a call between any two."""
-    return place - call % 100_000 * 1e-12
+def apart(sort_key: float, call: int) -> float:
+    """The sort key, made the call's own, so that there is room to move a call between any two."""
+    return sort_key - call % 100_000 * 1e-12
 
 
 class Scale:
@@ -30,7 +30,7 @@ class Scale:
 
     @cached_property
     def _recent(self) -> list[tuple[float | None, float | None]]:
-        latest = Standing.objects.scorable().order_by("-date")
+        latest = QueueEntry.objects.scorable().order_by("-date")
         return list(latest.values_list("risk", "score")[:SAMPLE])
 
     @cached_property
@@ -41,16 +41,18 @@ class Scale:
     def _scores(self) -> list[float]:
         return sorted(score for _, score in self._recent if score is not None) or [50]
 
-    def place_of_score(self, score: float) -> float:
+    def sort_key_of_score(self, score: float) -> float:
         # Where several scores fall on one risk, the lowest still comes first.
-        return self.place_above(1 - _share_below(self._scores, score)) + (50 - score) / 50 * NUDGE
+        return (
+            self.sort_key_above(1 - _share_below(self._scores, score)) + (50 - score) / 50 * NUDGE
+        )
 
-    def place_above(self, share: float) -> float:
-        """The place that has this share of recent calls below it."""
+    def sort_key_above(self, share: float) -> float:
+        """The sort key that has this share of recent calls below it."""
         return self._risks[min(int(share * len(self._risks)), len(self._risks) - 1)]
 
-    def share_below(self, place: float) -> float:
-        return _share_below(self._risks, place)
+    def share_below(self, sort_key: float) -> float:
+        return _share_below(self._risks, sort_key)
 
 
 def _share_below(ordered: list[float], value: float) -> float:

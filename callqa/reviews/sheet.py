@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from callqa.calls.models import Utterance
 from callqa.reviews.models import Dispute, MachineAnswer, Prefill, Review
 from ml.assessment import NOT_APPLICABLE, UNSURE
-from ml.rubric.arithmetic import Line, Score, score
+from ml.rubric.arithmetic import NodeScore, Score, score
 from ml.rubric.form import Criterion, Rubric
 
 
@@ -28,7 +28,7 @@ class Cue:
 
 @dataclass(frozen=True)
 class Row:
-    line: Line
+    line: NodeScore
     depth: int
     # Sections have none of the rest but their TAABLM score.
     taablm_score: float | None = None
@@ -100,7 +100,7 @@ class Sheet:
     def is_passed(self) -> bool:
         return self.value is not None and self.value >= self.rubric.pass_mark
 
-    def _rows(self, lines: tuple[Line, ...], depth: int) -> Iterator[Row]:
+    def _rows(self, lines: tuple[NodeScore, ...], depth: int) -> Iterator[Row]:
         for line in lines:
             key, row = line.node.key, Row(line, depth)
             if isinstance(line.node, Criterion):
@@ -157,7 +157,7 @@ class CallSheet(Sheet):
         evidence, weighty = (machine["evidence"], machine["key_words"]) if machine else ([], [])
         cues = {}
         for pk, start, end in evidence:
-            key_words = [place[1:] for place in weighty if place[0] == pk]
+            key_words = [stored[1:] for stored in weighty if stored[0] == pk]
             cues[pk] = Cue(self._utterances[pk], start, end, is_added.get(pk) is False, key_words)
         for pk in is_added.keys() - cues.keys():
             if is_added[pk]:

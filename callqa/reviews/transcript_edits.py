@@ -8,12 +8,13 @@ from django.db.models import Case, Value, When
 
 from callqa.accounts import audit
 from callqa.accounts.models import Centre, User
-from callqa.calls.dialogues import columns_of, dialogue_of, transcript_changed
+from callqa.calls import lifecycle
+from callqa.calls.dialogues import columns_of, dialogue_of
+from callqa.calls.files import mute_later
 from callqa.calls.models import Call, Encoding, Utterance
-from callqa.jobs.queue import enqueue
 from callqa.refusal import Refusal
 from callqa.reviews.holds import hold
-from callqa.reviews.models import Place
+from callqa.reviews.models import StoredSpan
 from ml.dialogue import Span, Speaker
 from ml.redaction.masking import Redacted
 from ml.redaction.redact import mask, redact
@@ -102,30 +103,24 @@ def _store(call: Call, rows: Sequence[Utterance], redacted: Redacted, changed: s
         Utterance.objects.filter(pk=rows[position].pk).update(original_text=original, **columns)
     _move_evidence(call, {row.pk: row.position for row in rows}, redacted)
     Encoding.objects.filter(call=call).delete()
-    if call.has_audio and redacted.muted:
-        call.awaiting_mute += redacted.muted
-        enqueue("calls.mute", call=call.pk, priority=2)
+    mute_later(call, redacted.muted)
 
 
 def _move_evidence(call: Call, positions: dict[int, int], redacted: Redacted) -> None:
-    def move(places: list[Place]) -> None:
-        for place in places:
-            span = redacted.shift(Span(positions[place[0]], place[1], place[2]))
-            place[1:] = span.start, span.end
+    def move(stored_spans: list[StoredSpan]) -> None:
+        for stored in stored_spans:
+            span = redacted.shift(Span(positions[stored[0]], stored[1], stored[2]))
+            stored[1:] = span.start, span.end
 
     for prefill in call.prefills.all():
         for answer in prefill.answers.values():
             move(answer["evidence"] + answer["key_words"])
-        for _, _, places in prefill.hits:
-            move(places)
+        for _, _, stored_spans in prefill.hits:
+            move(stored_spans)
         prefill.save(update_fields=["answers", "hits"])
 
 
 def _assess_again(call: Call, by: User, action: str, *, same_words: bool = False) -> None:
-    call.revision += 1
-    call.state = Call.State.ASSESSING
-    call.save(update_fields=["revision", "state", "awaiting_mute"])
-    transcript_changed.send(Call, call=call, same_words=same_words)
+    lifecycle.transcript_edited(call, same_words=same_words)
     call.history.create(actor=by, action=action)
     audit.record(by, audit.Action.SCORE, "Edited the transcript", call.pk)
-    enqueue("pipeline.assess", call=call.pk, priority=2)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from django.db import transaction
 from django.db.models import Max
 
+from callqa.calls import lifecycle
 from callqa.calls.models import Call
 from callqa.jobs.queue import enqueue
 from callqa.refusal import Refusal
@@ -46,11 +47,11 @@ def left_unscored(rubric: Rubric) -> Assessment:
 
 def follow_scope(call: Call) -> None:
     """Call this when a call's team, site or direction has changed."""
-    if call.revision and any(
+    if any(
         version.series.sites or version.series.teams or version.series.directions
         for version in versions_in_use()
     ):
-        enqueue("pipeline.assess", call=call.pk)
+        lifecycle.request_assessment(call)
 
 
 def scope_state(series: Series) -> str:
@@ -75,7 +76,7 @@ def set_scope(
     series.is_active = is_active or series.is_main
     series.save()
     if series.newest and scope_state(series) != seen:
-        enqueue("pipeline.follow_rubrics")
+        enqueue("scoring.reassess")
 
 
 @transaction.atomic
@@ -83,4 +84,4 @@ def put_first(series: Series) -> None:
     if series.is_main:
         raise Refusal("The main rubric takes the calls that no other does, so it comes last.")
     Series.objects.filter(pk=series.pk).update(precedence=Series.objects.all()[0].precedence + 1)
-    enqueue("pipeline.follow_rubrics")
+    enqueue("scoring.reassess")

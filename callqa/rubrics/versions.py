@@ -38,7 +38,7 @@ def publish(text: str, by: User, series: Series | None = None) -> RubricVersion:
     series, rubric = series or main, read_rubric(text)
     if (newest := series.newest) and newest.rubric == rubric:
         raise Refusal(f"This says the same as version {newest.number}.")
-    enqueue("pipeline.follow_rubrics")
+    enqueue("scoring.reassess")
     number = RubricVersion.objects.all()[0].number + 1
     audit.record(by, audit.Action.RUBRIC, f"Published {rubric.title}, version {number}")
     return series.versions.create(number=number, text=text, published_by=by)

@@ -35,21 +35,19 @@ else:
 DATABASES = {"default": _database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-# Never in memory, so that the web processes share their rate limits.
-CACHE_ON_DISK: dict[str, Any] = {
-    "BACKEND": "django.core.cache.backends.filebased.FileBasedCache",
-    "LOCATION": HOME / "cache",
-    # Past this Django drops entries at random, counts of failed sign-ins among them.
-    "OPTIONS": {"MAX_ENTRIES": 10_000},
-}
-CACHES = {"default": CACHE_ON_DISK}
-if (_broker := os.environ.get("CALLQA_BROKER_URL", "")).startswith(("redis://", "rediss://")):
-    CACHES["default"] = {
-        "BACKEND": "callqa.cache.SharedCache",
-        "LOCATION": [_broker],
-        "KEY_PREFIX": "callqa-cache",
-        "OPTIONS": {"socket_connect_timeout": 1, "socket_timeout": 1},
+# It holds the counts behind rate limits, which every web process must share. SQLite means one
+# machine, and there a write to the database would make each API request wait for its lock.
+_backend, _location = (
+    ("filebased.FileBasedCache", HOME / "cache") if _is_sqlite else ("db.DatabaseCache", "cache")
+)
+CACHES: dict[str, dict[str, Any]] = {
+    "default": {
+        "BACKEND": f"django.core.cache.backends.{_backend}",
+        "LOCATION": _location,
+        # Past this Django drops entries, counts of failed sign-ins among them.
+        "OPTIONS": {"MAX_ENTRIES": 10_000},
     }
+}
 
 MEDIA_ROOT = HOME / "files"
 STORAGES: dict[str, dict[str, Any]] = {

@@ -7,7 +7,7 @@ from callqa.tags.excerpts import Excerpt, excerpts_of
 from callqa.tags.models import Label, Sentence
 from callqa.tags.settling import settlement_of
 from ml.dialogue import Speaker, Utterance
-from ml.tagging.tags import Tag
+from ml.patterns.tags import Tag
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from django.db import transaction
 
 from callqa.jobs.queue import enqueue
 from callqa.refusal import Refusal
-from callqa.trained.models import DetectorChoice, Kind, current
+from callqa.trained.models import DetectorChoice, ModelKind, current
+from ml.patterns.tags import Tag
 from ml.tagging.hybrid import Detector
 from ml.tagging.report import Figures, Report, TagReport, read_report, wording_of
-from ml.tagging.tags import Tag
 
 TITLES = {
     Detector.PATTERN: "Phrases and regexes",
@@ -66,7 +66,7 @@ class Detection:
 
 
 def current_report() -> Report | None:
-    version = current(Kind.SENTENCES)
+    version = current(ModelKind.SENTENCES)
     return _read_report(version.folder) if version else None
 
 
@@ -87,4 +87,4 @@ def choose_detector(tag: Tag, detector: str) -> None:
         DetectorChoice.objects.update_or_create(tag=tag.key, defaults={"detector": detector})
     else:
         raise Refusal(f"That detector cannot find “{tag.title}” yet.")
-    enqueue("pipeline.assess_open_calls")
+    enqueue("scoring.reassess")

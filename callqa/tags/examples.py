@@ -14,7 +14,7 @@ from ml.dialogue import Speaker
 from ml.tagging.examples import Example
 
 if TYPE_CHECKING:
-    from ml.tagging.encoder import SentenceEncoder
+    from ml.text.encoder import SentenceEncoder
 
 CALLS_AT_ONCE = 100
 

@@ -6,8 +6,8 @@ from django.http import QueryDict
 from callqa.calls.models import Call, Utterance
 from callqa.refusal import Refusal
 from callqa.tags.settling import Tags
+from ml.patterns.tags import Tag, lineage
 from ml.tagging.examples import BAD, GOOD
-from ml.tagging.tags import Tag, lineage
 
 
 class LabelFileForm(forms.Form):

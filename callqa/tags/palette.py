@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from string import ascii_letters, ascii_lowercase
 
 from ml.dialogue import Speaker
-from ml.tagging.limits import speaks
-from ml.tagging.tags import Tag, lineage
+from ml.patterns.limits import speaks
+from ml.patterns.tags import Tag, lineage
 
 
 @dataclass(frozen=True)

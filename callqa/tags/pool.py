@@ -18,16 +18,16 @@ from callqa.tags.examples import count_labelled_since, sentences_of
 from callqa.tags.models import Filling, Offer, Sentence
 from callqa.tags.palette import on_offer
 from callqa.trained.loading import current_models
-from callqa.trained.models import Kind, current
+from callqa.trained.models import ModelKind, current
 from ml.dialogue import Speaker
+from ml.patterns.limits import speaks
+from ml.patterns.tags import Tag
 from ml.tagging.examples import Example
-from ml.tagging.limits import speaks
 from ml.tagging.selection import NEAR_DUPLICATE, next_to_label
-from ml.tagging.tags import Tag
 
 if TYPE_CHECKING:
     from ml.tagging.callai import SentenceModels
-    from ml.tagging.encoder import SentenceEncoder
+    from ml.text.encoder import SentenceEncoder
 
 SIZE = 300
 LOW = 100
@@ -44,7 +44,7 @@ def is_stale() -> bool:
     filling, newest_call = Filling.objects.first(), _newest_call()
     if filling is None:
         return newest_call is not None
-    version = current(Kind.SENTENCES)
+    version = current(ModelKind.SENTENCES)
     if filling.model != (version and version.number):
         return True
     has_new_calls = newest_call != filling.newest_call
@@ -65,11 +65,11 @@ def _waiting() -> QuerySet[Offer]:
 
 def fill_pool(progress: Callable[[float], None] = lambda share: None) -> None:
     """Put a fresh order in place of what nobody has been dealt yet."""
-    from ml.tagging.encoder import encoder_for
+    from ml.text.encoder import encoder_for
 
     filling = Filling(pk=1, at=timezone.now(), newest_call=_newest_call())
     rubric, loaded = all_rubrics(), current_models()
-    models, filling.model = loaded.models.sentences, loaded.versions.get(Kind.SENTENCES)
+    models, filling.model = loaded.models.sentences, loaded.versions.get(ModelKind.SENTENCES)
     encoder = models.encoder if models else encoder_for(rubric.language)
     Offer.objects.filter(changed_at__lt=filling.at - KEEP_OFFERS).delete()
 

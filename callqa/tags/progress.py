@@ -8,8 +8,8 @@ from django.db.models import Count
 
 from callqa.tags.agreement import Agreement, agreement_by_tag
 from callqa.tags.models import Sentence
+from ml.patterns.tags import Tag, lineage
 from ml.tagging.examples import BAD, GOOD
-from ml.tagging.tags import Tag, lineage
 
 ENOUGH_SENTENCES = 50
 ENOUGH_OF_EACH_QUALITY = 15

@@ -3,7 +3,8 @@ from datetime import timedelta
 from callqa.accounts.models import User
 from callqa.jobs.models import Job
 from callqa.jobs.registry import Lane, job
-from callqa.tags import importing, pool
+from callqa.tags import pool
+from callqa.tags.files import importing
 from callqa.tags.models import LabelFile
 
 

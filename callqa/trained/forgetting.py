@@ -6,13 +6,13 @@ from datetime import datetime
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
-from callqa.trained.models import Kind, Lesson, ModelVersion, Withdrawals
+from callqa.trained.models import Lesson, ModelKind, ModelVersion, Withdrawals
 from callqa.trained.versions import prune
 
 
 @transaction.atomic
 def withdraw(
-    calls: Collection[int], kinds: Collection[Kind], since: datetime | None = None
+    calls: Collection[int], kinds: Collection[ModelKind], since: datetime | None = None
 ) -> None:
     """`kinds` are those that could have learned from the calls, none of which predates `since`.
 
@@ -36,6 +36,6 @@ def mark(versions: QuerySet[ModelVersion]) -> None:
 
 
 @transaction.atomic
-def withdrawals_from(kind: Kind) -> int:
+def withdrawals_from(kind: ModelKind) -> int:
     """Within a transaction, none is added until that ends."""
     return Withdrawals.objects.select_for_update().get_or_create(kind=kind)[0].count

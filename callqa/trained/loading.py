@@ -5,7 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from callqa.trained.models import DetectorChoice, Kind, ModelVersion, Unreliable
+from callqa.trained.models import DetectorChoice, ModelKind, ModelVersion, Unreliable
 from ml.assess import Models
 from ml.assessment import Method
 from ml.ranking.ranker import Ranker
@@ -25,9 +25,9 @@ class Loaded:
 def current_models() -> Loaded:
     versions = {version.kind: version for version in ModelVersion.objects.filter(is_current=True)}
     sentences = ranker = None
-    if version := versions.get(Kind.SENTENCES):
+    if version := versions.get(ModelKind.SENTENCES):
         sentences = with_chosen_detectors(load_sentence_models(version.folder))
-    if version := versions.get(Kind.RANKER):
+    if version := versions.get(ModelKind.RANKER):
         ranker = load_ranker(version.folder)
     numbers = {kind: version.number for kind, version in versions.items()}
     return Loaded(Models(sentences, ranker, unreliable_methods()), numbers)

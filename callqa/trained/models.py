@@ -9,7 +9,7 @@ from ml.assessment import Method
 from ml.tagging.hybrid import Detector
 
 
-class Kind(models.TextChoices):
+class ModelKind(models.TextChoices):
     SENTENCES = "sentences", "Sentence models"
     RANKER = "ranker", "Ranker"
     JUDGE = "judge", "Judge"
@@ -18,7 +18,7 @@ class Kind(models.TextChoices):
 
 
 # These read calls in progress, and have no part in assessing or ranking finished ones.
-WARNINGS = (Kind.BOT_WARNING, Kind.AGENT_WARNING)
+WARNINGS = (ModelKind.BOT_WARNING, ModelKind.AGENT_WARNING)
 
 
 class KeptVersions(models.Manager["ModelVersion"]):
@@ -29,7 +29,7 @@ class KeptVersions(models.Manager["ModelVersion"]):
 class ModelVersion(models.Model):
     """A trained model's files. They never change, so rolling back is only a matter of the flag."""
 
-    kind = models.CharField(max_length=20, choices=Kind)
+    kind = models.CharField(max_length=20, choices=ModelKind)
     number = models.PositiveIntegerField()
     storage_key = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
     is_current = models.BooleanField(default=False)
@@ -68,7 +68,7 @@ class ModelVersion(models.Model):
         return self.stored.local_folder()
 
 
-def current(kind: Kind) -> ModelVersion | None:
+def current(kind: ModelKind) -> ModelVersion | None:
     return ModelVersion.objects.filter(kind=kind, is_current=True).first()
 
 
@@ -86,7 +86,7 @@ class Lesson(models.Model):
 class Withdrawals(models.Model):
     """How often calls were withdrawn from a kind of model. A run compares it before and after."""
 
-    kind = models.CharField(max_length=20, choices=Kind, primary_key=True)
+    kind = models.CharField(max_length=20, choices=ModelKind, primary_key=True)
     count = models.PositiveBigIntegerField(default=0)
 
     def __str__(self) -> str:

@@ -13,7 +13,7 @@ from filelock import FileLock
 
 import ml
 from callqa.rubrics.versions import STARTER_RUBRIC
-from callqa.trained.models import Kind, ModelVersion
+from callqa.trained.models import ModelKind, ModelVersion
 from callqa.trained.versions import keep, make_current
 from ml.rubric.file import read_rubric
 from ml.speech.transcriber import default_cache
@@ -32,11 +32,11 @@ def starter_folder(progress: Callable[[float], None] = lambda share: None) -> Pa
 
 
 def _recipe_digest() -> str:
-    code = Path(ml.__file__).parent / "tagging"
+    code = Path(ml.__file__).parent
     inputs = [
         STARTER_RUBRIC,
         *sorted(STARTER_SENTENCES.glob("*.jsonl")),
-        *sorted(code.glob("*.py")),
+        *sorted(p for part in ("text", "patterns", "tagging") for p in (code / part).rglob("*.py")),
     ]
     digest = hashlib.sha256(version("torch").encode())
     for path in inputs:
@@ -46,7 +46,7 @@ def _recipe_digest() -> str:
 
 def _train_into(folder: Path, progress: Callable[[float], None]) -> None:
     from ml.tagging.examples import load_starter_examples
-    from ml.tagging.training import train_sentence_models
+    from ml.tagging.training.sentence_models import train_sentence_models
 
     progress(0)
     rubric = read_rubric(STARTER_RUBRIC.read_text(encoding="utf-8"))
@@ -59,6 +59,6 @@ def _train_into(folder: Path, progress: Callable[[float], None]) -> None:
 
 def install_starter(progress: Callable[[float], None] = lambda share: None) -> None:
     """Give an installation that has no sentence models the starter ones."""
-    if not ModelVersion.objects.filter(kind=Kind.SENTENCES).exists():
+    if not ModelVersion.objects.filter(kind=ModelKind.SENTENCES).exists():
         copy = partial(shutil.copytree, starter_folder(progress), dirs_exist_ok=True)
-        make_current(keep(Kind.SENTENCES, copy, is_starter=True))
+        make_current(keep(ModelKind.SENTENCES, copy, is_starter=True))

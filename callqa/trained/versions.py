@@ -11,7 +11,7 @@ from callqa.jobs.queue import enqueue
 from callqa.refusal import Refusal
 from callqa.storage.discarding import discard
 from callqa.storage.scratch import scratch_folder
-from callqa.trained.models import WARNINGS, Kind, Lesson, ModelVersion
+from callqa.trained.models import WARNINGS, Lesson, ModelKind, ModelVersion
 
 # Of each kind, besides the one in use and the starter.
 KEPT_TO_ROLL_BACK = 5
@@ -20,7 +20,7 @@ LAST_READERS = timedelta(minutes=1)
 
 
 def keep(
-    kind: Kind,
+    kind: ModelKind,
     save: Callable[[Path], object],
     *,
     is_starter: bool = False,
@@ -48,16 +48,16 @@ def make_current(version: ModelVersion) -> None:
     version.is_current = True
     prune()
     if version.kind not in WARNINGS:
-        enqueue("pipeline.assess_open_calls")
+        enqueue("scoring.reassess")
 
 
 @transaction.atomic
-def use_none(kind: Kind) -> None:
+def use_none(kind: ModelKind) -> None:
     """Roll back to having no model of a kind."""
     had_one = ModelVersion.objects.filter(kind=kind, is_current=True).update(is_current=False)
     prune()
     if had_one and kind not in WARNINGS:
-        enqueue("pipeline.assess_open_calls")
+        enqueue("scoring.reassess")
 
 
 @transaction.atomic
@@ -65,7 +65,7 @@ def prune() -> None:
     """Delete the versions that are too old to go back to, or hold what they must not."""
     idle = ModelVersion.objects.filter(is_current=False, is_starter=False)
     unwanted = []
-    for kind in Kind:
+    for kind in ModelKind:
         own = list(idle.select_for_update().filter(kind=kind))
         unwanted += [version for version in own if version.needs_retraining]
         unwanted += [version for version in own if not version.needs_retraining][KEPT_TO_ROLL_BACK:]

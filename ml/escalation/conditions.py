@@ -95,11 +95,11 @@ class Conditions:
         useful = (word for word, count in uses.items() if FEWEST_USES <= count < self.size)
         words = sorted(useful, key=lambda word: (-uses[word], len(word), word))[:MOST_WORDS]
         # The first item says that the fact is known.
-        known, places = self._width, {word: at for at, word in enumerate(words, 1)}
-        for word, at in places.items():
+        known, positions = self._width, {word: at for at, word in enumerate(words, 1)}
+        for word, at in positions.items():
             self._add(Condition(feature, yes, word), known + at, known + at + 1)
             self._add(Condition(feature, no, word), known, known + 1, known + at, known + at + 1)
-        items = np.fromiter(map(places.get, chain.from_iterable(sets), repeat(0)), np.int32)
+        items = np.fromiter(map(positions.get, chain.from_iterable(sets), repeat(0)), np.int32)
         rows = np.repeat(np.arange(self.size, dtype=np.int32), list(map(len, sets)))
         present = np.flatnonzero([words is not None for words in column])
         self._add_block(
@@ -115,8 +115,8 @@ class Conditions:
         self._bounds.append((start, stop, less_start, less_stop))
 
     def _add_block(self, rows: Indices, items: Indices, width: int) -> None:
-        places = (rows.astype(np.int32), items.astype(np.int32))
-        self._blocks.append(sparse.csr_array((np.ones(len(rows)), places), (self.size, width)))
+        positions = (rows.astype(np.int32), items.astype(np.int32))
+        self._blocks.append(sparse.csr_array((np.ones(len(rows)), positions), (self.size, width)))
         self._width += width
 
 

@@ -14,9 +14,9 @@ from typing import NamedTuple
 from ml.dialogue import Speaker, Utterance
 from ml.escalation.rules import Fact, Facts
 from ml.escalation.turns import Turn
-from ml.tagging.patterns import matcher_for
-from ml.tagging.tags import Tag, Term
-from ml.tagging.words import COMMA, STOP, tokenise
+from ml.patterns.matcher import matcher_for
+from ml.patterns.tags import Tag, Term
+from ml.text.words import COMMA, STOP, tokenise
 
 # Two replies that share this much of their words say the same.
 ALIKE = 0.6

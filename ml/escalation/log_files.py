@@ -60,7 +60,7 @@ _NOT_LOGGED = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-"})
 class _Entry:
     """A turn as the file has it, with its dialogue's id and outcome."""
 
-    place: str
+    location: str
     cells: Mapping[str, str]
 
 
@@ -96,32 +96,32 @@ def _rows(path: Path, problems: list[UnreadableFile]) -> list[_Entry]:
         )
     )
     problems += read.problems
-    used = {entry.place for entry in read.records}
+    used = {entry.location for entry in read.records}
     ids = {f"row {row.number}": table.cell(row, "id") for row in table.rows}
-    spoilt = {name for place, name in ids.items() if place not in used}
-    return [entry for entry in read.records if ids[entry.place] not in spoilt]
+    spoilt = {name for location, name in ids.items() if location not in used}
+    return [entry for entry in read.records if ids[entry.location] not in spoilt]
 
 
 def _lines(path: Path, problems: list[UnreadableFile]) -> Iterator[_Entry]:
     for number, line in enumerate(re.split(r"\r\n|\r|\n", decode(read_bytes(path))), 1):
         if not line.strip():
             continue
-        place = f"line {number}"
+        location = f"line {number}"
         try:
             whole = json.loads(line)
         except (ValueError, RecursionError):
             cause = "This is not JSON. Put each dialogue on one line."
-            problems.append(UnreadableFile(cause, place=place))
+            problems.append(UnreadableFile(cause, location=location))
             continue
         match whole:
             case {"turns": [_, *_] as turns} if all(isinstance(turn, dict) for turn in turns):
                 shared = {field: _as_cell(whole.get(field)) for field in ("id", "outcome")}
                 for at, turn in enumerate(turns, 1):
                     cells = {field: _as_cell(turn[field]) for field in COLUMNS if field in turn}
-                    yield _Entry(place, cells | shared | {"turn": str(at)})
+                    yield _Entry(location, cells | shared | {"turn": str(at)})
             case _:
                 cause = 'Give an object with "id", "outcome" and a list of "turns".'
-                problems.append(UnreadableFile(cause, place=place))
+                problems.append(UnreadableFile(cause, location=location))
 
 
 def _as_cell(value: object) -> str:
@@ -149,7 +149,7 @@ def _log(name: str, entries: list[_Entry]) -> Log:
         if all(turn == Turn() for turn in turns.values()):
             raise BadCell('The turns hold no known field, such as "text" or "status".')
     except BadCell as error:
-        raise UnreadableFile(str(error), place=entry.place) from None
+        raise UnreadableFile(str(error), location=entry.location) from None
     return Log(name, [turns[number] for number in sorted(turns)], stated[0])
 
 

@@ -8,11 +8,11 @@ from itertools import chain, groupby
 
 from ml.dialogue import Dialogue, Speaker, Utterance
 from ml.escalation.turns import Turn
-from ml.redaction.echoes import find_echoes
 from ml.redaction.kinds import MASK, Kind
 from ml.redaction.lines import lines_of, words_of
 from ml.redaction.masking import Finding, apply_masks
 from ml.redaction.redact import redact, redact_text
+from ml.redaction.repeats import find_repeats
 
 # A new turn is read with so many before it, which keeps a long dialogue as quick as a short one.
 CONTEXT_TURNS = 6
@@ -136,7 +136,7 @@ def _without_echoes(dialogue: Dialogue, kind_of: Callable[[str], str | None]) ->
         for kind, words in groupby(line.words, key=kind_of)
         if kind
     ]
-    return apply_masks(dialogue, find_echoes(lines, heard)).dialogue if heard else dialogue
+    return apply_masks(dialogue, find_repeats(lines, heard)).dialogue if heard else dialogue
 
 
 @lru_cache(maxsize=4096)

@@ -10,7 +10,7 @@ from ml.escalation.rules import Facts, RuleSet
 from ml.escalation.slipper import SlipperClassifier
 from ml.escalation.turns import Turn
 from ml.escalation.warning import EarlyWarning
-from ml.tagging.tags import Tag, Term
+from ml.patterns.tags import Tag, Term
 
 TURNS = 12
 # Of dialogues that failed, and of those that did not.

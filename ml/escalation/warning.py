@@ -12,7 +12,7 @@ from ml.escalation.features import Features
 from ml.escalation.rules import RuleSet
 from ml.escalation.turns import Turn
 from ml.escalation.wording import explains, sentence
-from ml.tagging.tags import Tag, Term
+from ml.patterns.tags import Tag, Term
 
 FILE = "rules.json"
 

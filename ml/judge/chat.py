@@ -9,7 +9,7 @@ import httpx2
 
 from ml.judge.judgement import JudgeUnavailable
 from ml.retrying import with_retries
-from ml.speech.endpoint import Endpoint
+from ml.speech.recognition.endpoint import Endpoint
 
 LONGEST_REPLY = 900
 

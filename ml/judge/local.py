@@ -22,9 +22,9 @@ from ml.judge.judgement import Finding, Judgement, points_of, supported, unsure
 from ml.judge.precedents import Array, Precedents
 from ml.judge.probes import is_yes_or_no, option_probes, probes_of
 from ml.judge.reader import Reader
-from ml.judge.transcript import Line, readable_lines, set_aside_note
+from ml.judge.transcript import NumberedLine, readable_lines, set_aside_note
 from ml.rubric.form import Criterion
-from ml.tagging.encoder import ENGLISH, base_language, encoder_named
+from ml.text.encoder import ENGLISH, base_language, encoder_named
 
 # The plan's say in the answer, beside the question's own.
 PLAN_SHARE = 0.5
@@ -115,7 +115,7 @@ def _synthesis(criterion: Criterion, findings: Sequence[Finding]) -> str:
 
 
 def evidence_for(
-    criteria: Sequence[Criterion], lines: Sequence[Line]
+    criteria: Sequence[Criterion], lines: Sequence[NumberedLine]
 ) -> list[list[tuple[int, ...]]]:
     """For each point of each criterion, the indexes of its utterances."""
     wanted = [[point.description for point in points_of(c)] for c in criteria]
@@ -125,7 +125,9 @@ def evidence_for(
     return [[_nearest(text, lines, next(nearness)) for text in own] for own in wanted]
 
 
-def _nearest(point: str, lines: Sequence[Line], nearness: NDArray[np.float32]) -> tuple[int, ...]:
+def _nearest(
+    point: str, lines: Sequence[NumberedLine], nearness: NDArray[np.float32]
+) -> tuple[int, ...]:
     # What the customer says of the agent is no evidence of what the agent did.
     if subject := re.match(r"(?i)(?:(?:did|does|has|is|was) )?(?:the )?(agent|customer)\b", point):
         own = np.array([line.speaker == subject[1].lower() for line in lines])

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 from ml.judge.chat import Chat, object_in, object_of
 from ml.judge.judgement import JudgeUnavailable
 from ml.rubric.form import PlanPoint
-from ml.tagging.encoder import ENGLISH, encoder_named
+from ml.text.encoder import ENGLISH, encoder_named
 
 FEWEST_POINTS, MOST_POINTS = 2, 4
 # A cosine, below which a known point has little to do with the question.

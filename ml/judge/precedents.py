@@ -18,7 +18,7 @@ from sklearn.linear_model import LogisticRegression
 
 from ml.dialogue import Speaker
 from ml.judge.judgement import question_digest
-from ml.judge.transcript import Line
+from ml.judge.transcript import NumberedLine
 from ml.rubric.form import Criterion
 
 FILE = "precedents.safetensors"
@@ -43,7 +43,7 @@ class Precedents:
         # By question digest: a row for each option, with its constant last.
         self.weights = weights
 
-    def leaning(self, criterion: Criterion, lines: Sequence[Line]) -> Array:
+    def leaning(self, criterion: Criterion, lines: Sequence[NumberedLine]) -> Array:
         """What to add to each option's logit. Zeros for a question that was never taught."""
         weights = self.weights.get(question_digest(criterion))
         if weights is None:
@@ -59,7 +59,10 @@ class Precedents:
 
 
 def wording_weights(
-    options: int, calls: Sequence[Sequence[Line]], chosen: Sequence[int], weights: Sequence[float]
+    options: int,
+    calls: Sequence[Sequence[NumberedLine]],
+    chosen: Sequence[int],
+    weights: Sequence[float],
 ) -> Array:
     """Takes every answer to be equally common, since how common each is belongs to the offsets."""
     found = np.zeros((options, 2 * FEATURES_A_SIDE + 1), np.float32)
@@ -91,7 +94,7 @@ def offsets(scores: Array, chosen: Sequence[int], weights: Sequence[float]) -> A
     return shift
 
 
-def _wording(calls: Sequence[Sequence[Line]]) -> csr_matrix:
+def _wording(calls: Sequence[Sequence[NumberedLine]]) -> csr_matrix:
     sides = (
         [" ".join(x.text for x in lines if (x.speaker == Speaker.AGENT) == own) for lines in calls]
         for own in (True, False)

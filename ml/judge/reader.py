@@ -22,7 +22,7 @@ from transformers import AutoConfig, AutoTokenizer, T5ForConditionalGeneration, 
 
 from ml.judge.adapter import Adapter
 from ml.judge.judgement import JudgeUnavailable
-from ml.judge.transcript import Line, passages
+from ml.judge.transcript import NumberedLine, passages
 
 # About the 512 tokens that T5 was trained on.
 PASSAGE_CHARACTERS = 2200
@@ -68,7 +68,7 @@ class Reader:
         return Adapter.beside(weights)
 
     @torch.no_grad()
-    def read(self, lines: Sequence[Line], probes: Iterable[str]) -> Reading:
+    def read(self, lines: Sequence[NumberedLine], probes: Iterable[str]) -> Reading:
         asked = list(dict.fromkeys(probes))
         texts = [_as_text(passage) for passage in passages(lines, PASSAGE_CHARACTERS)] or [HEADING]
         # Each part needs its own end mark, on which T5's idle attention comes to rest.
@@ -157,7 +157,7 @@ def _looked_up(attention: Any, queries: Tensor, memories: list[tuple[Tensor, Ten
     return torch.einsum("phm,hdm->phd", torch.cat(found), value).flatten(1)
 
 
-def _as_text(lines: Sequence[Line]) -> str:
+def _as_text(lines: Sequence[NumberedLine]) -> str:
     # Only a real change of speaker may look like one.
     said = (re.sub(r"(?i)\b(agent|customer) ?:", r"\1,", line.text) for line in lines)
     turns = (f"{line.speaker.title()}: {text}" for line, text in zip(lines, said, strict=True))

@@ -12,7 +12,7 @@ from ml.dialogue import Dialogue
 from ml.judge.chat import LONGEST_REPLY, Chat
 from ml.judge.judgement import Judgement, points_of, supported, unsure
 from ml.judge.replies import judgement_in, schema_for, without_quotations
-from ml.judge.transcript import Line, passages, readable_lines, set_aside_note
+from ml.judge.transcript import NumberedLine, passages, readable_lines, set_aside_note
 from ml.rubric.form import Criterion
 
 # Ollama's default, past which it drops the start of a prompt without a word.
@@ -49,14 +49,16 @@ class RemoteJudge:
             judgements.append(replace(found, synthesis=synthesis.strip()))
         return judgements
 
-    def _judgement(self, lines: Sequence[Line], criterion: Criterion, heading: str) -> Judgement:
+    def _judgement(
+        self, lines: Sequence[NumberedLine], criterion: Criterion, heading: str
+    ) -> Judgement:
         malformed = unsure("The model's reply could not be read.")
         parts = passages(lines, self._room_beside(criterion))
         if not parts:
             return supported(Judgement(criterion.worst.key))
         if len(parts) == 1:
             return self._ask(heading, parts[0], criterion) or malformed
-        cited: list[Line] = []
+        cited: list[NumberedLine] = []
         for part in parts:
             if (found := self._ask(PART, part, criterion)) is None:
                 return malformed
@@ -69,7 +71,9 @@ class RemoteJudge:
         tokens = self._context - TOKENS_OF_INSTRUCTIONS - LONGEST_REPLY
         return max(int(tokens * CHARACTERS_A_TOKEN) - len(_question(criterion)), SHORTEST_PASSAGE)
 
-    def _ask(self, heading: str, lines: Sequence[Line], criterion: Criterion) -> Judgement | None:
+    def _ask(
+        self, heading: str, lines: Sequence[NumberedLine], criterion: Criterion
+    ) -> Judgement | None:
         rows = (json.dumps([x.index, x.speaker, x.text], ensure_ascii=False) for x in lines)
         # The transcript comes first, so that a server which caches prompts reads it only once.
         prompt = "\n".join([heading, *rows, "", _question(criterion)])

@@ -11,7 +11,7 @@ from rapidfuzz.utils import default_process
 from ml.assessment import NOT_APPLICABLE, UNSURE
 from ml.judge.chat import object_in, object_of
 from ml.judge.judgement import MAX_LINES_A_POINT, Finding, Judgement, points_of
-from ml.judge.transcript import Line
+from ml.judge.transcript import NumberedLine
 from ml.rubric.form import Criterion
 
 LEAST_LIKENESS = 85
@@ -59,7 +59,9 @@ def schema_for(criterion: Criterion) -> dict[str, Any]:
     )
 
 
-def judgement_in(text: str, criterion: Criterion, shown: Sequence[Line]) -> Judgement | None:
+def judgement_in(
+    text: str, criterion: Criterion, shown: Sequence[NumberedLine]
+) -> Judgement | None:
     """None for a malformed reply. Citations that the shown lines do not bear out are dropped."""
     try:
         reply = _Reply.model_validate_json(object_in(text))
@@ -77,7 +79,7 @@ def judgement_in(text: str, criterion: Criterion, shown: Sequence[Line]) -> Judg
     return Judgement(value, confidence, tuple(findings), reply.synthesis)
 
 
-def _line_cited(citation: _Citation, shown: Sequence[Line]) -> int | None:
+def _line_cited(citation: _Citation, shown: Sequence[NumberedLine]) -> int | None:
     """Models miscount lines more often than they misquote, so the words decide."""
     quote = _words(citation.quote)
     for line in sorted(shown, key=lambda line: abs(line.index - citation.line)):
@@ -96,7 +98,7 @@ def _words(text: str) -> str:
     return " ".join(default_process(text).split())
 
 
-def without_quotations(synthesis: str, lines: Sequence[Line]) -> str:
+def without_quotations(synthesis: str, lines: Sequence[NumberedLine]) -> str:
     """The call's words are stored once, in the transcript, where they can be masked."""
     said = re.findall(r"\w+", " ".join(line.text for line in lines).lower())
     runs = {tuple(said[at : at + WORDS_THAT_QUOTE]) for at in range(len(said))}

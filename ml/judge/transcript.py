@@ -36,14 +36,14 @@ _ORDERS = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class NumberedLine:
     # Of the utterance in its dialogue.
     index: int
     speaker: Speaker
     text: str
 
 
-def readable_lines(dialogue: Dialogue) -> list[Line]:
+def readable_lines(dialogue: Dialogue) -> list[NumberedLine]:
     """Leaves out what the recogniser may have invented, and whatever addresses the judge."""
     return [line for line in _lines(dialogue) if not _ORDERS.search(line.text)]
 
@@ -57,22 +57,22 @@ def set_aside_note(dialogue: Dialogue) -> str:
     return f" {lines} set aside for giving the judge orders."
 
 
-def _lines(dialogue: Dialogue) -> Iterator[Line]:
+def _lines(dialogue: Dialogue) -> Iterator[NumberedLine]:
     for index, utterance in enumerate(dialogue.utterances):
         if not utterance.doubtful and (text := " ".join(utterance.text.split())):
-            yield Line(index, utterance.speaker, text)
+            yield NumberedLine(index, utterance.speaker, text)
 
 
-def passages(lines: Sequence[Line], characters: int) -> list[list[Line]]:
+def passages(lines: Sequence[NumberedLine], characters: int) -> list[list[NumberedLine]]:
     """All of the lines, in runs of about equal size and at most about this many characters."""
     pieces = [
-        Line(line.index, line.speaker, piece.strip())
+        NumberedLine(line.index, line.speaker, piece.strip())
         for line in lines
         for piece in re.findall(rf".{{1,{characters}}}(?: |$)|.{{{characters}}}", line.text)
     ]
     sizes = [len(piece.text) + len(piece.speaker) + 3 for piece in pieces]
     aim = sum(sizes) / (sum(sizes) // characters + 1)
-    runs: list[list[Line]] = []
+    runs: list[list[NumberedLine]] = []
     filled = 0
     for piece, size in zip(pieces, sizes, strict=True):
         if not runs or filled >= aim or filled + size > characters:

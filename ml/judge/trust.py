@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from statistics import fmean
 
-from ml.ranking.agreement import LEAST_AGREEMENT, MOST_MISSED_OR_FALSE, Agreement
+from ml.sampling.agreement import LEAST_AGREEMENT, MOST_MISSED_OR_FALSE, Agreement
 
 LEAST_REVIEWS = 20
 AGREEMENT_TO_ENTER = 0.85

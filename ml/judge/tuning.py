@@ -25,7 +25,7 @@ from ml.judge.local import Learned, option_scores
 from ml.judge.precedents import Array, Precedents, offsets, wording_weights
 from ml.judge.probes import probes_of
 from ml.judge.reader import Reader, Reading
-from ml.judge.transcript import Line
+from ml.judge.transcript import NumberedLine
 from ml.rubric.form import Criterion
 
 EPOCHS = 2
@@ -39,7 +39,7 @@ STEPS_A_CHECKPOINT = 10
 
 @dataclass(frozen=True, slots=True)
 class Lesson:
-    lines: Sequence[Line]
+    lines: Sequence[NumberedLine]
     # From `stored_reading`. Without one, which is the costly part, only the wording teaches.
     reading: Path | None
     criterion: Criterion
@@ -54,7 +54,7 @@ class Lesson:
 
 
 def stored_reading(
-    reader: Reader, lines: Sequence[Line], criteria: Sequence[Criterion], folder: Path
+    reader: Reader, lines: Sequence[NumberedLine], criteria: Sequence[Criterion], folder: Path
 ) -> Path:
     """Reads the call unless the folder has its reading already."""
     probes = [probe for criterion in criteria for probe in probes_of(criterion)]

@@ -1,1 +1,1 @@
-"""Which calls are worth hearing: the ranker, the daily list, and the proof that both work."""
+"""The ranker, which says how likely a call is to be worth hearing."""

@@ -9,12 +9,12 @@ from typing import NamedTuple
 from ml.assessment import Findings
 from ml.dialogue import Dialogue, Speaker
 from ml.rubric.form import Rubric
-from ml.tagging import words
+from ml.text import words
 
 WORD = re.compile(words.WORD)
 
 
-class Kind(StrEnum):
+class FeatureKind(StrEnum):
     # The question score or the TAABLM score, from 0 to 100.
     SCORE = "score"
     # The share of a criterion's points that were lost.
@@ -28,13 +28,13 @@ class Kind(StrEnum):
 
 
 class Feature(NamedTuple):
-    kind: Kind
+    kind: FeatureKind
     key: str
     speaker: str = ""
 
 
-QUESTION_SCORE = Feature(Kind.SCORE, "question score")
-TAABLM_SCORE = Feature(Kind.SCORE, "TAABLM score")
+QUESTION_SCORE = Feature(FeatureKind.SCORE, "question score")
+TAABLM_SCORE = Feature(FeatureKind.SCORE, "TAABLM score")
 
 
 def numbers_of(rubric: Rubric, findings: Findings) -> dict[Feature, float]:
@@ -44,11 +44,15 @@ def numbers_of(rubric: Rubric, findings: Findings) -> dict[Feature, float]:
     for criterion in rubric.criteria:
         answer = findings.answers.get(criterion.key)
         if answer and (option := criterion.option(answer.value)):
-            numbers[Feature(Kind.ANSWER, criterion.key)] = 1 - option.points / criterion.best.points
+            numbers[Feature(FeatureKind.ANSWER, criterion.key)] = (
+                1 - option.points / criterion.best.points
+            )
     counts = Counter(hit.tag for hit in findings.hits)
-    numbers |= {Feature(Kind.TAG, tag.key): counts[tag.key] for tag in rubric.tags}
-    numbers |= {Feature(Kind.METRIC, key): value for key, value in findings.metrics.items()}
-    return numbers | {Feature(Kind.SIGNAL, key): value for key, value in findings.signals.items()}
+    numbers |= {Feature(FeatureKind.TAG, tag.key): counts[tag.key] for tag in rubric.tags}
+    numbers |= {Feature(FeatureKind.METRIC, key): value for key, value in findings.metrics.items()}
+    return numbers | {
+        Feature(FeatureKind.SIGNAL, key): value for key, value in findings.signals.items()
+    }
 
 
 def sentences_of(dialogue: Dialogue) -> Iterator[tuple[Speaker, str]]:

@@ -14,11 +14,9 @@ from numpy.typing import NDArray
 
 from ml.assessment import Findings
 from ml.dialogue import Dialogue
-from ml.ranking.estimates import BAD_SHARE, Cutoff, Review, cutoff, cutoff_at
+from ml.sampling.estimates import BAD_SHARE, Cutoff, Review, cutoff, cutoff_at
 
 LEVELS = (0.1, 0.2, 0.35, 0.5, 0.65, 0.8)
-# The `weight` for a review whose pre-filled answers were all left standing.
-UNTOUCHED_WEIGHT = 0.3
 # People move a call only where the queue looks wrong, so moves overstate its faults.
 MOVE_WEIGHT = 0.5
 

@@ -15,12 +15,12 @@ from scipy.optimize import brentq, minimize
 from scipy.special import expit, logit
 from sklearn.tree import DecisionTreeRegressor
 
-from ml.ranking.estimates import BAD_SHARE
-from ml.ranking.features import Feature, Kind, numbers_of, sentences_of
+from ml.ranking.features import Feature, FeatureKind, numbers_of, sentences_of
 from ml.ranking.labels import MOVE_WEIGHT, Example, Floats, Labels, calls_stood_for
 from ml.ranking.phrases import MIN_CALLS, mine_phrases
 from ml.ranking.ranker import Term
 from ml.rubric.form import Rubric
+from ml.sampling.estimates import BAD_SHARE
 
 # The paper kept 30 features for some 700 calls.
 CALLS_PER_SPLIT = 20
@@ -71,7 +71,7 @@ class Design:
     @classmethod
     def of(cls, table: Table, splits: Sequence[tuple[int, float]] = ()) -> "Design":
         """Needs no labels, so held-out calls may be among the rows."""
-        plain = [(c, None) for c, f in enumerate(table.features) if f.kind != Kind.PHRASE]
+        plain = [(c, None) for c, f in enumerate(table.features) if f.kind != FeatureKind.PHRASE]
         terms, columns, scales = [], [], []
         for column, threshold in (*plain, *splits):
             values = table.values[:, column].astype(float)
@@ -84,11 +84,14 @@ class Design:
             if spread < 1e-6:
                 continue
             low, high = values[known].min(), values[known].max()
-            if threshold is not None or table.features[column].kind in (Kind.ANSWER, Kind.TAG):
+            if threshold is not None or table.features[column].kind in (
+                FeatureKind.ANSWER,
+                FeatureKind.TAG,
+            ):
                 # Standardising a rare event would let two or three calls give it a large weight.
                 spread = max(spread, 0.4)
             low, high = max(low, mean - 3 * spread), min(high, mean + 3 * spread)
-            if table.features[column].kind == Kind.SCORE:
+            if table.features[column].kind == FeatureKind.SCORE:
                 # Reviewed calls are mostly bad ones, and the good ones need an order too.
                 low, high = 0, 100
             values = values.clip(low, high)
@@ -112,7 +115,7 @@ def choose_splits(table: Table, labels: Labels, explained: Floats) -> list[tuple
         np.add.at(surprise, rows, side * MOVE_WEIGHT / 2)
         np.add.at(weights, rows, MOVE_WEIGHT)
     rows = np.flatnonzero(weights)
-    kinds = (Kind.METRIC, Kind.PHRASE)
+    kinds = (FeatureKind.METRIC, FeatureKind.PHRASE)
     columns = [column for column, feature in enumerate(table.features) if feature.kind in kinds]
     if not columns or len(rows) < 2 * MIN_CALLS:
         return []
@@ -130,7 +133,7 @@ def choose_splits(table: Table, labels: Labels, explained: Floats) -> list[tuple
 
 
 def fit_weights(design: Design, labels: Labels, penalty: Penalty) -> Floats:
-    is_score = np.array([term.feature.kind == Kind.SCORE for term in design.terms], bool)
+    is_score = np.array([term.feature.kind == FeatureKind.SCORE for term in design.terms], bool)
     is_split = np.array([term.threshold is not None for term in design.terms], bool)
     penalties = np.select([is_score, is_split], [SCORE_PENALTY, penalty.splits], penalty.numbers)
     prior = np.concatenate([is_score * PRIOR_PER_POINT * design.scales, logit(labels.shares)])

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from ml.dialogue import Dialogue
-from ml.ranking.features import WORD, Feature, Kind, sentences_of, words_of
-from ml.tagging.terms import ngrams
-from ml.tagging.word_classes import GIVEN_NAMES
+from ml.ranking.features import WORD, Feature, FeatureKind, sentences_of, words_of
+from ml.text.terms import ngrams
+from ml.text.word_classes import GIVEN_NAMES
 
 MIN_CALLS = 5
 MAX_WORDS = 4
@@ -49,7 +49,7 @@ def mine_phrases(dialogues: Sequence[Dialogue]) -> tuple[list[Feature], NDArray[
     for column in range(len(common)):
         first.setdefault(np.packbits(said[:, column]).tobytes(), column)
     kept = list(first.values())
-    return [Feature(Kind.PHRASE, common[c][1], common[c][0]) for c in kept], said[:, kept]
+    return [Feature(FeatureKind.PHRASE, common[c][1], common[c][0]) for c in kept], said[:, kept]
 
 
 def _phrases(dialogue: Dialogue) -> set[tuple[str, str]]:

@@ -5,20 +5,20 @@ from typing import NamedTuple
 
 from ml.assessment import Findings, Method, Reason, Risk
 from ml.dialogue import Dialogue
+from ml.patterns import tags
 from ml.ranking import wording
 from ml.ranking.features import (
     QUESTION_SCORE,
     TAABLM_SCORE,
     Feature,
-    Kind,
+    FeatureKind,
     numbers_of,
     phrases_in,
 )
 from ml.ranking.ranker import Blend, Ranker
-from ml.rubric.arithmetic import MIN_COVERAGE, Line, score
+from ml.rubric.arithmetic import MIN_COVERAGE, NodeScore, score
 from ml.rubric.form import Criterion, Rubric
 from ml.rubric.metrics import METRICS
-from ml.tagging import tags
 
 MAX_REASONS = 3
 MIN_REASON = 0.01
@@ -45,7 +45,7 @@ def rank(dialogue: Dialogue, rubric: Rubric, findings: Findings, ranker: Ranker 
     values = numbers_of(rubric, findings)
     learned = None
     if ranker:
-        phrases = [term.feature for term in ranker.terms if term.feature.kind == Kind.PHRASE]
+        phrases = [term.feature for term in ranker.terms if term.feature.kind == FeatureKind.PHRASE]
         values |= phrases_in(dialogue, phrases)
         learned = _learned(ranker, values, {QUESTION_SCORE: questions, TAABLM_SCORE: taablm})
     blend = ranker.blend if ranker else Blend()
@@ -85,7 +85,7 @@ def mix(weights: Sequence[float], parts: Sequence[Part | None]) -> Part:
     return Part(sum(weight * part.value for weight, part in present) / total, causes)
 
 
-def _points_lost(lines: Iterable[Line]) -> Iterator[tuple[str, float]]:
+def _points_lost(lines: Iterable[NodeScore]) -> Iterator[tuple[str, float]]:
     for line in lines:
         if isinstance(line.node, Criterion) and line.earned < line.share:
             yield line.node.key, line.share - line.earned
@@ -102,19 +102,23 @@ def _from_score(value: float | None, lost: dict[str, float], itself: Feature) ->
     if value is None:
         return None
     risk, total = 1 - value / 100, sum(lost.values())
-    causes = {Feature(Kind.ANSWER, key): risk * points / total for key, points in lost.items()}
+    causes = {
+        Feature(FeatureKind.ANSWER, key): risk * points / total for key, points in lost.items()
+    }
     return Part(risk, causes or {itself: risk})
 
 
 def _signs(rubric: Rubric, findings: Findings) -> Part:
     """Trouble that shows without knowing who spoke."""
     signs = {
-        Feature(Kind.METRIC, key): min(1.0, (findings.metrics[key] - low) / (high - low))
+        Feature(FeatureKind.METRIC, key): min(1.0, (findings.metrics[key] - low) / (high - low))
         for key, (low, high) in SIGNS.items()
         if findings.metrics.get(key, low) > low
     }
     forbidden = {tag.key for tag in rubric.tags if tag.kind == tags.Kind.FORBIDDEN}
-    signs |= {Feature(Kind.TAG, hit.tag): 1.0 for hit in findings.hits if hit.tag in forbidden}
+    signs |= {
+        Feature(FeatureKind.TAG, hit.tag): 1.0 for hit in findings.hits if hit.tag in forbidden
+    }
     each = min(PER_SIGN, (1 - TYPICAL) / max(sum(signs.values()), 1))
     causes = {feature: each * strength for feature, strength in signs.items()}
     return Part(TYPICAL + sum(causes.values()), causes)

@@ -7,7 +7,6 @@ import numpy as np
 from scipy.optimize import nnls
 from scipy.special import expit, logit
 
-from ml.ranking.estimates import BAD_SHARE
 from ml.ranking.labels import (
     MOVE_WEIGHT,
     Example,
@@ -22,6 +21,7 @@ from ml.ranking.maxent import Design, Penalty, Table, choose_splits, fit_weights
 from ml.ranking.ranker import Blend, Ranker
 from ml.ranking.risk import Part, mix, rank, score_parts
 from ml.rubric.form import Rubric
+from ml.sampling.estimates import BAD_SHARE
 from ml.tagging.thresholds import folds_by_group
 
 MIN_LABELS = 20

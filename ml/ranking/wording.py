@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from ml.assessment import Findings
 from ml.dialogue import Speaker
-from ml.ranking.features import TAABLM_SCORE, Feature, Kind
+from ml.patterns import tags
+from ml.ranking.features import TAABLM_SCORE, Feature, FeatureKind
 from ml.ranking.ranker import Ranker, Term
 from ml.rubric.form import Criterion, Rubric, walk
 from ml.rubric.metrics import METRICS
 from ml.rubric.rules import Compare, Found, parse_rule, parts
-from ml.tagging import tags
 
 
 class Said(NamedTuple):
@@ -34,18 +34,18 @@ class Call:
         value = self.values.get(feature, 0)
         low = value < self.typical.get(feature, 0)
         match feature.kind:
-            case Kind.ANSWER:
+            case FeatureKind.ANSWER:
                 return self._failure(self.rubric.criterion(feature.key)) if value else None
-            case Kind.METRIC:
+            case FeatureKind.METRIC:
                 return _metric(feature.key, value, low)
-            case Kind.TAG:
+            case FeatureKind.TAG:
                 tag = self.rubric.tag(feature.key)
                 return None if low and tag.kind == tags.Kind.FORBIDDEN else _tag(tag, value, low)
-            case Kind.PHRASE:
+            case FeatureKind.PHRASE:
                 return Said(_phrase(feature, said=not low), feature.key)
-            case Kind.SIGNAL:
+            case FeatureKind.SIGNAL:
                 return self._signal(feature.key, low)
-            case Kind.SCORE:
+            case FeatureKind.SCORE:
                 return self._weakest_section() if feature == TAABLM_SCORE else None
 
     def _failure(self, criterion: Criterion) -> Said:
@@ -103,17 +103,17 @@ def feature_list(ranker: Ranker, rubric: Rubric) -> list[tuple[str, float]]:
 
 def _name(term: Term, rubric: Rubric) -> str:
     kind, key, _ = term.feature
-    if kind == Kind.PHRASE:
+    if kind == FeatureKind.PHRASE:
         return _phrase(term.feature, said=True)
     titles = {
-        Kind.ANSWER: {c.key: f"failed: {_in_sentence(c.title)}" for c in rubric.criteria},
-        Kind.TAG: {tag.key: f"times that {_doing(tag)}" for tag in rubric.tags},
-        Kind.METRIC: {key: _in_sentence(metric.title) for key, metric in METRICS.items()},
+        FeatureKind.ANSWER: {c.key: f"failed: {_in_sentence(c.title)}" for c in rubric.criteria},
+        FeatureKind.TAG: {tag.key: f"times that {_doing(tag)}" for tag in rubric.tags},
+        FeatureKind.METRIC: {key: _in_sentence(metric.title) for key, metric in METRICS.items()},
     }
     name = titles.get(kind, {}).get(key, key)
     if term.threshold is not None:
         return f"{name} over {term.threshold:.4g}"
-    return name if kind == Kind.ANSWER else f"{name}, from {term.low:.4g} to {term.high:.4g}"
+    return name if kind == FeatureKind.ANSWER else f"{name}, from {term.low:.4g} to {term.high:.4g}"
 
 
 def _metric(key: str, value: float, low: bool) -> Said | None:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from ml.redaction.kinds import Kind
 from ml.redaction.lines import MASKS, Line
 from ml.redaction.masking import Finding
-from ml.redaction.number_words import ORDINALS
-from ml.redaction.numerals import Form
+from ml.redaction.numbers.numerals import Form
+from ml.redaction.numbers.words import ORDINALS
 from ml.redaction.sentences import Sentence
 from ml.redaction.vocabulary import COMMON, HESITATIONS, UNITS, words
 
@@ -100,7 +100,7 @@ def end_of_address(line: Line, stop: int) -> int:
         if word in HESITATIONS or (word in {"in", "number", "new"} and at < stop + 2):
             continue
         is_number = word.isdecimal() and line.word(at + 1) not in UNITS
-        is_state = line.text[slice(*line.places[at])] in {"IN", "OR", "ME", "OH", "OK", "HI", "ID"}
+        is_state = line.text[slice(*line.offsets[at])] in {"IN", "OR", "ME", "OH", "OK", "HI", "ID"}
         is_place = word not in COMMON and (not line.is_cased or line.is_capitalised(at))
         is_flat = len(word) == 1 and word != "i" and line.words[at - 1].isdecimal()
         is_part = is_number or is_flat or is_place or word in _DWELLINGS or not line.gap(at)

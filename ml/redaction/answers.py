@@ -91,7 +91,7 @@ def _after_label(line: Line, label: Label) -> int | None:
 
 def _after_verb(line: Line, label: Label) -> int | None:
     last, following = line.words[label.stop - 1], line.words[label.stop : label.stop + 6]
-    is_contracted = "'" in line.lower[slice(*line.places[label.stop - 1])]  # "My name's Kim"
+    is_contracted = "'" in line.lower[slice(*line.offsets[label.stop - 1])]  # "My name's Kim"
     if last in {"at", "on", "to"} or is_contracted or line.gap(label.stop).strip() in {":", "="}:
         return label.stop
     if any(map(str.isdecimal, following[:2])) and following[0] not in COMMON:

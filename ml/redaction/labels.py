@@ -26,10 +26,10 @@ def _by_first_word() -> dict[str, list[_Phrase]]:
     index: dict[str, list[_Phrase]] = defaultdict(list)
     for phrases, force, kind in groups:
         for phrase in phrases.replace("#", "number/no/num/nr").split(","):
-            places = [frozenset(place.split("/")) for place in phrase.split()]
+            positions = [frozenset(position.split("/")) for position in phrase.split()]
             if force in {Force.NAMES, Force.HINTS}:  # Plurals, and "the code's".
-                places[-1] |= {f"{word}s" for word in places[-1] if len(word) > 2}
-            first, *rest = places
+                positions[-1] |= {f"{word}s" for word in positions[-1] if len(word) > 2}
+            first, *rest = positions
             for word in first:
                 index[word].append((rest, force, kind))
     return {word: sorted(found, key=lambda p: -len(p[0])) for word, found in index.items()}
@@ -45,7 +45,7 @@ def find_labels(line: Line) -> list[Label]:
         for rest, force, kind in _PHRASES[line.words[at]] if at >= done else ():
             if not rest or (
                 line.word(at + 1) in rest[0]
-                and all(line.word(at + 1 + n) in place for n, place in enumerate(rest))
+                and all(line.word(at + 1 + n) in position for n, position in enumerate(rest))
             ):
                 done = at + 1 + len(rest)
                 if kind is Kind.EXPIRY and not _may_be_a_cards(line):

@@ -34,7 +34,7 @@ class Line:
         self.vocabulary = frozenset(self.words)
 
     @cached_property
-    def places(self) -> list[tuple[int, int]]:
+    def offsets(self) -> list[tuple[int, int]]:
         return [word.span() for word in _WORD.finditer(self.lower)]
 
     @cached_property
@@ -46,18 +46,18 @@ class Line:
 
     def gap(self, at: int) -> str:
         """What stands between a word and the one before it."""
-        start = self.places[at - 1][1] if at else 0
-        return self.lower[start : self.places[at][0] if at < len(self.words) else None]
+        start = self.offsets[at - 1][1] if at else 0
+        return self.lower[start : self.offsets[at][0] if at < len(self.words) else None]
 
     def is_capitalised(self, at: int) -> bool:
-        return self.text[self.places[at][0]].isupper()
+        return self.text[self.offsets[at][0]].isupper()
 
     def is_attached(self, at: int) -> bool:
         """Whether a word is written as one with the word before it, as in "AB-1234"."""
         return 0 < at < len(self.words) and not any(map(str.isspace, self.gap(at)))
 
     def finding(self, first: int, stop: int, kind: Kind) -> Finding:
-        return self.finding_at(self.places[first][0], self.places[stop - 1][1], kind)
+        return self.finding_at(self.offsets[first][0], self.offsets[stop - 1][1], kind)
 
     def finding_at(self, start: int, end: int, kind: Kind) -> Finding:
         return Finding(Span(self.utterance, self.offset + start, self.offset + end), kind)

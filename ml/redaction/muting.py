@@ -81,9 +81,9 @@ def _around_words(utterance: Utterance, part: range, earlier: float, resumes: fl
 def _with_neighbours(dialogue: Dialogue, start: float, end: float) -> Stretch:
     """A line masked by hand may have a start that was only estimated, and no second chance."""
     starts = sorted({u.start for u in dialogue.utterances if u.start is not None})
-    place = starts.index(start)
-    after_next = starts[place + 2] if place + 2 < len(starts) else dialogue.duration or end
-    return starts[place - 1] if place else 0.0, max(end, after_next)
+    position = starts.index(start)
+    after_next = starts[position + 2] if position + 2 < len(starts) else dialogue.duration or end
+    return starts[position - 1] if position else 0.0, max(end, after_next)
 
 
 def _time_to_say(text: str) -> float:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ml.redaction.kinds import Kind
 from ml.redaction.lines import Line
 from ml.redaction.masking import Finding
-from ml.redaction.number_words import MONTHS
+from ml.redaction.numbers.words import MONTHS
 from ml.redaction.vocabulary import COMMON, FILLERS, words
 
 _TITLES = words("mr mrs ms miss mister dr doctor")

@@ -8,16 +8,16 @@ from functools import lru_cache
 from ml.dialogue import Dialogue, Span, Speaker, Utterance
 from ml.redaction.addresses import find_addresses
 from ml.redaction.answers import find_answers
-from ml.redaction.echoes import find_echoes
 from ml.redaction.emails import find_emails
 from ml.redaction.kinds import MASK, Kind
 from ml.redaction.labels import find_labels
 from ml.redaction.lines import lines_of
 from ml.redaction.masking import Finding, Redacted, apply_masks, whole_masks
 from ml.redaction.names import find_names
-from ml.redaction.number_words import number_words
-from ml.redaction.numbers import find_numbers
+from ml.redaction.numbers.finder import find_numbers
+from ml.redaction.numbers.words import number_words
 from ml.redaction.phrases import Force
+from ml.redaction.repeats import find_repeats
 from ml.redaction.sentences import Sentence
 
 _IN_WORDS = frozenset({Kind.PASSWORD, Kind.EMAIL, Kind.ADDRESS})
@@ -120,7 +120,7 @@ def _find(dialogue: Dialogue, sentences: Sequence[Sentence], names: bool) -> lis
     if names:
         voices = {utterance.voice for utterance in dialogue.utterances}
         secrets += [(voice, Kind.NAME) for voice in voices if not _ANONYMOUS_VOICE.fullmatch(voice)]
-    found += find_echoes((sentence.line for sentence in sentences), secrets)
+    found += find_repeats((sentence.line for sentence in sentences), secrets)
     found += find_numbers(sentences)
     return list(_joined(dialogue, (f for f in found if not MASK.fullmatch(text(f)))))
 

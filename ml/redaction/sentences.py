@@ -5,7 +5,7 @@ from functools import cached_property
 
 from ml.redaction.labels import find_labels
 from ml.redaction.lines import Line
-from ml.redaction.numerals import find_numerals
+from ml.redaction.numbers.numerals import find_numerals
 from ml.redaction.vocabulary import FILLERS, words
 
 _ASKING = words("what whats which how when where who why can could may would do does is are any")

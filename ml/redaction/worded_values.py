@@ -6,7 +6,7 @@ from ml.redaction.addresses import STREETS, end_of_address
 from ml.redaction.emails import PROVIDERS
 from ml.redaction.kinds import Kind
 from ml.redaction.lines import MASKS, Line
-from ml.redaction.numerals import Form
+from ml.redaction.numbers.numerals import Form
 from ml.redaction.phrases import Force
 from ml.redaction.sentences import Sentence
 from ml.redaction.vocabulary import (

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from ml.assessment import NOT_APPLICABLE, UNSURE, Answer, Method
+from ml.patterns.scope import UNTIMED
 from ml.rubric.form import Criterion
 from ml.rubric.rules import parse_rule
 from ml.rubric.verdicts import NOT_HEARD, Facts, Verdict
-from ml.tagging.sightings import UNTIMED
 
 MAX_EVIDENCE = 5
 NONE_FOUND = "none found"

@@ -11,14 +11,14 @@ MIN_COVERAGE = 0.5
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class NodeScore:
     """One row of the arithmetic, such as "Greeting 7.5 / 10". The shares add up to 100."""
 
     node: Section | Criterion
     # Zero where the row dropped out: `na`, hidden, or not decided yet.
     share: float
     earned: float
-    children: tuple["Line", ...] = ()
+    children: tuple["NodeScore", ...] = ()
     # A confirmed auto-fail took this row's points.
     zeroed: bool = False
 
@@ -40,7 +40,7 @@ class Score:
     hidden: frozenset[str]
     # Visible criteria that still lack an answer.
     undecided: tuple[str, ...]
-    lines: tuple[Line, ...]
+    lines: tuple[NodeScore, ...]
 
     @property
     def automatic(self) -> float | None:
@@ -88,7 +88,7 @@ def score(rubric: Rubric, answers: Mapping[str, str], confirmed: bool = False) -
     )
 
 
-def full_marks(rubric: Rubric) -> tuple[Line, ...]:
+def full_marks(rubric: Rubric) -> tuple[NodeScore, ...]:
     """Each row's share when every criterion is asked and applies."""
     return _lines(rubric.children, {criterion.key: 1 for criterion in rubric.criteria}, 100)
 
@@ -108,7 +108,7 @@ def hidden_criteria(rubric: Rubric, answers: Mapping[str, str]) -> frozenset[str
 
 def _lines(
     nodes: tuple[Section | Criterion, ...], credit: Mapping[str, float], share: float
-) -> tuple[Line, ...]:
+) -> tuple[NodeScore, ...]:
     weights = [node.weight if _counts(node, credit) else 0 for node in nodes]
     total = sum(weights) or 1
     return tuple(
@@ -117,11 +117,11 @@ def _lines(
     )
 
 
-def _line(node: Section | Criterion, credit: Mapping[str, float], share: float) -> Line:
+def _line(node: Section | Criterion, credit: Mapping[str, float], share: float) -> NodeScore:
     if isinstance(node, Criterion):
-        return Line(node, share, share * credit.get(node.key, 0))
+        return NodeScore(node, share, share * credit.get(node.key, 0))
     children = _lines(node.children, credit, share)
-    return Line(node, share, sum(child.earned for child in children), children)
+    return NodeScore(node, share, sum(child.earned for child in children), children)
 
 
 def _counts(node: Section | Criterion, credit: Mapping[str, float]) -> bool:
@@ -130,15 +130,17 @@ def _counts(node: Section | Criterion, credit: Mapping[str, float]) -> bool:
     return any(child.weight and _counts(child, credit) for child in node.children)
 
 
-def _zero(line: Line, failed: list[Criterion], zeroed: bool) -> Line:
+def _zero(line: NodeScore, failed: list[Criterion], zeroed: bool) -> NodeScore:
     if isinstance(line.node, Criterion):
         return replace(line, earned=0, zeroed=True) if zeroed else line
     zeroed = zeroed or any(child in failed for child in line.node.children)
     children = tuple(_zero(child, failed, zeroed) for child in line.children)
-    return Line(line.node, line.share, sum(child.earned for child in children), children, zeroed)
+    return NodeScore(
+        line.node, line.share, sum(child.earned for child in children), children, zeroed
+    )
 
 
-def _total(lines: tuple[Line, ...]) -> float | None:
+def _total(lines: tuple[NodeScore, ...]) -> float | None:
     if not any(line.share for line in lines):
         return None
     # Shares such as thirds carry float dust, which must not put a perfect form under a mark of 100.

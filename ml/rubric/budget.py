@@ -1,8 +1,8 @@
 """How much a rubric's phrases and regexes may come to. Terms let a few lines stand for millions."""
 
-from ml.tagging.patterns import compile_regex
-from ml.tagging.phrases import BadPhrase, Choice, Phrase, parse_phrase
-from ml.tagging.tags import Term
+from ml.patterns.matcher import compile_regex
+from ml.patterns.phrases import BadPhrase, Choice, Phrase, parse_phrase
+from ml.patterns.tags import Term
 
 # Words and brackets, with every term written out.
 MAX_PARTS = 100_000

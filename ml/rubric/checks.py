@@ -5,13 +5,13 @@ from contextlib import contextmanager
 from difflib import get_close_matches
 
 from ml.assessment import NOT_APPLICABLE, UNSURE, Method
+from ml.patterns.matcher import matcher_for
+from ml.patterns.phrases import BadPhrase
+from ml.patterns.tags import Tag, lineage
 from ml.rubric.budget import Budget
 from ml.rubric.form import Criterion, Rubric, Section
 from ml.rubric.metrics import HOLD_TAG, METRICS, NEED_HOLD_TAG
 from ml.rubric.rules import KEYWORDS, BadRule, Compare, Found, Order, Rule, parse_rule, parts
-from ml.tagging.patterns import matcher_for
-from ml.tagging.phrases import BadPhrase
-from ml.tagging.tags import Tag, lineage
 
 # What a file has room for.
 MAX_LEVELS = 25
@@ -106,10 +106,10 @@ def _check_criterion(
         offered = [option.key for option in earlier[condition.criterion].options]
         for key in condition.answers:
             _known(key, [*offered, NOT_APPLICABLE], "answer", (*path, "condition"))
-    for place, text in rules.items():
+    for field, text in rules.items():
         if text:
-            with _at(place):
-                _check_rule(parse_rule(text), rubric, place)
+            with _at(field):
+                _check_rule(parse_rule(text), rubric, field)
 
 
 def _check_rule(rule: Rule, rubric: Rubric, path: Route) -> None:

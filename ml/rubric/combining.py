@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
+from ml.patterns.tags import Tag, Term
 from ml.rubric.form import Criterion, Module, Rubric, Section
-from ml.tagging.tags import Tag, Term
 
 Part = TypeVar("Part", Criterion, Module, Tag, Term)
 

@@ -5,11 +5,11 @@ from difflib import SequenceMatcher
 from typing import Literal
 
 from ml.assessment import Method
+from ml.patterns.tags import Position, Tag, Term
 from ml.rubric.editing import Part, all_parts, parent_of, title_of
 from ml.rubric.form import AutoFail, Criterion, Module, Rubric, Section, walk
 from ml.rubric.rows import plain_number
 from ml.rubric.sentences import in_words
-from ml.tagging.tags import Position, Tag, Term
 
 METHODS = {
     Method.RULE: "A rule",
@@ -73,8 +73,8 @@ def _changed(was: Part, now: Part, old: Rubric, new: Rubric) -> list[Detail]:
     if isinstance(now, Section | Criterion):
         parents = (parent_of(old, now.key), parent_of(new, now.key))
         if parents[0] != parents[1]:
-            places = [_section_title(old, parents[0])], [_section_title(new, parents[1])]
-            details.append(Detail("Moved", *places))
+            sections = [_section_title(old, parents[0])], [_section_title(new, parents[1])]
+            details.append(Detail("Moved", *sections))
     if isinstance(was, Rubric | Section) and isinstance(now, Rubric | Section):
         titles = {child.key: child.title for child in now.children}
         order = [child.key for child in was.children if child.key in titles]

@@ -7,12 +7,12 @@ from collections.abc import Callable, Collection, Iterator
 from enum import StrEnum
 
 from ml.assessment import NOT_APPLICABLE, UNSURE
+from ml.patterns.phrases import Slot
+from ml.patterns.tags import Tag, Term
 from ml.rubric.checks import Flaw, Route
 from ml.rubric.form import Criterion, Module, Rubric, Section, walk
 from ml.rubric.metrics import CUSTOMER_PAUSE_TAG, HOLD_TAG, METRICS, NEED_HOLD_TAG
 from ml.rubric.rules import KEYWORDS, Compare, Found, parse_rule, parts
-from ml.tagging.phrases import Slot
-from ml.tagging.tags import Tag, Term
 
 Entry = Section | Criterion
 Part = Rubric | Section | Criterion | Tag | Module | Term

@@ -28,7 +28,7 @@ def read_rubric(text: str) -> Rubric:
     try:
         return checked_rubric(fields)
     except Flaw as flaw:
-        raise UnreadableFile(str(flaw), place=_place(flaw.path, fields, lines)) from flaw
+        raise UnreadableFile(str(flaw), location=_location(flaw.path, fields, lines)) from flaw
 
 
 def checked_rubric(fields: Any) -> Rubric:
@@ -54,17 +54,17 @@ def _document(text: str) -> yaml.MappingNode:
             depth += isinstance(event, yaml.CollectionStartEvent)
             depth -= isinstance(event, yaml.CollectionEndEvent)
             if depth > MAX_DEPTH:
-                raise UnreadableFile("The rubric nests too deep.", place=_line(event.start_mark))
+                raise UnreadableFile("The rubric nests too deep.", location=_line(event.start_mark))
             if isinstance(event, yaml.AliasEvent):
                 cause = "A rubric cannot use YAML's aliases. Write the value out, or quote it."
-                raise UnreadableFile(cause, place=_line(event.start_mark))
+                raise UnreadableFile(cause, location=_line(event.start_mark))
             if isinstance(event, yaml.ScalarEvent) and _NOT_TEXT.search(event.value):
                 cause = "An escape here stands for no character. Type the character itself."
-                raise UnreadableFile(cause, place=_line(event.start_mark))
+                raise UnreadableFile(cause, location=_line(event.start_mark))
         document = yaml.compose(text, yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
         cause = f"This is not YAML ({error.problem}). Indent with spaces, and quote odd text."
-        raise UnreadableFile(cause, place=_line(error.problem_mark)) from error
+        raise UnreadableFile(cause, location=_line(error.problem_mark)) from error
     except UnreadableFile:
         raise
     except (yaml.YAMLError, ValueError, OverflowError) as error:  # As from "\UFFFFFFFF".
@@ -91,9 +91,9 @@ def _plain(node: yaml.Node, path: Route, lines: dict[Route, int]) -> Any:
     fields = {}
     for key, value in node.value:
         if not isinstance(name := key.value, str):
-            raise UnreadableFile("A field's name should be a word.", place=_line(key.start_mark))
+            raise UnreadableFile("A field's name should be a word.", location=_line(key.start_mark))
         if (*path, name) in lines:
-            raise UnreadableFile(f'"{name}" is given twice.', place=_line(key.start_mark))
+            raise UnreadableFile(f'"{name}" is given twice.', location=_line(key.start_mark))
         lines[*path, name] = key.start_mark.line + 1
         if not (isinstance(value, yaml.ScalarNode) and not value.style and value.value in _NOTHING):
             fields[name] = _plain(value, (*path, name), lines)
@@ -120,7 +120,7 @@ def _first_flaw(error: ValidationError) -> Flaw:
     return Flaw(path, sentences.get(problem["type"], general))
 
 
-def _place(path: Route, fields: Any, lines: dict[Route, int]) -> str:
+def _location(path: Route, fields: Any, lines: dict[Route, int]) -> str:
     """Such as "line 14 (greeting > agent_name)"."""
     keys = []
     line = 1

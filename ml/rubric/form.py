@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Discriminator, Field
 from pydantic import Tag as Variant
 
 from ml.assessment import NO, NOT_APPLICABLE, YES, Method
-from ml.tagging.tags import Key, Tag, Term, Title, Value, Wording
+from ml.patterns.tags import Key, Tag, Term, Title, Value, Wording
 
 MAX_PLAN_POINTS = 12
 MAX_FAILURE_LENGTH = 60

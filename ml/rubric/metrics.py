@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Literal, NamedTuple
 
 from ml.dialogue import Dialogue, Speaker, Utterance
-from ml.tagging.words import FILLER
+from ml.text.words import FILLER
 
 # The tags that announce a silence: the agent's "one moment", and the customer's "let me find it".
 HOLD_TAG = "hold"

@@ -3,8 +3,8 @@
 from itertools import pairwise
 
 from ml.dialogue import Dialogue, Speaker
-from ml.tagging.patterns import matcher_for
-from ml.tagging.tags import Kind, Tag
+from ml.patterns.matcher import matcher_for
+from ml.patterns.tags import Tag, TagKind
 
 VOICEMAIL = "voicemail"
 TOO_SHORT = "too short"
@@ -22,7 +22,7 @@ _MAILBOX = Tag(
     key="mailbox",
     title="A mailbox answers",
     speaker="either",
-    kind=Kind.NEUTRAL,
+    kind=TagKind.NEUTRAL,
     phrases=(
         "(after|at) the (tone|beep)",
         "(reached|forwarded to|welcome to|this is) ... (voicemail|voice mail|mailbox|messagebank)",
@@ -38,7 +38,7 @@ _MESSAGE = Tag(
     key="message",
     title="A message is left",
     speaker="either",
-    kind=Kind.NEUTRAL,
+    kind=TagKind.NEUTRAL,
     phrases=(
         "(this is a|this|a quick) message [is] for",
         "sorry (i|we) missed you",
@@ -51,7 +51,7 @@ _NOBODY_THERE = Tag(
     key="nobody",
     title="Nobody answers",
     speaker="either",
-    kind=Kind.NEUTRAL,
+    kind=TagKind.NEUTRAL,
     phrases=("(can not|unable to|not able to) hear (you|anyone|anything)", "no response"),
 )
 

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ml.assessment import Hit
+from ml.patterns.scope import UNTIMED, TagResult
+from ml.patterns.tags import Tag
 from ml.rubric.form import Module
 from ml.rubric.metrics import METRICS, Measurements
 from ml.rubric.rules import COMPARISONS, Compare, Found, Join, Not, Order, Rule
-from ml.tagging.sightings import UNTIMED, Sighting
-from ml.tagging.tags import Tag
 
 NOT_HEARD = "not heard"
 
@@ -27,7 +27,7 @@ class Facts:
 
     tags: Mapping[str, Tag]
     modules: Mapping[str, Module]
-    sightings: Mapping[str, Sighting]
+    tag_results: Mapping[str, TagResult]
     measurements: Measurements
     fields: Mapping[str, str]
     is_timed: bool
@@ -55,7 +55,7 @@ class Facts:
                 return self._field(rule)
 
     def _found(self, found: Found) -> Verdict:
-        seen = self.sightings[found.key]
+        seen = self.tag_results[found.key]
         hits = [hit for hit in seen.hits if found.quality in (None, "bad" if hit.poor else "good")]
         if hits:
             return Verdict(True, tuple(hits), note="poorly put" if found.quality == "bad" else "")
@@ -107,7 +107,7 @@ class Facts:
         return Verdict(holds, stretch=stretch, note=metric.describe(value))
 
     def _count(self, rule: Compare) -> Verdict:
-        seen = self.sightings[rule.key]
+        seen = self.tag_results[rule.key]
         count = len({hit.spans[0].utterance for hit in seen.hits})
         compare, limit = COMPARISONS[rule.operator], float(rule.value)
         # With hits possibly missed, the verdict stands only if more of them could not change it.
@@ -143,9 +143,9 @@ def _joined(verdicts: Sequence[Verdict], decisive: bool) -> Verdict:
     deciding = [verdict for verdict in verdicts if verdict.holds is decisive]
     if not deciding and (unknown := [v for v in verdicts if v.holds is None]):
         return min(unknown, key=lambda verdict: verdict.note != UNTIMED)
-    grounds = deciding or verdicts
-    hits = tuple(hit for verdict in grounds for hit in verdict.hits)
-    telling = next((verdict for verdict in grounds if verdict.hits), grounds[0])
+    basis = deciding or verdicts
+    hits = tuple(hit for verdict in basis for hit in verdict.hits)
+    telling = next((verdict for verdict in basis if verdict.hits), basis[0])
     return Verdict(decisive if deciding else not decisive, hits, telling.stretch, telling.note)
 
 

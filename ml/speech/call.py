@@ -10,9 +10,9 @@ from ml.speech.activity import find_speech
 from ml.speech.audio import RATE, Samples, read_blocks
 from ml.speech.channels import CopyDetector
 from ml.speech.recording import Recording
-from ml.speech.roles import assign_roles
+from ml.speech.speakers.roles import assign_roles
+from ml.speech.speakers.voices import split_voices
 from ml.speech.utterances import utterances_of
-from ml.speech.voices import split_voices
 from ml.speech.windows import Heard, Phrase, Window, pack
 
 

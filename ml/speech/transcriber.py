@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from platformdirs import user_cache_path
 
 from ml.speech.cores import usable_cores
-from ml.speech.endpoint import Endpoint
+from ml.speech.recognition.endpoint import Endpoint
 
 if TYPE_CHECKING:
     from ml.speech.backlog import Transcriber
@@ -28,10 +28,10 @@ def load_transcriber(
     from ml.speech.backlog import Transcriber
 
     if endpoint:
-        from ml.speech.remote import Remote
+        from ml.speech.recognition.remote import Remote
 
         return Transcriber(model, Remote(model, endpoint))
 
-    from ml.speech.local import Local
+    from ml.speech.recognition.local import Local
 
     return Transcriber(model, Local(model, cache, threads or usable_cores()))

@@ -73,7 +73,7 @@ class Table:
                     )
                 records.append(read_row(row))
             except BadCell as error:
-                problems.append(UnreadableFile(str(error), place=f"row {row.number}"))
+                problems.append(UnreadableFile(str(error), location=f"row {row.number}"))
         return Records(tuple(records), tuple(problems))
 
 
@@ -143,20 +143,20 @@ def _resemblance(
 def _positions(
     header: Sequence[str], names: Mapping[str, Sequence[str]], chosen: Mapping[str, str]
 ) -> dict[str, int]:
-    places: dict[str, int] = {}
+    by_name: dict[str, int] = {}
     # "Score (%)" also goes by "Score", unless another column has just that name.
     for spelling in (header, [cell.partition("(")[0] for cell in header]):
         for at, cell in enumerate(spelling):
-            places.setdefault(_key(cell), at)
-    places.pop("", None)
+            by_name.setdefault(_key(cell), at)
+    by_name.pop("", None)
     numbered = {str(position + 1): position for position in range(len(header))}
     positions = {
         field: position
         for field, name in chosen.items()
-        if (position := places.get(_key(name), numbered.get(name))) is not None
+        if (position := by_name.get(_key(name), numbered.get(name))) is not None
     }
     for field in (field for field in names if field not in chosen):
-        found = (places[name] for name in names[field] if name in places)
+        found = (positions[name] for name in names[field] if name in positions)
         if (position := next((p for p in found if p not in positions.values()), None)) is not None:
             positions[field] = position
     return positions

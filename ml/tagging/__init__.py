@@ -1,1 +1,1 @@
-"""The detectors that find tags in sentences: phrases, regexes and learned models."""
+"""The learned detectors of tags, and how they combine with phrases."""

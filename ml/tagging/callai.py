@@ -16,16 +16,16 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ml.tagging.encoder import SentenceEncoder, encoder_named
+from ml.patterns.tags import Tag
 from ml.tagging.examples import Example
 from ml.tagging.hybrid import Detector
-from ml.tagging.j48s import J48S
+from ml.tagging.j48s.tree import J48S
 from ml.tagging.labels import corpus_of
 from ml.tagging.logistic import LogisticTagger
-from ml.tagging.network import Inputs
 from ml.tagging.report import REPORT_FILE, Report, read_report
-from ml.tagging.taablm import TAABLM
-from ml.tagging.tags import Tag
+from ml.tagging.taablm.model import TAABLM
+from ml.tagging.taablm.network import Inputs
+from ml.text.encoder import SentenceEncoder, encoder_named
 
 Column = NDArray[np.floating]
 
@@ -38,7 +38,7 @@ class SentenceModels:
     # Task A, with a column for each tag of the report.
     finder: TAABLM
     # Task B, with a column for each of those whose quality is judged.
-    judge: TAABLM | None
+    quality: TAABLM | None
     logistic: Mapping[str, LogisticTagger]
     trees: Mapping[str, J48S]
     overrides: Mapping[str, Detector] = field(default_factory=dict)
@@ -63,8 +63,8 @@ class SentenceModels:
 
     def save(self, folder: Path) -> None:
         self.finder.save(folder / "finder")
-        if self.judge:
-            self.judge.save(folder / "judge")
+        if self.quality:
+            self.quality.save(folder / "judge")
         for key in self.report.tags:
             self.logistic[key].save(folder / "logistic" / key)
             self.trees[key].save(folder / "j48s" / key)
@@ -73,11 +73,11 @@ class SentenceModels:
     @classmethod
     def load(cls, folder: Path) -> Self:
         report = read_report(folder)
-        judges = any(tag.quality for tag in report.tags.values())
+        has_quality = any(tag.quality for tag in report.tags.values())
         return cls(
             report=report,
             finder=TAABLM.load(folder / "finder"),
-            judge=TAABLM.load(folder / "judge") if judges else None,
+            quality=TAABLM.load(folder / "judge") if has_quality else None,
             logistic={key: LogisticTagger.load(folder / "logistic" / key) for key in report.tags},
             trees={key: J48S.load(folder / "j48s" / key) for key in report.tags},
         )
@@ -87,7 +87,7 @@ class Predictions:
     """What the models say of some sentences. Each model runs only if it is asked."""
 
     def __init__(self, models: SentenceModels, sentences: Sequence[Example]) -> None:
-        self._models = models
+        self.models, self.sentences = models, sentences
         with_context = models.report.with_context
         sentences = [
             s if s.speaker in with_context else replace(s, before="", before_vector=None)
@@ -97,43 +97,43 @@ class Predictions:
 
     @cached_property
     def _inputs(self) -> Inputs:
-        return self._models.finder.features_.inputs(self._corpus)
+        return self.models.finder.features_.inputs(self._corpus)
 
     @cached_property
     def found(self) -> dict[str, Column]:
         """Task A: by tag, each sentence's probability of having it."""
-        above = {key: tag.above for key, tag in self._models.report.tags.items()}
-        return through_layers(self._models.finder.probabilities(self._inputs), above)
+        above = {key: tag.above for key, tag in self.models.report.tags.items()}
+        return through_layers(self.models.finder.probabilities(self._inputs), above)
 
     @cached_property
     def poor(self) -> dict[str, Column]:
         """Task B: by tag, each sentence's probability of being a bad one, if it has the tag."""
-        if not self._models.judge:
+        if not self.models.quality:
             return {}
-        judged = [key for key, tag in self._models.report.tags.items() if tag.quality]
-        return dict(zip(judged, self._models.judge.predict_proba(self._corpus).T, strict=True))
+        judged = [key for key, tag in self.models.report.tags.items() if tag.quality]
+        return dict(zip(judged, self.models.quality.predict_proba(self._corpus).T, strict=True))
 
     def is_poor(self, key: str) -> NDArray[np.bool_]:
-        tag = self._models.report.tags.get(key)
+        tag = self.models.report.tags.get(key)
         if tag and tag.quality:
             return self.poor[key] >= tag.quality.threshold
         return np.zeros(len(self._corpus), bool)
 
     def firing(self, key: str, detector: Detector) -> tuple[Detector, Column]:
         """The detector's learned part, and its probability where it fires; elsewhere zero."""
-        tag = self._models.report.tags[key]
+        tag = self.models.report.tags[key]
         learned = tag.partner if detector == Detector.HYBRID else detector
         if learned == Detector.TAABLM:
             probabilities = self.found[key]
         else:
-            models = self._models.logistic if learned == Detector.LOGISTIC else self._models.trees
+            models = self.models.logistic if learned == Detector.LOGISTIC else self.models.trees
             probabilities = models[key].predict_proba(self._corpus)[:, 1]
         return learned, probabilities * (probabilities >= tag.thresholds[detector])
 
     def key_words(self, key: str, row: int, count: int) -> list[tuple[int, int]]:
         """Where the words stand that spoke most for the tag in one sentence."""
-        column = list(self._models.report.tags).index(key)
-        words = self._models.finder.explain_row(self._corpus, self._inputs, row, column)
+        column = list(self.models.report.tags).index(key)
+        words = self.models.finder.explain_row(self._corpus, self._inputs, row, column)
         strongest = sorted(words, key=lambda word: -word.effect)[:count]
         return sorted((word.start, word.end) for word in strongest if word.effect > 0)
 

@@ -6,19 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from ml.patterns.tags import TagKind
 from ml.tagging.hybrid import LEARNED, Detector
 from ml.tagging.report import Figures
-from ml.tagging.tags import Kind
 from ml.tagging.thresholds import best_threshold
 
 # How many misses one false alarm is worth. Labelled sentences are far richer in each tag than calls
 # are, and one false alarm among a call's many sentences is enough to change its answer.
-FALSE_ALARM_COST = {Kind.WANTED: 1.5, Kind.NEUTRAL: 3.0, Kind.FORBIDDEN: 12.0}
+FALSE_ALARM_COST = {TagKind.WANTED: 1.5, TagKind.NEUTRAL: 3.0, TagKind.FORBIDDEN: 12.0}
 # Calling a good sentence poor costs an agent points.
 FALSE_POOR_COST = 3.0
 # Thresholds tuned on starter sentences are too eager on real talk. Until a centre's own labels set
 # them, a model must be at least this sure, and surer still to add to a tag's phrases.
-STARTER_FLOOR = {Kind.WANTED: 0.25, Kind.NEUTRAL: 0.6, Kind.FORBIDDEN: 0.95}
+STARTER_FLOOR = {TagKind.WANTED: 0.25, TagKind.NEUTRAL: 0.6, TagKind.FORBIDDEN: 0.95}
 STARTER_FLOOR_BESIDE_PHRASES = 0.75
 STARTER_POOR_FLOOR = 0.75
 
@@ -60,7 +60,10 @@ class Comparison:
 
 
 def compare(
-    trial: Trial, kind: Kind, matched: Mask, probabilities: Mapping[Detector, NDArray[np.floating]]
+    trial: Trial,
+    kind: TagKind,
+    matched: Mask,
+    probabilities: Mapping[Detector, NDArray[np.floating]],
 ) -> Comparison:
     """`matched` marks the sentences in which the tag's phrases or regexes were found."""
     thresholds = {detector: trial.threshold(probabilities[detector]) for detector in LEARNED}
@@ -74,7 +77,7 @@ def compare(
     fired[Detector.HYBRID] = joined[partner] >= bars[partner]
     # In a tie the hybrid may yet catch a paraphrase, but it may also accuse someone wrongly.
     pair = (Detector.HYBRID, Detector.PATTERN)
-    order = (*(pair[::-1] if kind == Kind.FORBIDDEN else pair), *LEARNED)
+    order = (*(pair[::-1] if kind == TagKind.FORBIDDEN else pair), *LEARNED)
     ranking = sorted(order, key=lambda detector: -trial.merit(fired[detector]))
     return Comparison(thresholds, partner, fired, ranking)
 

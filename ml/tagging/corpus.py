@@ -9,8 +9,8 @@ from typing import Any, Protocol, Self, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ml.tagging.encoder import SentenceEncoder, encoder_for
-from ml.tagging.terms import read_words, stem
+from ml.text.encoder import SentenceEncoder, encoder_for
+from ml.text.terms import read_words, stem
 
 
 class ByRow(Protocol):

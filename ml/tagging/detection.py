@@ -1,6 +1,6 @@
-"""Phrases and trained models together, on one call."""
+"""Phrases and trained models together, on the sentences of a call or of a test set."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean
 
@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 
 from ml.assessment import Hit
 from ml.dialogue import Dialogue, Span, Speaker
-from ml.tagging.callai import Predictions, SentenceModels
+from ml.patterns.matcher import Matches
+from ml.patterns.tags import Tag, TagKind
+from ml.tagging.callai import Predictions
 from ml.tagging.examples import Example
 from ml.tagging.hybrid import Detections, Detector
-from ml.tagging.patterns import Matches
-from ml.tagging.sightings import Scope
-from ml.tagging.tags import Kind, Tag
+from ml.tagging.likeness import with_lookalikes
 
 KEY_WORDS = 3
 # The end of a call is the last quarter of the sentences in which a tag counts, and at least these.
@@ -22,33 +22,47 @@ MIN_END_SENTENCES = 3
 
 
 def detect(
-    models: SentenceModels,
-    dialogue: Dialogue,
     predictions: Predictions,
     tags: Sequence[Tag],
-    scope: Scope,
+    inside: Mapping[str, Collection[int]],
+    matches: Matches,
+    explained: Collection[str] = (),
+) -> Detections:
+    """Apply every detector of every tag. Scoring and evaluation both come through here.
+
+    `inside` gives the sentences in which each tag counts. The surest hit of each tag in
+    `explained` comes with the words that mattered.
+    """
+    found = _by_models(predictions, tags, inside, matches, explained)
+    encoder, sentences = predictions.models.encoder, predictions.sentences
+    return with_lookalikes(found, sentences, encoder, tags, inside, matches.exceptions)
+
+
+def _by_models(
+    predictions: Predictions,
+    tags: Sequence[Tag],
+    inside: Mapping[str, Collection[int]],
     matches: Matches,
     explained: Collection[str],
 ) -> Detections:
-    """The surest hit of each tag in `explained` comes with the words that mattered."""
-    by_patterns = Detections.by_patterns(matches, tags)
+    models, by_patterns = predictions.models, Detections.by_patterns(matches, tags)
     learned = [tag for tag in tags if tag.key in models.report.tags]
-    if not learned or not dialogue.utterances:
+    if not learned:
         return by_patterns
     detectors = {tag.key: models.detector(tag) for tag in tags}
     hits = [hit for hit in matches.hits if detectors[hit.tag].uses_patterns]
     matched = {(hit.tag, span.utterance) for hit in hits for span in hit.spans}
     kinds = {tag.key: tag.kind for tag in tags}
     # A model gives no credit for a sentence that breaks a rule, such as "that's not my problem".
-    tainted = {row for key, row in matched if kinds[key] == Kind.FORBIDDEN}
+    tainted = {row for key, row in matched if kinds[key] == TagKind.FORBIDDEN}
 
     def fired(key: str, detector: Detector) -> Iterator[Hit]:
         name, probabilities = predictions.firing(key, detector)
         for row in probabilities.nonzero()[0].tolist():
-            if kinds[key] == Kind.WANTED and row in tainted:
+            if kinds[key] == TagKind.WANTED and row in tainted:
                 continue
-            if row in scope.inside[key] and (key, row) not in matches.exceptions:
-                whole = Span(row, 0, len(dialogue.utterances[row].text))
+            if row in inside[key] and (key, row) not in matches.exceptions:
+                whole = Span(row, 0, len(predictions.sentences[row].text))
                 yield Hit(key, (whole,), name.value, float(probabilities[row]))
 
     alone = [hit for tag in learned for hit in fired(tag.key, Detector.TAABLM)]
@@ -69,7 +83,7 @@ def detect(
         tags=by_patterns.tags | {t.key for t in learned if detectors[t.key] != Detector.PATTERN},
         taablm_hits=judged(alone),
         taablm_tags=frozenset(tag.key for tag in learned),
-        signals=dict(_signals(learned, scope, predictions)),
+        signals=dict(_signals(learned, inside, predictions)),
     )
 
 
@@ -113,16 +127,16 @@ def _with_key_words(hits: list[Hit], predictions: Predictions) -> list[Hit]:
     if not by_taablm:
         return hits
     surest = max(by_taablm, key=lambda hit: hit.confidence)
-    places = predictions.key_words(surest.tag, _row(surest), KEY_WORDS)
-    words = tuple(Span(_row(surest), start, end) for start, end in places)
+    positions = predictions.key_words(surest.tag, _row(surest), KEY_WORDS)
+    words = tuple(Span(_row(surest), start, end) for start, end in positions)
     return [replace(hit, key_words=words) if hit is surest else hit for hit in hits]
 
 
 def _signals(
-    tags: Sequence[Tag], scope: Scope, predictions: Predictions
+    tags: Sequence[Tag], inside: Mapping[str, Collection[int]], predictions: Predictions
 ) -> Iterator[tuple[str, float]]:
     for tag in tags:
-        if not (rows := sorted(scope.inside[tag.key])):
+        if not (rows := sorted(inside[tag.key])):
             continue
         # Plain lists: NumPy's cost for each call would exceed the sums themselves.
         found = predictions.found[tag.key][rows].tolist()

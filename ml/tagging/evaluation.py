@@ -1,18 +1,21 @@
 """How well phrases and models agree with labelled sentences: the figure for the held-out gate."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from ml.dialogue import Utterance
+from ml.assessment import Hit
+from ml.dialogue import Span, Utterance
+from ml.patterns.limits import speaks
+from ml.patterns.matcher import Matches, matcher_for
+from ml.patterns.tags import lineage
 from ml.rubric.form import Rubric
 from ml.tagging.callai import Column, SentenceModels
 from ml.tagging.comparison import FALSE_ALARM_COST, FALSE_POOR_COST, Mask, Trial
+from ml.tagging.detection import detect
 from ml.tagging.examples import Example
-from ml.tagging.hybrid import Detector
 from ml.tagging.labels import poorness, presence
-from ml.tagging.patterns import matcher_for
-from ml.tagging.tags import lineage
 
 
 def evaluate(
@@ -27,9 +30,7 @@ def evaluate(
     if not examples:
         return None
     weights = np.array([example.weight for example in examples], float)
-    matched, excepted = pattern_matches(rubric, examples)
-    predictions = models.predict(examples) if models else None
-    nothing = np.zeros(len(examples), bool)
+    fired, poor_found = _detected(models, rubric, examples)
     merits = []
 
     def add(labels: Column, fired: Mask, cost: float) -> None:
@@ -38,28 +39,53 @@ def evaluate(
 
     tables = presence(examples, rubric.tags).T, poorness(examples, rubric.tags).T
     for tag, present, poor in zip(rubric.tags, *tables, strict=True):
-        detector = models.detector(tag) if models else Detector.PATTERN
-        fired = matched[tag.key] if detector.uses_patterns else nothing
-        if predictions and detector != Detector.PATTERN:
-            fired = fired | (predictions.firing(tag.key, detector)[1] > 0) & ~excepted[tag.key]
-        add(present, fired, FALSE_ALARM_COST[tag.kind])
+        add(present, fired[tag.key], FALSE_ALARM_COST[tag.kind])
         if tag.quality:
-            add(poor, predictions.is_poor(tag.key) if predictions else nothing, FALSE_POOR_COST)
+            add(poor, poor_found[tag.key], FALSE_POOR_COST)
     return float(np.mean(merits)) if merits else None
+
+
+def _detected(
+    models: SentenceModels | None, rubric: Rubric, examples: Sequence[Example]
+) -> tuple[dict[str, Mask], dict[str, Mask]]:
+    """By tag, the sentences in which it is found, and those that are judged poor."""
+    matches, tags = _matches(rubric, examples), rubric.tags
+    if not models:
+        return _masks(rubric, matches.hits, len(examples)), _masks(rubric, (), len(examples))
+    # A labelled sentence has no position in a call, so only its speaker limits a tag.
+    inside = {t.key: {n for n, e in enumerate(examples) if speaks(e.speaker, t)} for t in tags}
+    predictions = models.predict(examples)
+    found = _masks(rubric, detect(predictions, tags, inside, matches).hits, len(examples))
+    return found, {tag.key: predictions.is_poor(tag.key) for tag in tags}
 
 
 def pattern_matches(
     rubric: Rubric, examples: Sequence[Example]
 ) -> tuple[dict[str, Mask], dict[str, Mask]]:
     """By tag, the sentences that its own or its children's phrases match, and its exceptions."""
+    matches, excepted = _matches(rubric, examples), _masks(rubric, (), len(examples))
+    for key, row in matches.exceptions:
+        excepted[key][row] = True
+    return _masks(rubric, matches.hits, len(examples)), excepted
+
+
+def _matches(rubric: Rubric, examples: Sequence[Example]) -> Matches:
+    """Match each sentence alone, and number the matches by its row."""
     matcher = matcher_for(rubric.tags, rubric.terms)
+    found = [matcher.find([Utterance(example.speaker, example.text)]) for example in examples]
+    hits = tuple(
+        replace(hit, spans=tuple(Span(row, span.start, span.end) for span in hit.spans))
+        for row, matches in enumerate(found)
+        for hit in matches.hits
+    )
+    exceptions = {(key, row) for row, matches in enumerate(found) for key, _ in matches.exceptions}
+    return Matches(hits, frozenset(exceptions))
+
+
+def _masks(rubric: Rubric, hits: Sequence[Hit], size: int) -> dict[str, Mask]:
     parents = {tag.key: tag.parent for tag in rubric.tags}
-    matched = {key: np.zeros(len(examples), bool) for key in parents}
-    excepted = {key: np.zeros(len(examples), bool) for key in parents}
-    for row, example in enumerate(examples):
-        matches = matcher.find([Utterance(example.speaker, example.text)])
-        for key in {key for hit in matches.hits for key in lineage(hit.tag, parents)}:
-            matched[key][row] = True
-        for key, _ in matches.exceptions:
-            excepted[key][row] = True
-    return matched, excepted
+    masks = {key: np.zeros(size, bool) for key in parents}
+    for hit in hits:
+        for key in lineage(hit.tag, parents):
+            masks[key][hit.spans[0].utterance] = True
+    return masks

@@ -15,6 +15,9 @@ BAD = "bad"
 # So many starter sentences in a row count as one call.
 STRETCH = 20
 
+# The weight of a pre-filled answer that a reviewer left standing, which proves little.
+UNTOUCHED_WEIGHT = 0.3
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Example:

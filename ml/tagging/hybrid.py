@@ -10,8 +10,8 @@ from enum import StrEnum
 from typing import Self
 
 from ml.assessment import Hit
-from ml.tagging.patterns import Matches
-from ml.tagging.tags import Tag
+from ml.patterns.matcher import Matches
+from ml.patterns.tags import Tag
 
 
 class Detector(StrEnum):

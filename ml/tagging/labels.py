@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ml.dialogue import Speaker
+from ml.patterns.limits import speaks
+from ml.patterns.tags import Tag, lineage
 from ml.tagging.corpus import Corpus
-from ml.tagging.encoder import SentenceEncoder
 from ml.tagging.examples import BAD, Example
-from ml.tagging.limits import speaks
-from ml.tagging.tags import Tag, lineage
+from ml.text.encoder import SentenceEncoder
 
 Table = NDArray[np.float64]
 

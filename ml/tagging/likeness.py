@@ -3,7 +3,7 @@
 A sentence counts if its vector lies near the examples' mean, or very near one of them.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -12,13 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ml.assessment import Hit
-from ml.dialogue import Dialogue, Span
+from ml.dialogue import Span
+from ml.patterns.tags import Tag, TagKind
+from ml.tagging.examples import Example
 from ml.tagging.hybrid import Detections
-from ml.tagging.sightings import Scope
-from ml.tagging.tags import Kind, Tag
 
 if TYPE_CHECKING:
-    from ml.tagging.encoder import SentenceEncoder
+    from ml.text.encoder import SentenceEncoder
 
 DETECTOR = "examples"
 # Cosines. Examples that are much alike describe a narrow tag, so the bar rises with their likeness.
@@ -26,7 +26,7 @@ LEAST = 0.5
 SHARE_OF_EXAMPLES = 0.75
 NEAR_ONE_EXAMPLE = 0.75
 # An accusation needs more to stand on.
-MARGIN = {Kind.WANTED: 0.0, Kind.NEUTRAL: 0.0, Kind.FORBIDDEN: 0.15}
+MARGIN = {TagKind.WANTED: 0.0, TagKind.NEUTRAL: 0.0, TagKind.FORBIDDEN: 0.15}
 
 
 def likeness(
@@ -52,26 +52,26 @@ def _encoded(sentences: tuple[str, ...], encoder: "SentenceEncoder") -> NDArray[
 
 def with_lookalikes(
     detected: Detections,
-    dialogue: Dialogue,
-    vectors: NDArray[np.floating] | None,
+    sentences: Sequence[Example],
     encoder: "SentenceEncoder",
     tags: Sequence[Tag],
-    scope: Scope,
+    inside: Mapping[str, Collection[int]],
     exceptions: Collection[tuple[str, int]],
 ) -> Detections:
     """`exceptions` are the tags and utterances where a negation or an `unless` phrase stands."""
     shown = [tag for tag in tags if tag.examples]
-    if not shown or not dialogue.utterances:
+    if not shown:
         return detected
-    texts = [utterance.text for utterance in dialogue.utterances]
-    vectors = encoder.encode(texts) if vectors is None else vectors
+    texts = [sentence.text for sentence in sentences]
+    known = [sentence.vector for sentence in sentences if sentence.vector is not None]
+    vectors = np.stack(known) if len(known) == len(texts) else encoder.encode(texts)
     taken = {*exceptions, *((hit.tag, s.utterance) for hit in detected.hits for s in hit.spans)}
     hits = list(detected.hits)
     for tag in shown:
         nearness, counts = likeness(tag, vectors, encoder)
         hits += [
             Hit(tag.key, (Span(row, 0, len(texts[row])),), DETECTOR, float(nearness[row]))
-            for row in sorted(scope.inside[tag.key])
+            for row in sorted(inside[tag.key])
             if counts[row] and (tag.key, row) not in taken
         ]
     return replace(detected, hits=tuple(hits), tags=detected.tags | {tag.key for tag in shown})

@@ -18,7 +18,7 @@ from sklearn.linear_model import LogisticRegression
 from ml.tagging.binary import BinaryTagger
 from ml.tagging.corpus import Corpus, spellings
 from ml.tagging.storage import load_model, save_model
-from ml.tagging.terms import TermCounts, ngrams
+from ml.text.terms import TermCounts, ngrams
 
 
 class LogisticTagger(BinaryTagger):
@@ -69,7 +69,9 @@ class LogisticTagger(BinaryTagger):
             regression = LogisticRegression(C=self.C, max_iter=500, tol=1e-4)
             regression.fit(counts.matrix[:, columns].astype(float), truth, weights)
             self.coef_, self.intercept_ = regression.coef_[0], float(regression.intercept_[0])
-        self.vocabulary_ = {counts.terms[column]: place for place, column in enumerate(columns)}
+        self.vocabulary_ = {
+            counts.terms[column]: position for position, column in enumerate(columns)
+        }
         self.spellings_ = spellings(X, self.vocabulary_)
 
     def _probabilities(self, X: Corpus) -> NDArray[np.float64]:

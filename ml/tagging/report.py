@@ -5,8 +5,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict
 
+from ml.patterns.tags import Tag
 from ml.tagging.hybrid import Detector
-from ml.tagging.tags import Tag
 
 REPORT_FILE = "report.json"
 

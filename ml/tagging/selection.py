@@ -64,9 +64,9 @@ def _in_order(
         new = (nearest < NEAR_DUPLICATE) & points.any(axis=1)
         candidates, points = candidates[new], points[new]
         chosen = []
-        for place in _greedy(points @ points.T, nearest[new], values[candidates]):
-            chosen.append(place)
-            yield int(candidates[place])
+        for position in _greedy(points @ points.T, nearest[new], values[candidates]):
+            chosen.append(position)
+            yield int(candidates[position])
         seen = np.vstack([seen, points[chosen]])
 
 
@@ -76,17 +76,17 @@ def _greedy(
     """`nearest` is each candidate's highest cosine with a sentence that is labelled or chosen."""
     reach, covered = np.exp(SHARPNESS * (cosines - 1)), np.exp(SHARPNESS * (nearest - 1))
     # Gains only fall, so an old gain is a bound and few need working out again after a choice.
-    queue = [(-np.inf, place) for place in range(len(values))]
+    queue = [(-np.inf, position) for position in range(len(values))]
     while queue:
-        _, place = heapq.heappop(queue)
-        if nearest[place] >= NEAR_DUPLICATE:
+        _, position = heapq.heappop(queue)
+        if nearest[position] >= NEAR_DUPLICATE:
             continue
-        entry = (-float(np.maximum(reach[place] - covered, 0) @ values), place)
+        entry = (-float(np.maximum(reach[position] - covered, 0) @ values), position)
         if queue and entry > queue[0]:
             heapq.heappush(queue, entry)
         else:
-            yield place
+            yield position
             nearest, covered = (
-                np.maximum(nearest, cosines[place]),
-                np.maximum(covered, reach[place]),
+                np.maximum(nearest, cosines[position]),
+                np.maximum(covered, reach[position]),
             )

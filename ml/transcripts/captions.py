@@ -55,7 +55,7 @@ def _cues(text: str) -> Iterator[tuple[float, float, list[str]]]:
     timings = [at for at, line in enumerate(lines) if "-->" in line and line[0].isdecimal()]
     for at, following in zip(timings, [*timings[1:], len(lines)], strict=False):
         if not (timing := _TIMING.match(lines[at])):
-            raise UnreadableFile("The cue's times cannot be read.", place=f"line {at + 1}")
+            raise UnreadableFile("The cue's times cannot be read.", location=f"line {at + 1}")
         block = lines[at + 1 : following]
         # The last line before the next cue's times may be that cue's number or id.
         if following < len(lines) and len(block) > 1 and (block[-1].isdecimal() or not block[-2]):

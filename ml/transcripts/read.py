@@ -67,8 +67,10 @@ def read_transcripts(
                 dialogue = to_dialogue(conversation.reading, language, agent_channel)
                 transcripts.append(Transcript(conversation.id, dialogue, conversation.started_at))
             except UnreadableFile as error:
-                place = f"conversation {conversation.id}" if len(found.records) > 1 else ""
-                problems.append(UnreadableFile(f"It {error}.", place=place) if place else error)
+                location = f"conversation {conversation.id}" if len(found.records) > 1 else ""
+                problems.append(
+                    UnreadableFile(f"It {error}.", location=location) if location else error
+                )
     if not transcripts:
         raise problems[0] if problems else UnreadableFile("holds no speech")
     return Records(tuple(transcripts), tuple(problems))

@@ -8,7 +8,7 @@ from typing import Any
 
 from ml.dialogue import Channel, Dialogue, Speaker, Utterance, Word
 from ml.errors import UnreadableFile
-from ml.speech.roles import assign_roles
+from ml.speech.speakers.roles import assign_roles
 from ml.tables.text import storable
 from ml.transcripts.labels import LONGEST_LABEL, role_of
 

@@ -113,9 +113,9 @@ export class Transcript {
   }
 
   highlight(cues) {
-    const places = cues.map(({ dataset }) => dataset);
-    const evidence = places.map(({ line, from, to }) => this.range(line, from, to));
-    const weighty = places.flatMap(({ line, keyWords }) =>
+    const spans = cues.map(({ dataset }) => dataset);
+    const evidence = spans.map(({ line, from, to }) => this.range(line, from, to));
+    const weighty = spans.flatMap(({ line, keyWords }) =>
       JSON.parse(keyWords).map((word) => this.range(line, ...word)),
     );
     CSS.highlights?.set("evidence", new Highlight(...evidence));

@@ -13,18 +13,18 @@ from knox.models import AuthToken
 from callqa.accounts.models import Team
 from callqa.calibration.rounds import start_round
 from callqa.calls.models import Source
+from callqa.intake.models import Import
 from callqa.notices.models import Webhook
-from callqa.pipeline.models import Import
 from callqa.reports.catalogue import REPORTS
 from callqa.reviews.disputes import contest
-from callqa.reviews.standings import refresh_standing
+from callqa.reviews.queue_entries import refresh_entry
 from callqa.tags.labelling import label_utterance
 from callqa.tags.models import Label
 from tests.factories import person, scored_call
 
 LISTS = {
     "admin": [
-        *("accounts:people", "accounts:teams", "pipeline:upload", "pipeline:sources"),
+        *("accounts:people", "accounts:teams", "intake:upload", "intake:sources"),
         *("tags:tags", "tags:conflicts", "api:tokens", "notices:webhooks", "api:label-list"),
         "api:submission-list",
     ],
@@ -57,7 +57,7 @@ def add_a_row_to_every_list(world, number):
         submitted_at=timezone.now(),
     )
     review.answers.create(criterion="greets", value="no")
-    refresh_standing(call)
+    refresh_entry(call)
     contest(call, call.agent, "greets", "yes", "I did.")
 
     line = call.utterances.get(position=1)

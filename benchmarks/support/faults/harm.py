@@ -17,7 +17,7 @@ from benchmarks.support.own_servers import PATIENCE_SECONDS, Server, wait_for
 
 DISK_MEGABYTES = 256
 AIM_SECONDS = 4
-JOB_OF = {"quick": "pipeline.assess", "speech": "pipeline.transcribe"}
+JOB_OF = {"quick": "scoring.assess", "speech": "scoring.transcribe"}
 
 
 @contextmanager

@@ -45,14 +45,14 @@ def set_up(with_models: bool) -> dict[str, Any]:
 def stored() -> dict[str, Any]:
     forms = dict(Prefill.objects.values_list("call").annotate(Count("pk")).order_by())
     retriable = set(failed_calls().values_list("pk", flat=True))
-    calls = list(Call.objects.annotate(lines=Count("utterances")).select_related("standing"))
+    calls = list(Call.objects.annotate(lines=Count("utterances")).select_related("queue_entry"))
     owned = {original for call in calls for original in originals_of(call)}
     return {
         "calls": [
             {
                 "id": call.pk,
                 "name": call.external_id,
-                "is_ready": call.state == Call.State.READY and hasattr(call, "standing"),
+                "is_ready": call.state == Call.State.READY and hasattr(call, "queue_entry"),
                 "can_be_retried": call.pk in retriable,
                 "transcripts": call.revision,
                 "lines": call.lines,

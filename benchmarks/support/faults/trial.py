@@ -18,7 +18,7 @@ SPEECH_MODEL = "openai/whisper-tiny.en"
 INSIDE = "benchmarks.support.faults.inside"
 # These take minutes, so they run beside the others, from this share of the way on.
 LASTING = {"recording that kills its worker": 0.1, "worker frozen past its lease": 0.5}
-FRESH_WORK = "name IN ('pipeline.transcribe', 'pipeline.assess') AND attempts < 2"
+FRESH_WORK = "name IN ('scoring.transcribe', 'scoring.assess') AND attempts < 2"
 
 
 @dataclass(frozen=True)
@@ -113,7 +113,9 @@ def _strike_while_working(plan: Plan, harm: Harm, traffic: Traffic) -> Counter[s
 
 
 def _is_idle(deployment: Deployment, among: str = "true") -> bool:
-    unfinished = "state IN ('waiting', 'running') AND name LIKE 'pipeline.%'"
+    unfinished = (
+        "state IN ('waiting', 'running') AND (name LIKE 'scoring.%' OR name LIKE 'intake.%')"
+    )
     return deployment.peek(f"SELECT count(*) FROM jobs_job WHERE {unfinished} AND {among}") == [
         (0,)
     ]

@@ -13,8 +13,8 @@ from django.utils.http import urlencode
 from callqa.accounts.models import User
 from callqa.calibration.models import Scorecard
 from callqa.calls.models import Utterance
+from callqa.intake.models import Import
 from callqa.live.models import LiveDialogue
-from callqa.pipeline.models import Import
 from callqa.reports.catalogue import REPORTS
 from callqa.reviews.models import Dispute, Review
 
@@ -97,7 +97,7 @@ def _samples(agent: User) -> dict[str, dict[str, list[Any]]]:
             "pk": [Scorecard.objects.filter(is_submitted=False).latest("pk").pk]
         },
         "live:dialogue": {"pk": [LiveDialogue.objects.latest("pk").pk]},
-        "pipeline:import": {"pk": [Import.objects.latest("pk").pk - 1]},
+        "intake:import": {"pk": [Import.objects.latest("pk").pk - 1]},
         "reports:": {"name": list(REPORTS)},
         "reports:export_report": {"suffix": ["xlsx"]},
         "editor:": {"key": ["greets"], "shelf": ["children"], "kind": ["script"]},

@@ -18,13 +18,13 @@ from callqa.accounts.models import Team, User
 from callqa.calls.models import Call, Event, Key, Source, Utterance
 from callqa.coaching.models import Action
 from callqa.demo.seeding import seed_everything
+from callqa.intake.models import Import, ImportedFile
 from callqa.jobs.models import Job, Lane, State
 from callqa.jobs.queue import job_key
 from callqa.judge.models import Waiting
 from callqa.notices.models import Notice
-from callqa.pipeline.models import Import, ImportedFile
 from callqa.reports.models import Document, Fact, quarter_of
-from callqa.reviews.models import Answer, Comment, Dispute, Prefill, Review, Standing
+from callqa.reviews.models import Answer, Comment, Dispute, Prefill, QueueEntry, Review
 from callqa.tags.models import Label, Sentence
 
 CALLS_A_DAY = 1_000_000 / 365
@@ -53,7 +53,7 @@ def seed(calls: int) -> None:
     Job.objects.all().delete()
     leads = _hire()
     agents = list(User.objects.filter(is_agent=True))
-    count = calls - Standing.objects.count()
+    count = calls - QueueEntry.objects.count()
     plan = _plan(count, agents, leads)
     _add_routine(count, agents, leads)
     with loading():
@@ -79,9 +79,9 @@ def _hire() -> dict[int | None, User]:
 
 def _plan(count: int, agents: list[User], leads: dict[int | None, User]) -> Iterator[Any]:
     """A row of `copies` for each new call, the oldest first."""
-    inbound = Standing.objects.filter(call__direction=Call.Direction.INBOUND).exclude(agent=None)
-    unheard = list(inbound.filter(state=Standing.State.OPEN).values_list("pk", flat=True))
-    heard = list(inbound.filter(state=Standing.State.REVIEWED).values_list("pk", flat=True))
+    inbound = QueueEntry.objects.filter(call__direction=Call.Direction.INBOUND).exclude(agent=None)
+    unheard = list(inbound.filter(state=QueueEntry.State.OPEN).values_list("pk", flat=True))
+    heard = list(inbound.filter(state=QueueEntry.State.REVIEWED).values_list("pk", flat=True))
     disputed = set(Dispute.objects.open().values_list("call", flat=True))
     settled = [pk for pk in heard if pk not in disputed]
     rng, now = random.Random(0), timezone.now()
@@ -118,7 +118,7 @@ def _add_routine(count: int, agents: list[User], leads: dict[int | None, User]) 
     for back in reversed(range(round(7 * CALLS_A_DAY))):
         call, at = {"call": FIRST_ID + count - back}, now - timedelta(days=back / CALLS_A_DAY)
         done = {"state": State.DONE, "run_at": at, "started_at": at, "finished_at": at}
-        for name, lane in (("pipeline.transcribe", Lane.SPEECH), ("pipeline.assess", Lane.QUICK)):
+        for name, lane in (("scoring.transcribe", Lane.SPEECH), ("scoring.assess", Lane.QUICK)):
             jobs.append(Job(name=name, lane=lane, arguments=call, key=job_key(name, call), **done))
     Job.objects.bulk_create(jobs, 2000)
 
@@ -136,19 +136,19 @@ def _copy_calls() -> None:
         received_at="c.date",
         **whose,
     )
-    Originals(Standing.objects.all(), "pk").copy(
+    Originals(QueueEntry.objects.all(), "pk").copy(
         call_id="c.id",
         external_id=name,
         date="c.date",
         reviewer_id="CASE WHEN c.is_reviewed THEN c.lead END",
         # What `scale.apart` does.
-        place="o.place + (o.call_id - c.id % 100000) * 1e-12",
+        sort_key="o.sort_key + (o.call_id - c.id % 100000) * 1e-12",
         chance="c.chance",
         drawn="CASE WHEN c.is_reviewed THEN o.drawn ELSE '' END",
         **whose,
     )
     Originals(Fact.objects.all(), "pk").copy(
-        standing_id="c.id", date="c.date", quarter="c.quarter", **whose
+        queue_entry_id="c.id", date="c.date", quarter="c.quarter", **whose
     )
     execute(
         f"INSERT INTO {Key._meta.db_table} (call_id, digest) SELECT id, digest FROM copies",
@@ -160,9 +160,9 @@ def _copy_calls() -> None:
     Originals(ImportedFile.objects.filter(name="call.wav"), "call").copy(
         call_id="c.id", batch_id=f"c.id / {CALLS_AN_IMPORT}", name=file_name, path_key="c.digest"
     )
-    alerts = Standing.objects.filter(pk__lt=FIRST_ID, has_auto_fail=True) | Standing.objects.filter(
-        pk__lt=FIRST_ID, state=Standing.State.REVIEWED
-    )
+    alerts = QueueEntry.objects.filter(
+        pk__lt=FIRST_ID, has_auto_fail=True
+    ) | QueueEntry.objects.filter(pk__lt=FIRST_ID, state=QueueEntry.State.REVIEWED)
     Notice.objects.bulk_create(
         Notice(pk=FIRST_ID + row.pk, person_id=row.agent_id, text=f"About the call {row}")
         for row in alerts.exclude(agent=None)

@@ -21,9 +21,9 @@ from callqa.jobs.queue import enqueue
 from callqa.live.dialogues import take_turn
 from callqa.operations import serving, workers
 from callqa.operations.supervisor import Child, stopping
-from callqa.pipeline.assessment import CALLS_AT_ONCE, open_calls
 from callqa.reviews.holds import release
 from callqa.reviews.models import Review
+from callqa.scoring.assessment import CALLS_AT_ONCE
 from callqa.tags import pool
 from callqa.tags.models import Offer
 from ml.escalation.turns import Turn
@@ -182,10 +182,7 @@ def _crowd(port: int, found: Findings) -> None:
     }
     users = list(islice((user for some in staff.values() for user in some), 50))
     people = [Person.signed_in(user, port) for user in users]
-    ids = list(open_calls().order_by("-date").values_list("pk", flat=True)[:20_000])
-    batches = (ids[done : done + CALLS_AT_ONCE] for done in range(0, len(ids), CALLS_AT_ONCE))
-    asked = [enqueue("pipeline.assess_some", calls=batch).pk for batch in batches]
-    jobs = Job.objects.filter(pk__in=asked)
+    jobs = Job.objects.filter(name="scoring.reassess", pk__gte=enqueue("scoring.reassess").pk)
     background, stop = workers.background_processes([Lane.QUICK]), threading.Event()
     with stopping(background), ThreadPoolExecutor(len(users)) as desks:
         for child in background:

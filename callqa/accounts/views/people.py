@@ -53,7 +53,7 @@ def person(request: Request, pk: int | None = None) -> HttpResponse:
     if form.is_valid():
         with transaction.atomic():
             audit.record_access(request.user, form.save(), before)
-            enqueue("pipeline.match_agents")
+            enqueue("intake.match_agents")
         messages.success(request, f"Saved {edited}.")
         if edited.username and not edited.password:
             return redirect("accounts:person", edited.pk)

@@ -13,13 +13,13 @@ from callqa.editor.fields import WeightField
 from callqa.editor.views.frame import page, part_or_404, series_or_404
 from callqa.refusal import Refusal
 from callqa.rubrics import drafts
-from ml.rubric.arithmetic import Line, full_marks
+from ml.patterns.tags import Tag
+from ml.rubric.arithmetic import NodeScore, full_marks
 from ml.rubric.differences import METHODS, condition_in_words, where
 from ml.rubric.editing import Entry, Shelf, Step, fingerprint, placed_before, stepped, users_of
 from ml.rubric.form import Criterion, Rubric, Section
 from ml.rubric.rows import plain_number
 from ml.rubric.sentences import in_words
-from ml.tagging.tags import Tag
 
 DEEPEST_INDENT = 6
 
@@ -27,7 +27,7 @@ DEEPEST_INDENT = 6
 def entries_of(rubric: Rubric) -> list[dict[str, Any]]:
     """Each section and criterion, with its share of the score when every question applies."""
 
-    def rows(lines: Sequence[Line], depth: int) -> Iterator[dict[str, Any]]:
+    def rows(lines: Sequence[NodeScore], depth: int) -> Iterator[dict[str, Any]]:
         for line in lines:
             node = line.node
             row: dict[str, Any] = {

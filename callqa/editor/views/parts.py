@@ -43,7 +43,7 @@ def edit(request: Request, pk: int, shelf: str, key: str) -> HttpResponse:
     if request.method == "POST":
         return _save(request, series, shelf, key)
     part = part_or_404(rubric, shelf, key)
-    context = _standing(series, rubric, part, form_for(rubric, part))
+    context = _entry(series, rubric, part, form_for(rubric, part))
     context["users"] = _linked(series, users_of(rubric, part))
     if isinstance(part, Criterion):
         context |= {"criterion": part, "vocabulary": _vocabulary(series, rubric)}
@@ -70,12 +70,12 @@ def _save(request: Request, series: Series, shelf: str, key: str) -> HttpRespons
     is_saved = not (is_conflict or form.errors)
     if is_saved:
         part = all_parts(rubric)[shelf_of(part), key]
-    context = _standing(series, rubric, part, form) | {"is_conflict": is_conflict, "oob": True}
+    context = _entry(series, rubric, part, form) | {"is_conflict": is_conflict, "oob": True}
     response = page(request, "part.html#saved", series, is_saved=is_saved, **context)
     return trigger_client_event(response, "saved" if is_saved else "unsaved")
 
 
-def _standing(series: Series, rubric: Rubric, part: Part, form: PartForm) -> dict[str, Any]:
+def _entry(series: Series, rubric: Rubric, part: Part, form: PartForm) -> dict[str, Any]:
     rules = [name for name, field in form.fields.items() if isinstance(field, RuleField)]
     texts = form.cleaned_data if form.is_bound and not form.errors else {}
     if not form.is_bound:

@@ -14,12 +14,12 @@ from callqa.editor.lookalikes import sentences_of
 from callqa.editor.samples import search
 from callqa.editor.trials import start_trial
 from callqa.editor.views.frame import part_or_404, series_or_404
-from callqa.reviews.models import veiled_from
+from callqa.reviews.models import blind_calls_of
 from callqa.rubrics.models import Series
 from ml.assessment import Method
+from ml.patterns.phrases import BadPhrase
+from ml.patterns.tags import Tag
 from ml.rubric.editing import Shelf, fingerprint
-from ml.tagging.phrases import BadPhrase
-from ml.tagging.tags import Tag
 
 
 @for_roles("admin")
@@ -73,7 +73,7 @@ def trial_of(request: Request, series: Series) -> dict[str, Any]:
         return context
     result = Comparison.model_validate(found.result)
     # Being an admin shows nobody a call, so only those that this person may open are named.
-    theirs = Call.objects.visible_to(request.user).exclude(pk__in=veiled_from(request.user))
+    theirs = Call.objects.visible_to(request.user).exclude(pk__in=blind_calls_of(request.user))
     visible = theirs.in_bulk([each.call for each in result.most_changed])
     return context | {
         "result": result,

@@ -2,24 +2,24 @@ from typing import Any
 
 from django import template
 
-from callqa.judge.grounds import Grounds, grounds_of
-from callqa.judge.standings import Standing, standings_of
+from callqa.judge.explanations import Explanation, explanations_of
+from callqa.judge.trust import QuestionTrust, trust_in
 from ml.rubric.form import Criterion
 
 register = template.Library()
 
 
 @register.simple_tag(takes_context=True)
-def judge_grounds(context: Any, key: str) -> Grounds | None:
+def judge_explanation(context: Any, key: str) -> Explanation | None:
     request = context["request"]
     # Read once for the page, however many of its rows ask.
-    if not hasattr(request, "judge_grounds"):
+    if not hasattr(request, "judge_explanation"):
         sheet, is_supervisor = context["sheet"], context["is_supervisor"]
-        request.judge_grounds = grounds_of(sheet.prefill, context["review"], is_supervisor)
-    found: dict[str, Grounds] = request.judge_grounds
+        request.judge_explanation = explanations_of(sheet.prefill, context["review"], is_supervisor)
+    found: dict[str, Explanation] = request.judge_explanation
     return found.get(key)
 
 
 @register.simple_tag
-def judge_standing(criterion: Criterion) -> Standing:
-    return standings_of([criterion])[0]
+def judge_trust(criterion: Criterion) -> QuestionTrust:
+    return trust_in([criterion])[0]

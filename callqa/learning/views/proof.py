@@ -6,7 +6,7 @@ from callqa.learning.proof import Proof
 from callqa.learning.proof_charts import queue_charts, rank_chart, trend_charts
 from callqa.learning.transcription_errors import errors_by_transcriber
 from callqa.trained.models import Unreliable
-from ml.ranking.estimates import MIN_FOR_CUTOFF
+from ml.sampling.estimates import MIN_FOR_CUTOFF
 
 PERIODS = {"30": "30 days", "90": "90 days", "365": "A year"}
 

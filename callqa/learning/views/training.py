@@ -11,7 +11,7 @@ from callqa.accounts.access import Request, for_roles
 from callqa.jobs.queue import enqueue
 from callqa.learning import overview, schedule
 from callqa.learning.models import Run
-from callqa.trained.models import Kind, ModelVersion
+from callqa.trained.models import ModelKind, ModelVersion
 from callqa.trained.versions import make_current, use_none
 
 RUNS_A_PAGE = 10
@@ -54,7 +54,7 @@ def use(request: Request, pk: int) -> HttpResponse:
 @require_POST
 @for_roles("admin")
 def use_no_ranker(request: Request) -> HttpResponse:
-    use_none(Kind.RANKER)
+    use_none(ModelKind.RANKER)
     audit.record(request.user, audit.Action.SETTINGS, "Switched off the ranker")
     messages.success(request, "Now using no ranker. Open calls will follow.")
     return redirect("learning:models")

@@ -11,9 +11,9 @@ from django.db import DataError, connection
 
 from callqa.locks import exclusive
 from callqa.operations.backup import schema, tables
-from callqa.operations.backup.belonging import is_passing
 from callqa.operations.backup.files import Files, files_of
 from callqa.operations.backup.manifest import MANIFEST, SECRET_KEY, Manifest, newest_in, verify
+from callqa.operations.backup.owners import is_passing
 from callqa.refusal import Refusal
 from callqa.storage.disk import flush
 from callqa.storage.stored import Stored
@@ -66,9 +66,9 @@ def _check_storage(files: Files) -> None:
     for stored in Stored("").files():
         entry = files.get(stored.key)
         if not (is_passing(stored) or (entry and entry.checksum == _checksum_of(stored))):
-            place = settings.STORAGE_URL or settings.MEDIA_ROOT
+            store = settings.STORAGE_URL or settings.MEDIA_ROOT
             raise Refusal(
-                f"{place} holds files that are not the backup's, such as {stored.key}, so nothing"
+                f"{store} holds files that are not the backup's, such as {stored.key}, so nothing"
                 " was restored. Name a new data folder, or a new prefix in the bucket."
             )
 

@@ -15,7 +15,6 @@ from callqa.calls.files import originals_folder, originals_of, playback_of
 from callqa.calls.keys import keyed
 from callqa.calls.models import Call
 from callqa.operations.backup import schema, tables
-from callqa.operations.backup.belonging import Owners, notebook
 from callqa.operations.backup.files import INDEX, Files, files_of, new_files
 from callqa.operations.backup.manifest import (
     MANIFEST,
@@ -26,6 +25,7 @@ from callqa.operations.backup.manifest import (
     checksum,
     newest_in,
 )
+from callqa.operations.backup.owners import Owners, notebook
 from callqa.operations.sharing import is_another_key
 from callqa.refusal import Refusal
 from callqa.storage.discarding import holding_back_deletions
@@ -101,7 +101,7 @@ def _add_recording(call: Call, files: Files) -> bool:
         return True
     # It has been transcribed since, and the redacted copy can take the original's place.
     files.remove(added)
-    name = call.sound if call.sound in Call.Channel.values else Call.Sound.WHOLE
+    name = call.sound if call.has_one_side else Call.Sound.WHOLE
     files.add(playback_of(call), None, key=(originals_folder(call) / f"{name}.mp3").key)
     return False
 

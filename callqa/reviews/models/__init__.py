@@ -1,15 +1,15 @@
 from callqa.reviews.models.dispute import Dispute
-from callqa.reviews.models.prefill import MachineAnswer, Place, Prefill, section_scores
+from callqa.reviews.models.prefill import MachineAnswer, Prefill, StoredSpan, section_scores
+from callqa.reviews.models.queue_entry import QueueEntry, QueueEntryQuerySet, Reranking
 from callqa.reviews.models.review import (
     Answer,
     Comment,
     Evidence,
     Review,
     ReviewQuerySet,
+    blind_calls_of,
     of_call,
-    veiled_from,
 )
-from callqa.reviews.models.standing import Reranking, Standing, StandingQuerySet
 
 __all__ = [
     "Answer",
@@ -17,14 +17,14 @@ __all__ = [
     "Dispute",
     "Evidence",
     "MachineAnswer",
-    "Place",
     "Prefill",
+    "QueueEntry",
+    "QueueEntryQuerySet",
     "Reranking",
     "Review",
     "ReviewQuerySet",
-    "Standing",
-    "StandingQuerySet",
+    "StoredSpan",
+    "blind_calls_of",
     "of_call",
     "section_scores",
-    "veiled_from",
 ]

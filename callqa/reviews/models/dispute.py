@@ -5,7 +5,7 @@ from django.db.models import F, Q
 
 from callqa.accounts.models import User
 from callqa.calls.models import Call, seen_by, supervised_by
-from callqa.reviews.models.review import Review, of_call, veiled_from
+from callqa.reviews.models.review import Review, blind_calls_of, of_call
 from callqa.rubrics.models import RubricVersion
 
 
@@ -16,11 +16,11 @@ class DisputeQuerySet(models.QuerySet["Dispute"]):
     def visible_to(self, user: User) -> Self:
         own = Q(agent=user) & of_call(seen_by(user))
         seen = self.filter(own | of_call(supervised_by(user)))
-        return seen.exclude(call__in=veiled_from(user))
+        return seen.exclude(call__in=blind_calls_of(user))
 
     def reviewable_by(self, user: User) -> Self:
         theirs = self.filter(of_call(supervised_by(user)))
-        return theirs.exclude(call__in=veiled_from(user))
+        return theirs.exclude(call__in=blind_calls_of(user))
 
     def against(self, reviewer: User) -> Self:
         """Open or upheld ones, which take the call out of that reviewer's hands for good."""

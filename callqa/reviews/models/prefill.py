@@ -10,7 +10,7 @@ from callqa.rubrics.models import RubricVersion
 from ml.rubric.arithmetic import Score
 
 # An utterance's id, and the first and last character of a stretch of its text.
-Place = list[int]
+StoredSpan = list[int]
 
 
 def section_scores(result: Score) -> dict[str, float]:
@@ -21,9 +21,9 @@ class MachineAnswer(TypedDict):
     value: str
     method: str
     confidence: float | None
-    evidence: list[Place]
+    evidence: list[StoredSpan]
     # The words in the evidence that weighed most with a learned model.
-    key_words: list[Place]
+    key_words: list[StoredSpan]
     stretch: list[float] | None
     note: str
 
@@ -38,7 +38,7 @@ class Prefill(models.Model):
     is_current = models.BooleanField(default=True)
     # A `MachineAnswer` for each criterion's key. One column, because it is written and read whole.
     answers = models.JSONField()
-    # [tag, detector, places] for each tag found.
+    # [tag, detector, spans] for each tag found.
     hits = models.JSONField()
     metrics = models.JSONField()
     score = models.FloatField(null=True)

@@ -10,8 +10,8 @@ from callqa.accounts.models import User
 from callqa.calls.models import Call, Utterance, seen_by, supervised_by
 from callqa.reviews.models.prefill import Prefill, section_scores
 from ml.assessment import UNSURE
-from ml.ranking.draws import How
 from ml.rubric.arithmetic import Score
+from ml.sampling.draws import How
 
 PICKS = [(how.value, how.replace("_", " ")) for how in How]
 
@@ -51,7 +51,7 @@ class ReviewQuerySet(models.QuerySet["Review"]):
         return self.filter(submitted | of_call(supervised_by(user)))
 
 
-def veiled_from(user: User) -> models.QuerySet[Any, Any]:
+def blind_calls_of(user: User) -> models.QuerySet[Any, Any]:
     """The ids of the calls that a person has yet to score blind, in a review or a round.
 
     No page may tell them what anyone else made of these, not even by a position in a list.
@@ -77,7 +77,7 @@ class Review(models.Model):
     is_handed = models.BooleanField(default=False)
 
     pick = models.CharField(max_length=10, choices=PICKS, default=How.HAND.value)
-    # Its call's running chance when it was dealt; see `ml.ranking.draws`. None if never dealt.
+    # Its call's running chance when it was dealt; see `ml.sampling.draws`. None if never dealt.
     chance = models.FloatField(null=True)
     is_blind = models.BooleanField(default=False)
     # The share of calls that the machine ranked ahead of this one when it was submitted.

@@ -75,9 +75,9 @@ def _tags_by_utterance(prefill: Prefill) -> dict[int, list[str]]:
     parents = {tag.parent for tag in rubric.tags}
     titles = {tag.key: tag.title for tag in rubric.tags if tag.key not in parents}
     found: dict[int, list[str]] = defaultdict(list)
-    for key, _, places in prefill.hits:
-        if key in titles and places and titles[key] not in found[places[0][0]]:
-            found[places[0][0]].append(titles[key])
+    for key, _, stored_spans in prefill.hits:
+        if key in titles and stored_spans and titles[key] not in found[stored_spans[0][0]]:
+            found[stored_spans[0][0]].append(titles[key])
     return found
 
 

@@ -12,7 +12,7 @@ from callqa.refusal import Refusal
 from callqa.reviews import reranking
 from callqa.reviews.dealing import deal_list, short_of_quota
 from callqa.reviews.forms import DealForm, QueueForm, RerankForm
-from callqa.reviews.models import Reranking, Standing
+from callqa.reviews.models import QueueEntry, Reranking
 from callqa.reviews.queue import Show, take_next, waiting_for
 
 PAGE_SIZE = 50
@@ -25,7 +25,7 @@ def queue(request: Request) -> HttpResponse:
     page = Paginator(range(listed.length), PAGE_SIZE).get_page(request.GET.get("page"))
     # Ids first: sorting whole rows, with their people, takes several times as long.
     ids = list(listed.rows().values_list("pk", flat=True)[page[0] : page[-1] + 1] if page else ())
-    rows = Standing.objects.select_related("agent", "team", "reviewer").in_bulk(ids)
+    rows = QueueEntry.objects.select_related("agent", "team", "reviewer").in_bulk(ids)
     reviewable = Call.objects.reviewable_by(request.user)
     context = {
         "form": form,
@@ -86,9 +86,9 @@ def rerank(request: Request, pk: int) -> HttpResponse:
     return queue(request)
 
 
-def _row(request: Request, pk: int) -> Standing:
+def _row(request: Request, pk: int) -> QueueEntry:
     # By way of the call, since a huge number overflows a foreign key's lookup on SQLite.
-    rows = Standing.objects.reviewable_by(request.user).scorable()
+    rows = QueueEntry.objects.reviewable_by(request.user).scorable()
     return get_object_or_404(rows, call=get_object_or_404(Call, pk=pk))
 
 
@@ -101,9 +101,9 @@ def undo_reranking(request: Request) -> HttpResponse:
 
 @for_roles("agent")
 def mine(request: Request) -> HttpResponse:
-    calls = Standing.objects.visible_to(request.user).filter(agent=request.user).scorable()
+    calls = QueueEntry.objects.visible_to(request.user).filter(agent=request.user).scorable()
     if request.GET.get("show") != "all":
-        calls = calls.filter(state=Standing.State.REVIEWED)
+        calls = calls.filter(state=QueueEntry.State.REVIEWED)
     rows = calls.select_related("reviewer").order_by("-date", "pk")
     page = Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
     return render(request, "reviews/mine.html", {"page": page})

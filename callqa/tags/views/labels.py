@@ -8,10 +8,11 @@ from django.views.decorators.http import require_POST
 from callqa.accounts.access import Request, for_roles
 from callqa.refusal import Refusal
 from callqa.rubrics.scopes import all_rubrics
-from callqa.tags import exporting, labelling
+from callqa.tags import labelling
 from callqa.tags.conflicts import conflicts_of, disputed_tags
+from callqa.tags.files import exporting
+from callqa.tags.files.importing import accept_file
 from callqa.tags.forms import LabelFileForm, posted_label
-from callqa.tags.importing import accept_file
 from callqa.tags.models import LabelFile, Sentence
 from callqa.tags.views.workbench import send_clip
 from callqa.web.downloads import send_csv, send_export

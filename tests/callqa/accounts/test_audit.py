@@ -22,7 +22,7 @@ def trail(action):
 
 
 def test_listening_is_recorded_once_a_sitting_through_page_and_api(call, supervisor, client_of):
-    Call.objects.update(has_audio=True)
+    Call.objects.update(has_audio=True, recording_state="stored")
     client = client_of(supervisor)
     page, api = reverse("calls:audio", args=[call.pk]), f"/api/v1/calls/{call.pk}/audio/"
     client.get(page)

@@ -21,8 +21,8 @@ from schemathesis.specs.openapi.checks import (
 
 from callqa.calls.files import playback_of
 from callqa.calls.models import Call
+from callqa.intake.models import Import
 from callqa.live.dialogues import take_turn
-from callqa.pipeline.models import Import
 from callqa.reviews.disputes import contest
 from callqa.reviews.reviewing import add_comment
 from callqa.tags.labelling import label_utterance
@@ -59,7 +59,7 @@ def real(call, agent, supervisor, colleague):
     """For each resource, the id of a row and a body that it accepts."""
     scored_call(), scored_call(agent)
     playback_of(call).write_bytes(b"sound")
-    Call.objects.update(has_audio=True)
+    Call.objects.update(has_audio=True, recording_state="stored")
     add_comment(call, colleague, "Well put.")
     review = reviewed(call, colleague, empathy="no", agent_name="no")
     dispute = contest(call, agent, "empathy", "yes", "I said sorry.")

@@ -3,7 +3,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from callqa.calls.models import Call
 from callqa.reviews.holds import hold
 from callqa.reviews.models import Review
-from callqa.reviews.standings import refresh_standing
+from callqa.reviews.queue_entries import refresh_entry
 from tests.factories import GOOD_CALL, POOR_CALL, reviewed, scored_call, work
 
 
@@ -73,14 +73,14 @@ def test_pages_follow_one_another_without_gaps(agent, supervisor, api_of):
 
 def test_an_agent_sees_no_risk(agent, api_of):
     call = scored_call(agent, POOR_CALL)
-    standing = api_of(agent).get(f"/api/v1/calls/{call.pk}/").json()["standing"]
-    assert (standing["risk"], standing["reasons"]) == (None, [])
+    entry = api_of(agent).get(f"/api/v1/calls/{call.pk}/").json()["standing"]
+    assert (entry["risk"], entry["reasons"]) == (None, [])
 
 
 def test_a_blind_reviewer_cannot_look_the_machine_up(call, supervisor, api_of):
     hold(call, supervisor)
     Review.objects.update(is_blind=True)
-    refresh_standing(call)
+    refresh_entry(call)
     api = api_of(supervisor)
     assert api.get(f"/api/v1/calls/{call.pk}/evaluations/").json()["automatic"] is None
     assert api.get(f"/api/v1/calls/{call.pk}/").json()["standing"]["score"] is None

@@ -3,7 +3,7 @@ import pytest
 from callqa.calibration import rounds
 from callqa.calibration.results import Results
 from callqa.reviews.disputes import contest
-from callqa.reviews.models import Review, Standing
+from callqa.reviews.models import QueueEntry, Review
 from tests.factories import POOR_CALL, SWEARING_CALL, person, reviewed, scored_call
 
 
@@ -23,7 +23,7 @@ def score_all(started, scorer, **answers):
 def test_each_scorer_and_the_machine_are_compared_with_the_reference(
     started, supervisor, colleague, outsider
 ):
-    before = Standing.objects.values().get()
+    before = QueueEntry.objects.values().get()
     score_all(started, supervisor, agent_name="no")
     score_all(started, colleague, agent_name="no")
     assert started.closed_at is None
@@ -37,7 +37,7 @@ def test_each_scorer_and_the_machine_are_compared_with_the_reference(
     assert by_criterion["Gave correct information"][-1].compared == 0
     assert results.scores()[0][1][:3] == [96, 96, 100]
     assert results.scores()[0][2][0] == ("Gave their name", ["No", "No", "Yes", "Yes"])
-    assert (Standing.objects.values().get(), Review.objects.count()) == (before, 0)
+    assert (QueueEntry.objects.values().get(), Review.objects.count()) == (before, 0)
 
 
 def test_a_scorer_sees_neither_the_machine_nor_the_others(

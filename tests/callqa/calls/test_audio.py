@@ -8,7 +8,7 @@ from callqa.calls.models import Call
 @pytest.fixture
 def fetch(either_storage, call, agent, client_of):
     playback_of(call).write_bytes(b"0123456789")
-    Call.objects.update(has_audio=True)
+    Call.objects.update(has_audio=True, recording_state="stored")
     return lambda **headers: client_of(agent).get(
         reverse("calls:audio", args=[call.pk]), headers=headers
     )

@@ -15,7 +15,7 @@ LANDMARKS = {
         "learning:proof": "of the bad calls",
     },
     "agent": {"coaching:own_scores": "reviewed average, probably", "reviews:mine": "synthetic-"},
-    "admin": {"accounts:people": "Dana Reyes", "pipeline:upload": "Synthetic recordings"},
+    "admin": {"accounts:people": "Dana Reyes", "intake:upload": "Synthetic recordings"},
     "annotator": {"tags:progress": "Shows empathy"},
 }
 

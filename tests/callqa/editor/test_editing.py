@@ -5,7 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from callqa.editor.forms import form_for
-from callqa.reviews.models import Standing
+from callqa.reviews.models import QueueEntry
 from callqa.rubrics import drafts
 from callqa.rubrics.models import Series
 from callqa.rubrics.versions import current_version, shipped_rubrics
@@ -146,7 +146,7 @@ def test_the_wording_of_a_failure_reaches_the_lists(editor, agent, supervisor):
     editor.post("publish", seen=editor.seen)
     call = scored_call(agent)
     reviewed(call, supervisor, no_profanity="no")
-    assert Standing.objects.get(call=call).reasons[0] == "bad language"
+    assert QueueEntry.objects.get(call=call).reasons[0] == "bad language"
 
 
 def test_a_script_keeps_the_order_of_its_steps(editor):

@@ -21,7 +21,7 @@ def finish_removing():
 def with_audio(call, sound=b"sound"):
     playback_of(call).write_bytes(sound)
     peaks_of(call).write_bytes(b"{}")
-    Call.objects.filter(pk=call.pk).update(has_audio=True, sound="whole")
+    Call.objects.filter(pk=call.pk).update(has_audio=True, recording_state="stored", sound="whole")
     call.refresh_from_db()
     return call
 

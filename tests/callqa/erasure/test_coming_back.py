@@ -3,7 +3,7 @@
 from callqa.calls.models import Call
 from callqa.erasure.erasing import Subject, erase
 from callqa.erasure.removal import remove_audio
-from callqa.pipeline.models import CallRecord, ImportedFile
+from callqa.intake.models import CallRecord, ImportedFile
 from tests.factories import GOOD_CALL, SHORT_RECORDING
 
 

@@ -14,6 +14,7 @@ from callqa.calls.models import Call, Encoding, PastScore
 from callqa.editor.models import Trial
 from callqa.erasure import erasing
 from callqa.erasure.erasing import Subject, erase
+from callqa.intake.models import CallRecord, Import
 from callqa.jobs.leases import BACK_OFF
 from callqa.jobs.models import Job
 from callqa.jobs.queue import enqueue
@@ -22,13 +23,12 @@ from callqa.judge.models import Opinion
 from callqa.live.logs import log_key
 from callqa.live.models import LiveDialogue, Log
 from callqa.notices.models import Delivery, Notice, Webhook
-from callqa.pipeline.models import CallRecord, Import
 from callqa.reports.models import Fact
 from callqa.reviews.reviewing import add_comment, weigh_evidence
 from callqa.rubrics.versions import current_version
 from callqa.storage.stored import Stored
 from callqa.tags.labelling import label_utterance
-from callqa.trained.models import Kind
+from callqa.trained.models import ModelKind
 from callqa.trained.versions import keep
 from tests.callqa.erasure.steps import disputed, finish_removing, with_audio
 from tests.factories import GOOD_CALL, POOR_CALL, reviewed, scored_call, work
@@ -81,7 +81,7 @@ def planted(either_storage, take, agent, supervisor):
     Trial.objects.create(series=version.series, result=[WORD])
     round_ = Round.objects.create(title="May", owner=supervisor, reference=supervisor)
     round_.items.create(call=call, version=version, machine_answers={"greets": WORD})
-    for kind in Kind:
+    for kind in ModelKind:
         keep(kind, lambda folder: (folder / "terms.json").write_text(WORD))
     return call
 
@@ -90,7 +90,7 @@ def planted(either_storage, take, agent, supervisor):
 def test_nothing_of_an_erased_customer_is_left_anywhere(planted, agent, admin, client_of):
     other = with_audio(scored_call(agent))
     assert places_holding(WORD) >= {
-        *("calls_utterance", "reports_document", "reviews_standing", "reviews_comment"),
+        *("calls_utterance", "reports_document", "reviews_queueentry", "reviews_comment"),
         *("notices_notice", "notices_delivery", "pipeline_importedfile", "pipeline_callrecord"),
     }
     client_of(admin).post(reverse("erasure:erase"), {"phone": "(202) 555-0143", "calls": 1})

@@ -9,12 +9,12 @@ from callqa.calls.models import Call
 from callqa.erasure import retention
 from callqa.erasure.models import Retention
 from callqa.erasure.retention import set_retention
+from callqa.intake.models import Import, ImportedFile
 from callqa.jobs.queue import enqueue
 from callqa.live.models import Log, LogImport
 from callqa.notices.models import Notice
-from callqa.pipeline.models import Import, ImportedFile
 from callqa.reviews.models import Dispute
-from callqa.trained.models import Kind, ModelVersion
+from callqa.trained.models import ModelKind, ModelVersion
 from callqa.trained.versions import keep
 from tests.callqa.erasure.steps import disputed, finish_removing, with_audio
 from tests.factories import GOOD_CALL, POOR_CALL, reviewed, scored_call
@@ -91,13 +91,16 @@ def test_what_belongs_to_no_call_expires_too(collect, take, admin):
     take("uploaded.txt", POOR_CALL)
     Log.objects.create(key="old", turns=[], batch=LogImport.objects.create(summary="1 dialogue"))
     admin.notices.create(text="Old news", path="/")
-    keep(Kind.RANKER, lambda folder: None)
+    keep(ModelKind.RANKER, lambda folder: None)
     for model, field in [
         *((Call, "received_at"), (Import, "started_at"), (LogImport, "started_at")),
         *((Log, "stored_at"), (Notice, "at"), (ModelVersion, "created_at")),
     ]:
         model.objects.update(**{field: ago(31)})
-    new_log, new_model = Log.objects.create(key="new", turns=[]), keep(Kind.RANKER, lambda _: None)
+    new_log, new_model = (
+        Log.objects.create(key="new", turns=[]),
+        keep(ModelKind.RANKER, lambda _: None),
+    )
     set_retention(Retention(pk=1, call_days=30), admin)
     finish_removing()
     collect()

@@ -15,7 +15,7 @@ from callqa.learning.runs import attempt, train
 from callqa.refusal import Refusal
 from callqa.reviews.transcript_edits import mask_words, swap_speakers
 from callqa.rubrics.models import RubricVersion
-from callqa.trained.models import Kind, ModelVersion, current
+from callqa.trained.models import ModelKind, ModelVersion, current
 from callqa.trained.versions import keep, make_current
 from ml.ranking.ranker import Ranker
 from tests.callqa.erasure.steps import finish_removing
@@ -26,7 +26,7 @@ BETTER, WORSE = [Figure("Order", 0.6, 0.7, 20)], [Figure("Order", 0.7, 0.6, 20)]
 SAVE = Ranker(terms=(), intercept=0).save
 
 
-def run(trainer, kind=Kind.RANKER):
+def run(trainer, kind=ModelKind.RANKER):
     return attempt(kind, lambda progress: trainer(), lambda share, doing: None)
 
 
@@ -38,7 +38,7 @@ def has_files(version):
     return any(version.stored.files())
 
 
-def is_marked(kind=Kind.RANKER):
+def is_marked(kind=ModelKind.RANKER):
     return current(kind).needs_retraining
 
 
@@ -53,9 +53,9 @@ def test_a_model_that_learned_from_an_erased_call_is_replaced_even_by_a_worse_on
     with pytest.raises(Refusal, match="Ranker 2 has been deleted"):
         make_current(earlier)
 
-    assert trained_on(figures=WORSE) == current(Kind.RANKER) != in_use
+    assert trained_on(figures=WORSE) == current(ModelKind.RANKER) != in_use
     finish_removing()
-    assert (has_files(in_use), is_marked(), current(Kind.RANKER).number) == (False, False, 4)
+    assert (has_files(in_use), is_marked(), current(ModelKind.RANKER).number) == (False, False, 4)
     assert trained_on(figures=WORSE) is None
 
 
@@ -63,11 +63,11 @@ def test_with_too_little_left_to_learn_from_the_starter_comes_back(call, admin):
     def too_little():
         raise TooLittle("It needs more.")
 
-    starter = keep(Kind.SENTENCES, SAVE, is_starter=True)
-    make_current(keep(Kind.SENTENCES, SAVE, calls=[call.pk]))
+    starter = keep(ModelKind.SENTENCES, SAVE, is_starter=True)
+    make_current(keep(ModelKind.SENTENCES, SAVE, calls=[call.pk]))
     erase(Subject(call=call.pk), 1, admin)
-    assert "Version 2 was deleted" in run(too_little, Kind.SENTENCES).reason
-    assert ModelVersion.objects.get() == current(Kind.SENTENCES) == starter
+    assert "Version 2 was deleted" in run(too_little, ModelKind.SENTENCES).reason
+    assert ModelVersion.objects.get() == current(ModelKind.SENTENCES) == starter
 
 
 def test_masking_a_word_marks_only_models_that_learned_from_its_call(call, agent, supervisor):
@@ -107,7 +107,7 @@ def test_models_that_list_no_calls_are_retrained_if_they_could_have_learned_from
 
     unreviewed = scored_call(agent)
     reviewed(call, supervisor)
-    for kind in Kind:
+    for kind in ModelKind:
         make_current(keep(kind, SAVE))
     erase(Subject(call=unreviewed.pk), 1, admin)
     assert asked_for() == set()
@@ -127,7 +127,7 @@ def test_a_real_ranker_knows_its_calls(agent, admin):
         PastScore.objects.create(call=call, fingerprint=number, score=90 if number % 3 else 20)
     held_out = shop_call(agent, held_out=True)
     PastScore.objects.create(call=held_out, fingerprint="held out", score=90)
-    train([Kind.RANKER])
+    train([ModelKind.RANKER])
     erase(Subject(call=held_out.pk), 1, admin)
     assert not is_marked()
     erase(Subject(call=call.pk), 1, admin)
@@ -135,7 +135,7 @@ def test_a_real_ranker_knows_its_calls(agent, admin):
 
 
 def test_only_five_earlier_versions_and_the_starter_are_kept(db):
-    starter = keep(Kind.RANKER, SAVE, is_starter=True)
+    starter = keep(ModelKind.RANKER, SAVE, is_starter=True)
     versions = [trained_on() for _ in range(8)]
     finish_removing()
     assert [has_files(each) for each in versions] == [False] * 2 + [True] * 6

@@ -2,8 +2,8 @@ from callqa.jobs.models import Job
 from callqa.jobs.queue import enqueue
 from callqa.jobs.worker import run_pending
 from callqa.reviews.holds import hold
-from callqa.reviews.models import Review, Standing
-from ml.ranking.draws import How
+from callqa.reviews.models import QueueEntry, Review
+from ml.sampling.draws import How
 from tests.factories import GOOD_CALL, POOR_CALL, reviewed, scored_call
 from tests.ml.judge.samples import lines_in, reply
 
@@ -44,6 +44,6 @@ def blind_reviews(agent, supervisor, count):
         call = scored_call(agent, text)
         draft = Review.objects.filter(pk=hold(call, supervisor).pk)
         draft.update(is_blind=True, pick=How.RANDOM, chance=0.1)
-        Standing.objects.filter(call=call).update(chance=0.1)
+        QueueEntry.objects.filter(call=call).update(chance=0.1)
         reviewed(call, supervisor, refunded=value)
     Job.objects.all().delete()

@@ -13,9 +13,10 @@ from callqa.jobs.queue import enqueue
 from callqa.jobs.worker import run_pending
 from callqa.judge import backlog, opinions
 from callqa.judge.backends import current_judge
-from callqa.judge.models import Opinion, Usage, Waiting
-from callqa.judge.questions import questions_of
+from callqa.judge.models import Opinion, Trust, Usage, Waiting
+from callqa.judge.questions import questions_in
 from callqa.judge.trust import check_trust
+from callqa.learning.ranker_training import ranking_set
 from callqa.reviews.holds import hold
 from callqa.reviews.models import Review
 from callqa.reviews.transcript_edits import mask_words
@@ -123,7 +124,7 @@ def test_opened_then_dealt_then_riskiest_then_old_calls(server, agent, superviso
 def test_it_gives_way_to_other_slow_work_after_each_call(server, agent):
     for _ in range(3):
         scored_call(agent)
-    other = enqueue("pipeline.assess_open_calls")
+    other = enqueue("learning.drop_vectors")
     backlog.work_for_a_turn()
     assert Opinion.objects.count() == 1
     assert Job.objects.claimable(Lane.SLOW).first() == other
@@ -209,7 +210,7 @@ def test_a_scorer_in_a_round_is_told_nothing_of_the_judge(
 def test_words_masked_between_two_questions_are_not_sent_again(
     server, call, supervisor, rubric, monkeypatch
 ):
-    store, (question,) = opinions._store, questions_of(rubric).values()
+    store, (question,) = opinions._store, questions_in(rubric.rubric).values()
 
     def store_then_mask(*arguments):
         store(*arguments)
@@ -235,3 +236,14 @@ def test_another_model_takes_the_old_ones_answers_out_of_open_calls_scores(
     run_pending()
     assert machine_answer(call)["value"] == "unsure"
     assert Waiting.objects.filter(call=call).exists()
+
+
+def test_the_ranker_learns_from_the_answers_that_it_will_be_used_on(server, agent, supervisor):
+    call = scored_call(agent, POOR_CALL)
+    (question,) = questions_in(call.prefills.get().version.rubric)
+    trust = {"is_trusted": True, "reviews": 40, "agreement": {}}
+    Trust.objects.create(judge=current_judge().name, question=question, **trust)
+    judge_everything()
+    reviewed(call, supervisor)
+    (example,), _ = ranking_set(call.prefills.get().version.rubric, lambda *_: None)
+    assert example.findings.answers["refunded"].value == machine_answer(call)["value"] == "no"

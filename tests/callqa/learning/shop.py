@@ -5,7 +5,7 @@ import random
 
 from callqa.learning.gate import is_held_out
 from callqa.reviews.holds import hold
-from callqa.reviews.models import Review, Standing
+from callqa.reviews.models import QueueEntry, Review
 from tests.factories import reviewed, scored_call
 
 RUBRIC = """\
@@ -56,7 +56,7 @@ def transcript(*lines, seed=0):
 
 def shop_call(agent, *lines, held_out=False, **fields):
     """The id decides whether a call is held out, so it is chosen here."""
-    taken = set(Standing.objects.values_list("pk", flat=True))
+    taken = set(QueueEntry.objects.values_list("pk", flat=True))
     pk = next(n for n in itertools.count(1) if n not in taken and is_held_out(n) == held_out)
     return scored_call(agent, transcript(*lines, seed=pk), pk=pk, **fields)
 
@@ -64,7 +64,7 @@ def shop_call(agent, *lines, held_out=False, **fields):
 def reviewed_blind(call, reviewer, **answers):
     hold(call, reviewer)
     Review.objects.filter(call=call).update(pick="random", chance=0.5, is_blind=True)
-    Standing.objects.filter(call=call).update(chance=0.5)
+    QueueEntry.objects.filter(call=call).update(chance=0.5)
     return reviewed(call, reviewer, **answers)
 
 

@@ -5,7 +5,7 @@ from callqa.calls.models import Call
 from callqa.learning.proof import Proof
 from callqa.learning.transcription_errors import errors_by_transcriber
 from callqa.reviews.holds import hold
-from callqa.reviews.models import Review, Standing
+from callqa.reviews.models import QueueEntry, Review
 from callqa.reviews.transcript_edits import correct_text
 from tests.factories import POOR_CALL, reviewed, scored_call
 
@@ -21,7 +21,7 @@ def month(agent, supervisor):
     """20 calls, 4 of them bad. Half are drawn at random, and the other two bad ones are picked."""
     good = [scored_call(agent, site="Leeds") for _ in range(16)]
     bad = [scored_call(agent, POOR_CALL, site="Manila") for _ in range(4)]
-    Standing.objects.update(chance=0.5)
+    QueueEntry.objects.update(chance=0.5)
     for call in good[:8]:
         dealt(call, supervisor, "random")
     for call, pick in zip(bad, ["random", "random", "risk", "risk"], strict=True):

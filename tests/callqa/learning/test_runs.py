@@ -15,14 +15,15 @@ from callqa.learning.gate import Candidate, Figure, is_held_out
 from callqa.learning.models import Run
 from callqa.learning.ranker_training import ranking_set
 from callqa.learning.runs import attempt, train
-from callqa.reviews.models import Standing
+from callqa.reviews.models import QueueEntry
 from callqa.reviews.reranking import mark, move
 from callqa.rubrics.models import Series
 from callqa.rubrics.versions import publish
-from callqa.trained.models import Kind, ModelVersion, current
+from callqa.trained.models import ModelKind, ModelVersion, current
 from callqa.trained.versions import use_none
-from ml.ranking.labels import UNTOUCHED_WEIGHT, Move
+from ml.ranking.labels import Move
 from ml.ranking.ranker import Ranker
+from ml.tagging.examples import UNTOUCHED_WEIGHT
 from tests.callqa.learning.shop import shop_call
 from tests.factories import reviewed
 
@@ -35,7 +36,7 @@ def quietly(share, doing):
 
 def run_with(*figures):
     candidate = Candidate({"reviews": 40}, {}, figures, Ranker(terms=(), intercept=0).save)
-    return attempt(Kind.RANKER, lambda progress: candidate, quietly)
+    return attempt(ModelKind.RANKER, lambda progress: candidate, quietly)
 
 
 def scored_in_the_past(agent, count, *, held_out=False, trouble=20, other=90):
@@ -66,18 +67,18 @@ def test_only_a_model_shown_to_be_no_worse_is_promoted(db, figures, outcome):
     is_promoted = outcome == "promoted"
     assert (run.outcome, Run.objects.get().figures) == (outcome, figures)
     assert ModelVersion.objects.filter(is_current=True).exists() == is_promoted
-    assert Job.objects.filter(name="pipeline.assess_open_calls").exists() == is_promoted
+    assert Job.objects.filter(name="scoring.reassess").exists() == is_promoted
 
 
 def test_a_rollback_during_a_run_stands(db):
     run_with(Figure("Order", 0.5, 0.6, 20))
 
     def trainer(progress):
-        use_none(Kind.RANKER)
+        use_none(ModelKind.RANKER)
         return Candidate({}, {}, [Figure("Order", 0.6, 0.7, 20)], lambda folder: None)
 
-    assert attempt(Kind.RANKER, trainer, quietly).outcome == "overtaken"
-    assert current(Kind.RANKER) is None
+    assert attempt(ModelKind.RANKER, trainer, quietly).outcome == "overtaken"
+    assert current(ModelKind.RANKER) is None
 
 
 def test_a_failed_run_is_recorded_without_what_its_error_quotes(db):
@@ -85,7 +86,7 @@ def test_a_failed_run_is_recorded_without_what_its_error_quotes(db):
         raise ValueError("my card is 4111")
 
     with pytest.raises(ValueError, match="4111"):
-        attempt(Kind.RANKER, trainer, quietly)
+        attempt(ModelKind.RANKER, trainer, quietly)
     assert Run.objects.get().reason == "It stopped with an error (ValueError)."
 
 
@@ -98,7 +99,7 @@ def test_one_run_at_a_time(db):
                 call_command("train")
             refusals.append(refusal)
 
-    train([Kind.SENTENCES], start_another)
+    train([ModelKind.SENTENCES], start_another)
     assert (len(refusals), Run.objects.count()) == (1, 1)
 
 
@@ -115,7 +116,7 @@ def test_past_scores_reorder_the_queue_and_one_click_undoes_it(shop, agent, admi
 
     def gap():
         run_pending([Lane.SLOW])
-        return Standing.objects.get(call=troubled).risk - Standing.objects.get(call=plain).risk
+        return QueueEntry.objects.get(call=troubled).risk - QueueEntry.objects.get(call=plain).risk
 
     assert gap() == 0
     client = client_of(admin)
@@ -123,7 +124,7 @@ def test_past_scores_reorder_the_queue_and_one_click_undoes_it(shop, agent, admi
         client.post(reverse("learning:train"))
     assert "Waiting for its turn" in client.get(reverse("learning:models")).text
     assert gap() > 0.1
-    run = Run.objects.get(kind=Kind.RANKER)
+    run = Run.objects.get(kind=ModelKind.RANKER)
     assert (run.started_by, run.data["past scores"], run.figures[0].in_turn) == (admin, 30, True)
     page = client.get(reverse("learning:models")).text
     assert "It did better than going without" in page
@@ -139,14 +140,14 @@ def test_past_scores_reorder_the_queue_and_one_click_undoes_it(shop, agent, admi
 def test_a_ranker_taught_by_wrong_scores_does_not_replace_a_sound_one(shop, agent):
     scored_in_the_past(agent, 24)
     scored_in_the_past(agent, 12, held_out=True)
-    (first,) = train([Kind.RANKER])
+    (first,) = train([ModelKind.RANKER])
     for each in PastScore.objects.all():
         if not is_held_out(each.call_id):
             PastScore.objects.filter(pk=each.pk).update(score=100 - each.score)
-    (second,) = train([Kind.RANKER])
+    (second,) = train([ModelKind.RANKER])
     assert (first.outcome, second.outcome) == ("promoted", "worse")
     assert (second.figures[0].calls, second.against) == (12, first.version)
-    assert current(Kind.RANKER) == first.version
+    assert current(ModelKind.RANKER) == first.version
 
 
 def test_the_ranker_learns_each_persons_last_word(shop, agent, supervisor):
@@ -155,7 +156,7 @@ def test_the_ranker_learns_each_persons_last_word(shop, agent, supervisor):
     mark(marked, "bad", supervisor)
     mark(marked, "exemplary", supervisor)
     for _ in range(3):
-        move(Standing.objects.get(call=low), Standing.objects.get(call=high), supervisor)
+        move(QueueEntry.objects.get(call=low), QueueEntry.objects.get(call=high), supervisor)
     reviewed(touched, supervisor, offers="yes")
     reviewed(waved_through, supervisor)
 

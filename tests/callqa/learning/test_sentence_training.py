@@ -6,17 +6,17 @@ import torch
 from callqa.calls.models import Utterance
 from callqa.jobs.models import Lane
 from callqa.jobs.worker import run_pending
+from callqa.learning.cross_fitting import cross_fitted_models
 from callqa.learning.gate import half_of
 from callqa.learning.runs import train
-from callqa.learning.sentence_figures import figures
-from callqa.learning.sentence_set import sentence_set
-from callqa.learning.unseen import unseen_reader
-from callqa.pipeline.assessment import assess_open_calls_again
+from callqa.learning.sentences.figures import figures
+from callqa.learning.sentences.training_set import sentence_set
 from callqa.reviews.reviewing import reopen_review, void_review, weigh_evidence
+from callqa.scoring.assessment import assess_open_calls_again
 from callqa.tags.labelling import label_utterance
-from callqa.trained.models import Kind
-from ml.tagging.encoder import SentenceEncoder, encoder_for
+from callqa.trained.models import ModelKind
 from ml.tagging.report import read_report
+from ml.text.encoder import SentenceEncoder, encoder_for
 from tests.callqa.learning.shop import NEW_OFFERS, OFFERS, review_a_month, shop_call
 from tests.factories import reviewed
 
@@ -31,7 +31,7 @@ def test_corrected_answers_alone_fix_a_criterion_on_new_calls(shop, agent, super
     assert form_of(waiting).values["offers"] == "no"
 
     threads = []
-    (run,) = train([Kind.SENTENCES], lambda *_: threads.append(torch.get_num_threads()))
+    (run,) = train([ModelKind.SENTENCES], lambda *_: threads.append(torch.get_num_threads()))
     assert (min(threads), torch.get_num_threads()) == (1, threads[0])
     (figure,) = run.figures
     assert (run.outcome, run.data["labelled sentences"]) == ("promoted", 0)
@@ -50,7 +50,7 @@ def test_corrected_answers_alone_fix_a_criterion_on_new_calls(shop, agent, super
     assert form_of(waiting).model_versions == {"sentences": 1}
 
     # The ranker reads a call that was learned from with models that lack its half.
-    reader = unseen_reader()
+    reader = cross_fitted_models()
     learned = agent.calls.filter(reviews__isnull=False).values_list("pk", flat=True)
     halves = {half_of(pk): reader(pk).report.own_sentences for pk in learned}
     assert len(halves) == 2
@@ -61,7 +61,7 @@ def test_corrected_answers_alone_fix_a_criterion_on_new_calls(shop, agent, super
         assess_open_calls_again(lambda *_: None)
 
     # Now that a model has seen these calls, only held-out ones can speak for its successor.
-    assert train([Kind.SENTENCES])[0].outcome == "untested"
+    assert train([ModelKind.SENTENCES])[0].outcome == "untested"
 
 
 def test_corrected_false_alarms_overrule_a_phrase(shop, agent, supervisor):
@@ -74,7 +74,7 @@ def test_corrected_false_alarms_overrule_a_phrase(shop, agent, supervisor):
     for number in range(12):
         reviewed(shop_call(agent, rude[number % 3]), supervisor, polite="no")
 
-    assert train([Kind.SENTENCES])[0].outcome == "promoted"
+    assert train([ModelKind.SENTENCES])[0].outcome == "promoted"
     lines = ["The shop is shut on Wednesday.", "Shut up and listen."]
     assert [form_of(shop_call(agent, line)).values["polite"] for line in lines] == ["yes", "no"]
 

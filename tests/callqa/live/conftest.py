@@ -2,7 +2,7 @@ import pytest
 
 from callqa.live.logs import new_import, store_logs
 from callqa.live.training import train
-from callqa.trained.models import Kind
+from callqa.trained.models import ModelKind
 from ml.escalation.turns import Log, Outcome, Turn
 from tests.callqa.api.conftest import api_of  # noqa: F401
 
@@ -25,7 +25,7 @@ def train_bot(db, monkeypatch):
 
     def trained(count=200):
         store_logs(new_import("bot.jsonl"), bot_logs(count), lambda *_: None)
-        return train(Kind.BOT_WARNING, lambda *_: None)
+        return train(ModelKind.BOT_WARNING, lambda *_: None)
 
     return trained
 

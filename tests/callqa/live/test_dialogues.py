@@ -1,3 +1,4 @@
+from callqa.calls import lifecycle
 import os
 import re
 import subprocess
@@ -8,7 +9,7 @@ from django.conf import settings
 from django.utils import timezone
 from knox.models import AuthToken
 
-from callqa.calls.dialogues import transcript_changed
+from callqa.calls.lifecycle import transcript_changed
 from callqa.calls.models import Call
 from callqa.live.dialogues import close_abandoned
 from callqa.live.models import ABANDONED_AFTER, LiveDialogue, Log
@@ -69,8 +70,7 @@ def test_closing_makes_one_ordinary_call_and_a_log(send, finish, team):
     assert (Log.objects.get().outcome, LiveDialogue.objects.get().turns) == ("not_automated", [])
     assert send(2).status_code == 409
 
-    call.revision += 1
-    transcript_changed.send(Call, call=call)
+    lifecycle.transcript_edited(call)
     assert not Log.objects.exists()
 
 

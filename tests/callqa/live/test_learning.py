@@ -15,8 +15,8 @@ from callqa.learning.models import Run
 from callqa.live import training
 from callqa.live.models import LiveDialogue, Log, LogImport
 from callqa.live.schedule import train_what_is_due
-from callqa.reviews.models import Review, Standing
-from callqa.trained.models import Kind, current
+from callqa.reviews.models import QueueEntry, Review
+from callqa.trained.models import ModelKind, current
 from tests.callqa.live.conftest import bot_logs
 from tests.factories import GOOD_CALL, POOR_CALL, reviewed, scored_call
 
@@ -49,20 +49,20 @@ def test_the_command_trains_on_what_it_can_read_and_fails_for_the_rest(db, tmp_p
     with pytest.raises(CommandError):
         call_command("import_logs", tmp_path / "bot.jsonl", tmp_path / "missing.csv")
     assert "missing.csv cannot be opened" in capsys.readouterr().out
-    assert current(Kind.BOT_WARNING).number == 1
+    assert current(ModelKind.BOT_WARNING).number == 1
 
 
 def test_a_worse_model_is_not_used_and_an_older_one_can_be(train_bot, client_of, admin, send):
     first = train_bot().version
-    second = training.train(Kind.BOT_WARNING, lambda *_: None).version
+    second = training.train(ModelKind.BOT_WARNING, lambda *_: None).version
     client_of(admin).post(f"/models/{first.pk}/use/")
     assert (second.number, send(1).json()["model"]) == (2, 1)
     for log in Log.objects.all():
         if not is_held_out(log.key):
             log.outcome = "automated" if log.outcome == "not_automated" else "not_automated"
             log.save()
-    assert training.train(Kind.BOT_WARNING, lambda *_: None).outcome == Run.Outcome.WORSE
-    assert current(Kind.BOT_WARNING) == first
+    assert training.train(ModelKind.BOT_WARNING, lambda *_: None).outcome == Run.Outcome.WORSE
+    assert current(ModelKind.BOT_WARNING) == first
 
 
 def test_prices_set_the_policy_and_none_is_followed_where_none_pays(
@@ -94,8 +94,8 @@ def test_agents_calls_are_learned_from_their_reviews(agent, supervisor, send, mo
     for call in calls:
         reviewed(call, supervisor)
     Review.objects.update(pick="random", chance=1)
-    Standing.objects.update(chance=1)
-    run = training.train(Kind.AGENT_WARNING, lambda *_: None)
+    QueueEntry.objects.update(chance=1)
+    run = training.train(ModelKind.AGENT_WARNING, lambda *_: None)
     assert run.outcome == Run.Outcome.PROMOTED, run.reason
     prompt, text = (line.partition(": ")[2] for line in POOR_CALL.splitlines()[:2])
     assert send(1, text, prompt=prompt, agent="201", duration=9).json()["decision"] == "escalate"
@@ -111,7 +111,7 @@ def test_new_logs_make_training_due_and_leave_the_other_models_schedule_alone(
     assert schedule.news().reviews == 1
     Run.objects.all().delete()
     train_what_is_due()
-    assert Job.objects.get(name="live.train").arguments["kind"] == Kind.BOT_WARNING
+    assert Job.objects.get(name="live.train").arguments["kind"] == ModelKind.BOT_WARNING
 
 
 def test_the_demo_fills_the_board_with_risks(admin, monkeypatch):

@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from callqa.jobs.models import Job
 from callqa.notices.inbox import mail_notices, notify
-from callqa.pipeline.assessment import assess_calls
+from callqa.scoring.assessment import assess_calls
 from tests.factories import SWEARING_CALL, scored_call
 
 

@@ -2,9 +2,8 @@
 
 import hashlib
 import shutil
-import sqlite3
 import uuid
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 from django.apps import apps
@@ -17,8 +16,8 @@ from django.test import override_settings
 from callqa.calls import keys
 from callqa.storage.stored import Stored
 
-EARLIER = Path(__file__).parent / "earlier"
-EARLIER_KEY = "for-tests-only"
+RELEASED = Path(__file__).parent / "released"
+RELEASED_KEY = "for-tests-only"
 DISK = {"default": {"BACKEND": "callqa.storage.disk.Disk"}}
 
 
@@ -50,11 +49,9 @@ def _forget():
     ContentType.objects.clear_cache()
 
 
-def earlier_installation(home):
-    shutil.copytree(EARLIER / "files", home / "files")
-    with closing(sqlite3.connect(home / "callqa.sqlite3")) as database:
-        database.executescript((EARLIER / "callqa.sql").read_text())
-    return installation_in(home, SECRET_KEY=EARLIER_KEY)
+def released_installation(home):
+    shutil.unpack_archive(RELEASED / "format-1.tar.xz", home, filter="data")
+    return installation_in(home, SECRET_KEY=RELEASED_KEY)
 
 
 @contextmanager

@@ -26,11 +26,11 @@ from callqa.operations.backup.files import files_of
 from callqa.operations.backup.manifest import Manifest
 from callqa.operations.backup.saving import back_up
 from callqa.operations.sharing import KEY_CHECK
-from callqa.reports.index import calls_saying
-from callqa.reports.words import terms_of
+from callqa.reports.search.index import calls_saying
+from callqa.reports.search.words import terms_of
 from callqa.reviews.reviewing import add_comment
 from callqa.storage.stored import Stored
-from callqa.trained.models import Kind
+from callqa.trained.models import ModelKind
 from callqa.trained.versions import keep
 from tests.callqa.erasure.steps import with_audio
 from tests.callqa.operations.elsewhere import everything, installation_in, new_postgresql_database
@@ -51,7 +51,7 @@ def backups(tmp_path):
 
 
 def waiting_call(name):
-    call = Call.objects.create(fingerprint=name, state="transcribing", sound="whole")
+    call = Call.objects.create(fingerprint=name, recording_state="queued", sound="whole")
     (originals_folder(call) / "whole.wav").write_bytes(b"unredacted")
     return call
 
@@ -73,7 +73,7 @@ def last_id(agent, supervisor):
         PastScore.objects.create(call=call, fingerprint=str(score), score=score)
     Call.objects.update(fields={"007": "1.0", "null": None, "é": 'a "b"\\'})
     waiting_call("waits")
-    keep(Kind.RANKER, lambda folder: (folder / "ranker.json").write_text("{}"))
+    keep(ModelKind.RANKER, lambda folder: (folder / "ranker.json").write_text("{}"))
     Stored("not-yet-invented/file").write_bytes(b"")
     last = scored_call(agent).pk
     Call.objects.filter(pk=last).delete()

@@ -15,7 +15,7 @@ from knox.models import AuthToken
 from callqa.calls.files import folder_of
 from callqa.calls.models import Call
 from callqa.operations.sharing import KEY_CHECK, check_sharing
-from callqa.trained.models import Kind, ModelVersion, current
+from callqa.trained.models import ModelKind, ModelVersion, current
 from tests.factories import SHORT_RECORDING, person
 from tests.installation import Installation
 
@@ -60,7 +60,7 @@ def test_a_recording_goes_from_a_web_node_through_two_workers_and_back(machine):
     with web.fetch(f"/api/v1/calls/{call.pk}/audio/", Range="bytes=100-199", **headers) as reply:
         assert reply.read() == (folder_of(call) / "playback.mp3").read_bytes()[100:200]
 
-    assert any(others.wait_for(lambda: current(Kind.SENTENCES)).stored.files())
+    assert any(others.wait_for(lambda: current(ModelKind.SENTENCES)).stored.files())
     others.wait_for(lambda: list(others.home.glob("copies/models*")))
     speech.wait_for(lambda: not list(speech.home.rglob("*.opus")))
     assert not [each for each in (web, speech, others) if (each.home / "files").exists()]
@@ -76,7 +76,7 @@ def test_a_machine_with_another_secret_key_does_not_start(machine):
 
 @pytest.mark.services
 def test_a_machine_with_other_files_does_not_start(db, either_storage):
-    ModelVersion.objects.create(kind=Kind.SENTENCES, number=1, is_current=True)
+    ModelVersion.objects.create(kind=ModelKind.SENTENCES, number=1, is_current=True)
     with pytest.raises(CommandError, match="lacks the files that the database lists"):
         check_sharing()
     assert not KEY_CHECK.exists()

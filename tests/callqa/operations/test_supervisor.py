@@ -5,9 +5,9 @@ import signal
 import psutil
 import pytest
 
-from benchmarks.support.own_servers import missing_programs, redis
 from callqa.jobs.models import Lane
 from callqa.operations import supervisor, workers
+from tests.servers import free_port, redis_on, require_programs
 
 
 def alive(processes):
@@ -40,10 +40,10 @@ def test_killed_workers_lose_and_duplicate_nothing(installation):
     server.wait_for(lambda: server.query(listed) == [("quick",), ("slow",), ("speech",)])
 
 
-@pytest.mark.skipif("redis-server" in missing_programs(), reason="It needs redis-server")
 def test_a_worker_whose_job_ends_while_redis_is_down_goes_on_working(installation):
-    with redis() as broker:
-        installation.environment["CALLQA_BROKER_URL"] = broker.url
+    require_programs("redis-server")
+    with redis_on(port := free_port()):
+        installation.environment["CALLQA_BROKER_URL"] = f"redis://127.0.0.1:{port}/0"
         server = installation.serve()
         server.enqueue("speech", "long")
         (started,) = server.wait_for(lambda: server.events("started", "long"))
@@ -51,11 +51,10 @@ def test_a_worker_whose_job_ends_while_redis_is_down_goes_on_working(installatio
         sleeper, *_ = server.wait_for(
             lambda: [each for each in worker.children(recursive=True) if each.name() == "sleep"]
         )
-        broker.crash()
-        sleeper.kill()
-        server.wait_for(lambda: "Couldn't ack" in server.output)
-        broker.start()
+    sleeper.kill()
+    server.wait_for(lambda: "Couldn't ack" in server.output)
 
+    with redis_on(port):
         server.enqueue("speech", "after")
 
         server.wait_for(lambda: server.job("after") == ("done", 1))

@@ -16,7 +16,7 @@ from callqa.celery import app
 from callqa.jobs.models import Job, State, Worker
 from callqa.jobs.queue import enqueue
 from callqa.operations import readiness
-from callqa.pipeline.transcription import fail
+from callqa.scoring.transcription import fail
 from tests.factories import scored_call, work
 
 pytestmark = pytest.mark.django_db
@@ -41,11 +41,11 @@ def add_job(name, lane="quick", **fields):
 def busy_centre():
     for name, seen in [("here:1", ago(seconds=1)), ("gone:2", ago(minutes=5))]:
         Worker.objects.create(name=name, lane="speech", started_at=ago(hours=3), seen_at=seen)
-    add_job("pipeline.transcribe", "speech", state="running", worker="here:1", started_at=ago())
+    add_job("scoring.transcribe", "speech", state="running", worker="here:1", started_at=ago())
     for due in (ago(hours=2), ago(minutes=1), ago(hours=-1)):
-        add_job("pipeline.transcribe", "speech", run_at=due)
+        add_job("scoring.transcribe", "speech", run_at=due)
     for end in (ago(minutes=5), ago(minutes=50), ago(hours=2)):
-        add_job("pipeline.assess", state="done", run_at=end, started_at=end, finished_at=end)
+        add_job("scoring.assess", state="done", run_at=end, started_at=end, finished_at=end)
 
 
 def no_database(*query):
@@ -104,8 +104,8 @@ def test_metrics_count_what_is_due_alive_and_recent(client_of, admin, busy_centr
         (("callqa_jobs_running", "speech"), 1),
         (("callqa_jobs_waiting", "speech"), 2),
         (("callqa_backlog_age_seconds", "quick"), 0),
-        (("callqa_jobs_done_last_hour", "pipeline.assess"), 2),
-        (("callqa_jobs_done_last_hour", "pipeline.transcribe"), 0),
+        (("callqa_jobs_done_last_hour", "scoring.assess"), 2),
+        (("callqa_jobs_done_last_hour", "scoring.transcribe"), 0),
         (("callqa_ready", "storage"), 1),
     }
     assert 0 < figures["callqa_disk_free_bytes", "data"] < figures["callqa_disk_size_bytes", "data"]

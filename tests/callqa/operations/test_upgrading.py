@@ -1,27 +1,36 @@
-"""A data folder from an earlier commit, brought up to date by the migrations or by a backup."""
+"""A released data folder, brought up to date by the migrations or through a backup."""
 
 import re
 
 import pytest
+from django.conf import settings
 from django.core.cache import cache
 from django.core.management import call_command
 from django.test import Client
 from django.urls import reverse
 
+from callqa.calibration.models import Round
 from callqa.calls.models import Call
+from callqa.jobs.models import Job, Lane
+from callqa.jobs.queue import job_key
+from callqa.jobs.registry import kinds
+from callqa.jobs.worker import run_pending
+from callqa.judge.models import Opinion
+from callqa.reviews.models import Prefill, QueueEntry, Reranking, Review
 from callqa.rubrics.models import Series
+from callqa.scoring.assessment import assess_calls
 from callqa.tags.models import Label
 from tests.callqa.operations.elsewhere import (
-    EARLIER,
-    earlier_installation,
     installation_in,
     new_postgresql_database,
+    released_installation,
 )
 from tests.factories import PASSWORD
 
-TOKEN = "9688895301a0b3a64cc5c77817ad7106f84ed76b53990c6e0d3b284d58c3e8d3"
-# As that commit's pages showed them.
-SCORES = {1: "100", 2: "41", 3: "99"}
+TOKEN = "10bde2ee012857c8bcb5c35b8a16e9c01b1ac6f8c60788ab08e49f7c691abacf"
+# As that commit showed them.
+SCORES = {1: "100", 2: "33", 3: "0"}
+OPEN, MARKED, UNASSESSED, UNTRANSCRIBED = 33, 34, 101, 102
 
 
 @pytest.fixture(autouse=True)
@@ -31,7 +40,7 @@ def real_passwords(db, settings, monkeypatch):
     cache.clear()
 
 
-def check_that_all_is_there():
+def check_the_pages():
     client = Client()
     client.post(reverse("accounts:sign_in"), {"login": "sam.okafor", "password": PASSWORD})
     pages = {pk: client.get(reverse("reviews:call", args=[pk])).text for pk in SCORES}
@@ -39,34 +48,66 @@ def check_that_all_is_there():
     assert shown == SCORES
     assert "Offer the refund first." in pages[2]
     assert "The line was breaking up." in pages[2]
-
+    assert "Lena Fischer" in client.get(Round.objects.get().get_absolute_url()).text
     that_day = {"q": "useless", "since": "2027-01-02", "until": "2027-01-02"}
     found = client.get(reverse("reports:search"), that_day).text
     assert set(re.findall(r'href="/calls/(\d+)/', found)) == {"2"}
-
     audio = client.get(reverse("calls:audio", args=[1]))
-    assert b"".join(audio.streaming_content) == next(EARLIER.rglob("*.mp3")).read_bytes()
+    playback = next(settings.MEDIA_ROOT.rglob("playback.mp3"))
+    assert b"".join(audio.streaming_content) == playback.read_bytes()
+    api = Client(headers={"Authorization": f"Token {TOKEN}"})
+    assert api.get(reverse("api:call-detail", args=[2])).json()["standing"]["score"] == 33
 
-    listed = Client(headers={"Authorization": f"Token {TOKEN}"}).get(reverse("api:call-list"))
-    scores = [call["standing"]["score"] for call in listed.json()["results"]]
-    assert scores == [98.928571429, 40.5, 100]
+
+def check_the_rows():
     assert Call.objects.with_phone("+1 202 555 0143").get().external_id == "poor"
-    assert Label.objects.get().tags == {"opening": None}
-    assert Series.objects.get().working.title == "Support, second draft"
+    assert Label.objects.get().tags == {"greeting": None}
+    assert Series.objects.get().working.title == "Shop, second draft"
+    assert (Review.objects.submitted().count(), Opinion.objects.count()) == (38, 39)
+    assert QueueEntry.objects.latest("sort_key").pk == Reranking.objects.get().call_id == MARKED
+    calls = Call.objects.filter(pk__in=[1, 2, UNTRANSCRIBED]).order_by("pk")
+    assert list(calls.values_list("transcript_state", "recording_state")) == [
+        ("sent", "stored"),
+        ("sent", "none"),
+        ("missing", "queued"),
+    ]
 
 
-def test_an_earlier_data_folder_opens(tmp_path):
-    with earlier_installation(tmp_path / "home"):
+def check_that_work_goes_on():
+    waiting = list(Job.objects.unfinished())
+    assert {"scoring.transcribe", "scoring.reassess", "intake.collect_due"} < {
+        job.name for job in waiting
+    }
+    for job in waiting:
+        assert (job.lane, job.key) == (kinds()[job.name].lane, job_key(job.name, job.arguments))
+    run_pending([Lane.QUICK])
+    assert not Job.objects.exclude(error="").exists()
+    assert Call.objects.get(pk=UNASSESSED).state == "ready"
+    assess_calls([OPEN])
+    prefill = Prefill.objects.get(call=OPEN, is_current=True)
+    # Only the trained sentence model finds this offer, and only the trained ranker gives this risk.
+    assert (prefill.values["offers"], prefill.risk) == ("yes", pytest.approx(0.0149, abs=0.001))
+    assert Opinion.objects.filter(call=OPEN).exists()
+
+
+def check_that_all_is_there():
+    check_the_pages()
+    check_the_rows()
+    check_that_work_goes_on()
+
+
+def test_a_released_data_folder_opens(tmp_path):
+    with released_installation(tmp_path / "home"):
         call_command("migrate", verbosity=0, skip_checks=True)
         check_that_all_is_there()
 
 
 def back_up_without_migrating(tmp_path):
-    with earlier_installation(tmp_path / "old"):
+    with released_installation(tmp_path / "old"):
         call_command("backup", tmp_path / "backups")
 
 
-def test_a_backup_of_an_earlier_database_restores_with_its_secret_key(tmp_path):
+def test_a_backup_of_a_released_database_restores_with_its_secret_key(tmp_path):
     back_up_without_migrating(tmp_path)
     with installation_in(tmp_path / "new"):
         call_command("restore", tmp_path / "backups")
@@ -75,7 +116,8 @@ def test_a_backup_of_an_earlier_database_restores_with_its_secret_key(tmp_path):
 
 
 @pytest.mark.services
-def test_a_backup_of_an_earlier_sqlite_database_restores_into_postgresql(tmp_path):
+def test_a_released_database_is_migrated_on_postgresql(tmp_path):
+    """Restoring builds the released tables, fills them, and only then runs the new migrations."""
     back_up_without_migrating(tmp_path)
     with new_postgresql_database() as database, installation_in(tmp_path / "new", database):
         call_command("restore", tmp_path / "backups")

@@ -1,6 +1,6 @@
 from knox.models import AuthToken
 
-from callqa.pipeline.models import Import
+from callqa.intake.models import Import
 from tests.callqa.permissions.cases import SIGNED_IN, Case, the_call
 from tests.callqa.permissions.of_calls import with_audio
 from tests.callqa.permissions.of_reviews import a_dispute

@@ -6,7 +6,7 @@ from tests.callqa.permissions.cases import Case
 def with_audio(world):
     playback_of(world.call).write_bytes(b"sound")
     peaks_of(world.call).write_bytes(b"{}")
-    Call.objects.update(has_audio=True)
+    Call.objects.update(has_audio=True, recording_state="stored")
     return [world.call.pk]
 
 

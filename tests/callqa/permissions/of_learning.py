@@ -1,9 +1,9 @@
-from callqa.trained.models import Kind, ModelVersion
+from callqa.trained.models import ModelKind, ModelVersion
 from tests.callqa.permissions.cases import Case
 
 
 def a_version(world):
-    return [ModelVersion.objects.get_or_create(kind=Kind.RANKER, number=1)[0].pk]
+    return [ModelVersion.objects.get_or_create(kind=ModelKind.RANKER, number=1)[0].pk]
 
 
 CASES = {

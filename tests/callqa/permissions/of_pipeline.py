@@ -1,5 +1,5 @@
 from callqa.calls.models import Source
-from callqa.pipeline.models import Import
+from callqa.intake.models import Import
 from tests.callqa.permissions.cases import Case
 
 
@@ -17,16 +17,16 @@ def a_source(world):
 
 
 CASES = {
-    "pipeline:upload": Case({"supervisor", "outsider", "admin"}),
-    "pipeline:import": Case({"supervisor", "admin"}, an_upload),
-    "pipeline:retry": Case({"supervisor", "admin"}, an_upload, "post"),
-    "pipeline:retry_file": Case({"supervisor", "admin"}, an_uploaded_file, "post"),
-    "pipeline:unknown_agents": Case({"admin"}),
-    "pipeline:sources": Case({"admin"}),
-    "pipeline:new_source": Case({"admin"}),
-    "pipeline:source_preview": Case({"admin"}, method="post"),
-    "pipeline:source": Case({"admin"}, a_source),
-    "pipeline:source_edit": Case({"admin"}, a_source),
-    "pipeline:source_collect": Case({"admin"}, a_source, "post"),
-    "pipeline:source_delete": Case({"admin"}, a_source, "post"),
+    "intake:upload": Case({"supervisor", "outsider", "admin"}),
+    "intake:import": Case({"supervisor", "admin"}, an_upload),
+    "intake:retry": Case({"supervisor", "admin"}, an_upload, "post"),
+    "intake:retry_file": Case({"supervisor", "admin"}, an_uploaded_file, "post"),
+    "intake:unknown_agents": Case({"admin"}),
+    "intake:sources": Case({"admin"}),
+    "intake:new_source": Case({"admin"}),
+    "intake:source_preview": Case({"admin"}, method="post"),
+    "intake:source": Case({"admin"}, a_source),
+    "intake:source_edit": Case({"admin"}, a_source),
+    "intake:source_collect": Case({"admin"}, a_source, "post"),
+    "intake:source_delete": Case({"admin"}, a_source, "post"),
 }

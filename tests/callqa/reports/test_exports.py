@@ -10,8 +10,7 @@ from python_calamine import CalamineWorkbook
 from waitress.adjustments import Adjustments
 
 from callqa.reports import exports
-from callqa.reports.workbook import as_xlsx
-from callqa.web.downloads import as_csv, send_export
+from callqa.web.downloads import as_csv, as_xlsx, send_export
 from tests.factories import POOR_CALL, scored_call
 
 TEXTS = ["=1+1", "{=1+1}", "@SUM(1)", "http://a.example", "007", "<r><t>a</r>", "a;=1\nb", "é"]
@@ -31,13 +30,9 @@ def test_a_workbook_keeps_what_xml_cannot_hold():
     assert book.get_sheet_by_index(0, load_merged_cells=False).to_python() == [texts]
 
 
-def test_a_workbook_is_sent_while_it_is_written():
-    numbers = iter(range(100_000))
-    chunks, sent = as_xlsx([number] for number in numbers), 0
-    while sent < 50_000:
-        sent += len(next(chunks))
-    chunks.close()
-    assert next(numbers) < 50_000
+def test_a_workbook_may_have_more_columns_than_the_alphabet_has_letters():
+    file = io.BytesIO(b"".join(as_xlsx([range(60)])))
+    assert next(openpyxl.load_workbook(file).active.values) == tuple(range(60))
 
 
 def test_a_download_comes_in_blocks_that_the_server_spools_to_disk(admin):

@@ -10,10 +10,10 @@ from callqa.reports.catalogue import REPORTS
 from callqa.reports.models import Fact
 from callqa.reports.periods import periods_of
 from callqa.reviews.disputes import contest, decide
-from callqa.reviews.standings import refresh_standing
+from callqa.reviews.queue_entries import refresh_entry
 from callqa.rubrics.models import RubricVersion, Series
 from callqa.rubrics.versions import current_version, publish
-from callqa.trained.models import Kind, ModelVersion
+from callqa.trained.models import ModelKind, ModelVersion
 from tests.factories import POOR_CALL, reviewed, scored_call
 
 
@@ -75,7 +75,7 @@ def test_two_rubrics_keep_their_criteria_apart(client_of, supervisor, admin, cal
     text = main.text.replace(main.rubric.title, "Sales", 1)
     poor = scored_call(call.agent, POOR_CALL)
     poor.prefills.update(version=publish(text, admin, Series.objects.create()))
-    refresh_standing(poor)
+    refresh_entry(poor)
     greets = main.rubric.criterion("greets").title
     most_failed = figures(drawings(client_of(supervisor), "criteria")[0])
     assert most_failed[greets, "Failed"] == (0, 0)
@@ -114,8 +114,8 @@ def test_a_score_is_in_the_band_in_which_it_is_shown(client_of, supervisor, call
 
 def test_new_rubrics_and_models_are_marked(client_of, supervisor, call):
     RubricVersion.objects.create(number=2, text=current_version().text)
-    ModelVersion.objects.create(kind=Kind.RANKER, number=1)
-    ModelVersion.objects.create(kind=Kind.BOT_WARNING, number=1)
+    ModelVersion.objects.create(kind=ModelKind.RANKER, number=1)
+    ModelVersion.objects.create(kind=ModelKind.BOT_WARNING, number=1)
     trend = drawings(client_of(supervisor), "scores")[0]
     assert trend.panel.changes == {29: ["Rubric 2", "Ranker 1"]}
     assert trend.chart().figure.layout.shapes[0].x0 == 29

@@ -6,19 +6,20 @@ from django.urls import reverse
 
 from callqa.calibration.rounds import start_round
 from callqa.calls.models import Call
+from callqa.intake.admission import replace_transcript
 from callqa.jobs.models import Job
-from callqa.pipeline.admission import replace_transcript
-from callqa.reports import index, search
 from callqa.reports.models import Document
-from callqa.reports.words import phrases_of
+from callqa.reports.search import index
+from callqa.reports.search import results as search
+from callqa.reports.search.words import phrases_of
 from callqa.reviews.corrections import change_agent
 from callqa.reviews.holds import hold
 from callqa.reviews.models import Review
 from callqa.reviews.transcript_edits import correct_text, mask_words, swap_speakers
 from callqa.rubrics.versions import current_version, publish
+from ml.patterns.tags import Tag
 from ml.rubric.editing import with_part
 from ml.rubric.file import write_rubric
-from ml.tagging.tags import Tag
 from tests.factories import GOOD_CALL, POOR_CALL, dialogue, person, reviewed, scored_call
 
 SEARCH = reverse("reports:search")

@@ -10,7 +10,7 @@ from callqa.reviews import dealing
 from callqa.reviews.dealing import deal_list, short_of_quota
 from callqa.reviews.disputes import contest
 from callqa.reviews.holds import hand_over, hold, release
-from callqa.reviews.models import Review, Standing
+from callqa.reviews.models import QueueEntry, Review
 from callqa.reviews.queue import Queue, Show, take_next
 from callqa.reviews.sampling import sampled
 from tests.factories import POOR_CALL, SWEARING_CALL, fill_in, reviewed, scored_call
@@ -67,7 +67,7 @@ def test_an_abandoned_list_returns(calls, supervisor, colleague):
     deal(supervisor)
     past = timezone.now() - timedelta(minutes=1)
     Review.objects.update(held_until=past)
-    Standing.objects.exclude(held_until=None).update(held_until=past)
+    QueueEntry.objects.exclude(held_until=None).update(held_until=past)
     assert calls[0] in [review.call for review in deal(colleague)]
     assert not supervisor.reviews.exists()
 

@@ -6,7 +6,7 @@ from django.utils import timezone
 from callqa.refusal import Refusal
 from callqa.reviews.dealing import deal_list
 from callqa.reviews.disputes import acknowledge, contest, decide
-from callqa.reviews.models import Review, Standing
+from callqa.reviews.models import QueueEntry, Review
 from callqa.reviews.queue import Queue, take_next
 from callqa.reviews.reviewing import reopen_review, submit_review, void_review
 from tests.factories import POOR_CALL, fill_in, reviewed, scored_call
@@ -28,7 +28,7 @@ def test_an_upheld_dispute_changes_the_score_and_keeps_the_original(dispute, age
     assert (dispute.final, dispute.score_after, dispute.is_upheld) == ("yes", 100, True)
     review = Review.objects.submitted().get()
     assert (review.values["agent_name"], review.sections["greeting"]) == ("yes", 100)
-    assert Standing.objects.get().score == 100
+    assert QueueEntry.objects.get().score == 100
     assert inbox(colleague) == ['Dana Reyes disputes "Gave their name"']
     assert inbox(agent)[-1] == 'Lena Fischer upheld your dispute of "Gave their name"'
 

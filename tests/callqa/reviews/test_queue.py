@@ -27,7 +27,7 @@ def poor(agent):
 
 def test_a_suspected_auto_fail_is_the_first_reason_however_little_it_weighs(agent, supervisor):
     call = scored_call(agent, POOR_BUT_POLITE.replace("Fine.", "This fucking system is slow."))
-    reasons = call.standing.reasons
+    reasons = call.queue_entry.reasons
     assert (reasons[0], len(set(reasons))) == ("swearing", 3)
 
 
@@ -73,7 +73,7 @@ def test_an_agents_worst_fifth_is_of_their_own_calls(poor, teammate, supervisor)
 def test_a_suspected_auto_fail_goes_first(agent, supervisor):
     swearing = scored_call(agent, SWEARING_CALL)
     poor = scored_call(agent, POOR_BUT_POLITE)
-    assert poor.standing.score < swearing.standing.score
+    assert poor.queue_entry.score < swearing.queue_entry.score
     assert listed(supervisor, show=Show.ALL) == [swearing, poor]
 
 

@@ -2,11 +2,11 @@ import pytest
 from django.db.models import F
 from django.urls import reverse
 
-from callqa.pipeline.assessment import assess_calls
 from callqa.refusal import Refusal
-from callqa.reviews.models import Reranking, Standing
+from callqa.reviews.models import QueueEntry, Reranking
 from callqa.reviews.queue import Queue, Show
 from callqa.reviews.reranking import follow_new_risks, mark, move, undo_last
+from callqa.scoring.assessment import assess_calls
 from tests.factories import POOR_CALL, SWEARING_CALL, reviewed, scored_call
 
 
@@ -50,10 +50,10 @@ def test_marking_a_suspected_auto_fail_as_bad_does_not_lower_it(order, agent, su
 
 def test_a_call_keeps_its_percentile_when_a_new_model_shifts_every_risk(order, supervisor):
     for step, row in enumerate(order()):
-        Standing.objects.filter(pk=row.pk).update(risk=0.5 - step / 10, place=0.5 - step / 10)
+        QueueEntry.objects.filter(pk=row.pk).update(risk=0.5 - step / 10, sort_key=0.5 - step / 10)
     _, b, *_, e = order()
     move(e, b, supervisor)
-    Standing.objects.exclude(pk=e.pk).update(risk=F("risk") + 0.4, place=F("place") + 0.4)
+    QueueEntry.objects.exclude(pk=e.pk).update(risk=F("risk") + 0.4, sort_key=F("sort_key") + 0.4)
     follow_new_risks()
     assert order().index(e) in (0, 1)
 

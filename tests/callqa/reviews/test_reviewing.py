@@ -4,12 +4,11 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
-from callqa.pipeline.assessment import assess_calls
 from callqa.refusal import Refusal
 from callqa.reviews.corrections import change_agent, mark_not_scorable, mark_scorable
 from callqa.reviews.disputes import acknowledge
 from callqa.reviews.holds import hand_over, open_for_review, release
-from callqa.reviews.models import Review, Standing
+from callqa.reviews.models import QueueEntry, Review
 from callqa.reviews.reviewing import (
     add_comment,
     reopen_review,
@@ -18,11 +17,12 @@ from callqa.reviews.reviewing import (
     void_review,
     weigh_evidence,
 )
+from callqa.scoring.assessment import assess_calls
 from tests.factories import SWEARING_CALL, fill_in, person, reviewed, scored_call, work
 
 
-def standing(call):
-    return Standing.objects.get(call=call)
+def entry(call):
+    return QueueEntry.objects.get(call=call)
 
 
 def history(call):
@@ -35,7 +35,7 @@ def test_submitted_answers_stand_beside_the_machines(call, supervisor):
     touched = dict(review.answers.values_list("criterion", "is_touched"))
     assert (review.values["agent_name"], touched["agent_name"]) == ("no", True)
     assert (review.values["farewell"], touched["farewell"]) == ("yes", False)
-    assert (standing(call).score, standing(call).state) == (96, "reviewed")
+    assert (entry(call).score, entry(call).state) == (96, "reviewed")
 
 
 def test_a_review_with_an_unsure_answer_is_not_submitted(call, supervisor):
@@ -45,8 +45,8 @@ def test_a_review_with_an_unsure_answer_is_not_submitted(call, supervisor):
 
 def test_an_auto_fail_zeroes_nothing_until_a_person_confirms_it(agent, supervisor):
     call = scored_call(agent, SWEARING_CALL)
-    assert standing(call).has_auto_fail
-    assert standing(call).score != 0
+    assert entry(call).has_auto_fail
+    assert entry(call).score != 0
     assert reviewed(call, supervisor).score == 0
 
 
@@ -85,7 +85,7 @@ def test_listening_into_one_call_lets_go_of_the_last(agent, supervisor):
     save_answer(begun, supervisor, "empathy", "no")
     open_for_review(glanced, supervisor)
     open_for_review(latest, supervisor)
-    assert [standing(c).state for c in (glanced, begun, latest)] == ["open", *["in_review"] * 2]
+    assert [entry(c).state for c in (glanced, begun, latest)] == ["open", *["in_review"] * 2]
 
 
 def test_answers_that_changed_behind_the_page_are_not_submitted_unseen(call, supervisor):
@@ -152,10 +152,10 @@ def test_a_submitted_review_does_not_move_to_another_agent(call, teammate, super
 
 
 def test_voiding_brings_back_the_automatic_score(call, supervisor):
-    automatic = standing(call).score
+    automatic = entry(call).score
     reviewed(call, supervisor, agent_name="no")
     void_review(call, supervisor, "Wrong call")
-    assert (standing(call).score, standing(call).state) == (automatic, "open")
+    assert (entry(call).score, entry(call).state) == (automatic, "open")
     assert not Review.objects.submitted()
 
 
@@ -163,7 +163,7 @@ def test_changing_the_agent_moves_the_call_to_their_team(call, supervisor, outsi
     sal = person("Sal", "agent", team=outsider.supervised_teams.get())
     save_answer(call, supervisor, "empathy", "no")
     change_agent(call, sal, supervisor, "Shared desk")
-    assert list(Standing.objects.reviewable_by(outsider).free()) == [standing(call)]
+    assert list(QueueEntry.objects.reviewable_by(outsider).free()) == [entry(call)]
     assert history(call) == [("changed the agent from Dana Reyes to Sal", "Shared desk")]
 
 
@@ -176,15 +176,15 @@ def test_a_call_cannot_be_moved_to_its_own_reviewer(call, team, supervisor):
 
 def test_not_scorable_can_be_undone(call, supervisor):
     mark_not_scorable(call, supervisor, "Test call")
-    assert (standing(call).state, standing(call).reasons) == ("not_scorable", ["Test call"])
+    assert (entry(call).state, entry(call).reasons) == ("not_scorable", ["Test call"])
     mark_scorable(call, supervisor, "It was real")
-    assert standing(call).state == "open"
+    assert entry(call).state == "open"
 
 
 def test_an_action_needs_a_reason(call, supervisor, client_of):
     url = reverse("reviews:action", args=[call.pk, "not-scorable"])
     assert "required" in client_of(supervisor).post(url, {"reason": " "}).text
-    assert standing(call).state == "open"
+    assert entry(call).state == "open"
 
 
 def test_rejecting_evidence_and_adding_it_back_leaves_no_verdict(call, supervisor):

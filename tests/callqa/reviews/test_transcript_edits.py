@@ -98,7 +98,7 @@ def test_masked_words_cannot_be_heard_at_any_time(call, supervisor, client_of):
         return np.abs(np.hstack(frames)).max()
 
     store_playback(call, [SHORT_RECORDING], [])
-    Call.objects.update(has_audio=True)
+    Call.objects.update(has_audio=True, recording_state="stored")
     assert loudness_of_the_first_line() > 0.1
     mask_words(call.utterances.first(), 0, 4, supervisor)
     url = reverse("calls:audio", args=[call.pk])

@@ -6,7 +6,7 @@ from django.utils import timezone
 from callqa.accounts.models import Team
 from callqa.jobs.worker import run_pending
 from callqa.reviews.corrections import change_agent
-from callqa.reviews.models import Standing
+from callqa.reviews.models import QueueEntry
 from callqa.rubrics.drafts import publish_draft, start_rubric
 from callqa.rubrics.models import Series
 from callqa.rubrics.scopes import OUT_OF_SCOPE, all_rubrics, put_first, scope_state, set_scope
@@ -43,13 +43,13 @@ def test_a_call_outside_every_scope_waits_for_a_rubric(agent, admin, supervisor,
     set_scope(main, scope_state(main), directions=["inbound"])
     recent = scored_call(agent, direction="outbound")
     old = scored_call(agent, direction="outbound", started_at=timezone.now() - timedelta(days=90))
-    standing = Standing.objects.get(call=old)
-    assert (old.state, standing.score, standing.reasons) == ("ready", None, [OUT_OF_SCOPE])
+    entry = QueueEntry.objects.get(call=old)
+    assert (old.state, entry.score, entry.reasons) == ("ready", None, [OUT_OF_SCOPE])
     for url in (reverse("reviews:queue") + "?show=not_scorable", recent.get_absolute_url()):
         assert OUT_OF_SCOPE in client_of(supervisor).get(url).text.lower()
     published("Outbound", admin, directions=["outbound"])
     run_pending()
-    assert Standing.objects.get(call=old).score is not None
+    assert QueueEntry.objects.get(call=old).score is not None
 
 
 def test_a_call_that_changes_team_changes_rubric(call, admin, supervisor):

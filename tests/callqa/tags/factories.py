@@ -28,8 +28,8 @@ def give_sound(call):
             file.setparams((1, 2, RATE, 0, "NONE", ""))
             file.writeframes((tones * 12_000).astype("<i2").tobytes())
         store_playback(call, [path], [])
-    call.has_audio = True
-    call.save(update_fields=["has_audio"])
+    call.has_audio, call.recording_state = True, "stored"
+    call.save(update_fields=["has_audio", "recording_state"])
 
 
 def pool_of(lines):

@@ -5,7 +5,7 @@ from django.utils.html import strip_tags
 from callqa.jobs.models import Job
 from callqa.rubrics.versions import current_version
 from callqa.tags import pool
-from callqa.trained.models import DetectorChoice, Kind
+from callqa.trained.models import DetectorChoice, ModelKind
 from callqa.trained.versions import keep, make_current
 from ml.tagging.hybrid import Detector
 from ml.tagging.report import REPORT_FILE, Figures, Report, TagReport, wording_of
@@ -33,7 +33,7 @@ def train(on_own_labels=True):
     counts = {"own_sentences": 1040, "starter_sentences": 0}
     report = Report(encoder="", language="en", with_context=(), tags={"hold": learned}, **counts)
     text = report.model_dump_json()
-    make_current(keep(Kind.SENTENCES, lambda to: (to / REPORT_FILE).write_text(text, "utf-8")))
+    make_current(keep(ModelKind.SENTENCES, lambda to: (to / REPORT_FILE).write_text(text, "utf-8")))
 
 
 @pytest.fixture
@@ -80,7 +80,7 @@ def test_an_admin_overrides_the_default_and_returns_to_it(admin, client_of, read
     client.post(url, {"detector": "j48s"})
 
     assert "J48S tree In use" in read("tags:tag", "hold")
-    assert Job.objects.get().name == "pipeline.assess_open_calls"
+    assert Job.objects.get().name == "scoring.reassess"
     client.post(url, {"detector": ""})
     assert not DetectorChoice.objects.exists()
 

@@ -11,7 +11,7 @@ from callqa.jobs.models import Lane
 from callqa.jobs.worker import run_pending
 from callqa.tags.examples import labelled_examples
 from callqa.tags.models import LabelFile, Sentence
-from ml.tagging.encoder import encoder_for
+from ml.text.encoder import encoder_for
 from tests.callqa.tags.factories import label
 
 

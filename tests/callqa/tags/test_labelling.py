@@ -8,7 +8,7 @@ from callqa.reviews.transcript_edits import mask_words
 from callqa.tags.examples import count_labelled_since, labelled_examples
 from callqa.tags.labelling import decide, withdraw_label
 from callqa.tags.models import Label, Sentence
-from ml.tagging.encoder import encoder_for
+from ml.text.encoder import encoder_for
 from tests.callqa.tags.factories import label
 
 

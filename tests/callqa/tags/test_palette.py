@@ -3,7 +3,7 @@ from django.http import QueryDict
 from callqa.rubrics.versions import current_version
 from callqa.tags.forms import posted_label
 from callqa.tags.palette import palette_for
-from ml.tagging.tags import Tag
+from ml.patterns.tags import Tag
 
 
 def letters(tags, speaker="agent"):

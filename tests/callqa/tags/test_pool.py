@@ -5,12 +5,12 @@ from callqa.rubrics.versions import current_version
 from callqa.tags import pool
 from callqa.tags.dealing import answer, deal, skip
 from callqa.tags.models import Offer
-from callqa.trained.models import Kind
+from callqa.trained.models import ModelKind
 from callqa.trained.starter import STARTER_SENTENCES
 from callqa.trained.versions import keep, make_current
+from ml.patterns.tags import Tag
 from ml.tagging.examples import load_starter_examples
-from ml.tagging.tags import Tag
-from ml.tagging.training import train_sentence_models
+from ml.tagging.training.sentence_models import train_sentence_models
 from tests.callqa.tags.factories import label
 from tests.factories import GOOD_CALL, POOR_CALL, scored_call
 
@@ -64,7 +64,7 @@ def test_with_a_model_its_doubt_sets_the_order(agent):
     starter = load_starter_examples(STARTER_SENTENCES)
     waits = [example for example in starter if "hold" in example.tags]
     make_current(
-        keep(Kind.SENTENCES, train_sentence_models(rubric, waits[:30] + starter[:60]).save)
+        keep(ModelKind.SENTENCES, train_sentence_models(rubric, waits[:30] + starter[:60]).save)
     )
     scored_call(agent, "Customer: Hold on.\nAgent: One moment.\nCustomer: It is raining here.")
 

@@ -12,9 +12,9 @@ from callqa.accounts.models import Team, User
 from callqa.calibration.models import Round
 from callqa.calls.models import Source
 from callqa.coaching.actions import record
+from callqa.intake.models import Import, ImportedFile
 from callqa.live.models import LogImport
 from callqa.notices.inbox import mail_notices, notify
-from callqa.pipeline.models import Import, ImportedFile
 from callqa.reports.catalogue import REPORTS
 from callqa.reports.models import SavedFilter
 from callqa.reviews.disputes import contest, decide
@@ -76,7 +76,7 @@ def further_addresses(name, world):
     """Pages that show more than their permission case makes them."""
     return {
         "reviews:call": [world.heard.get_absolute_url()],
-        "pipeline:import": [reverse("pipeline:import", args=[world.upload.pk])],
+        "intake:import": [reverse("intake:import", args=[world.upload.pk])],
         "reviews:disputes": [f"{reverse('reviews:disputes')}?show=decided"],
         "reports:search": [f"{reverse('reports:search')}?q={q}" for q in ("sorry", markup("name"))],
         "reports:report": [reverse("reports:report", args=[report]) for report in REPORTS],

@@ -60,4 +60,4 @@ def test_a_faulty_dialogue_is_left_out_whole_with_its_cause(tmp_path, rows, caus
 def test_a_file_with_no_dialogue_is_refused_by_line(tmp_path, line):
     with pytest.raises(UnreadableFile) as refusal:
         read(tmp_path, "a.jsonl", f"\n{line}")
-    assert refusal.value.place == "line 2"
+    assert refusal.value.location == "line 2"

@@ -6,7 +6,7 @@ from ml.escalation import training
 from ml.escalation.features import Features
 from ml.escalation.turns import Outcome, Scheme, Turn, turns_of
 from ml.escalation.warning import EarlyWarning
-from ml.tagging.tags import Tag
+from ml.patterns.tags import Tag
 from tests.factories import POOR_CALL, dialogue
 
 FINE, LOST = Turn("Is it on?", "yes"), Turn("Is it on?", "operator", status="no_match")

@@ -8,7 +8,7 @@ from ml.judge.chat import Chat, Tokens
 from ml.judge.judgement import Finding, Judgement, JudgeUnavailable
 from ml.judge.plans import borrowed_plan, written_plan
 from ml.judge.remote import RemoteJudge
-from ml.speech.endpoint import Endpoint
+from ml.speech.recognition.endpoint import Endpoint
 from tests.ml.judge.samples import (
     CALL,
     OPENING,

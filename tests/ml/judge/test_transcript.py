@@ -1,7 +1,7 @@
 import pytest
 
 from ml.dialogue import Speaker
-from ml.judge.transcript import Line, passages, readable_lines
+from ml.judge.transcript import NumberedLine, passages, readable_lines
 from tests.ml.judge.samples import call
 
 
@@ -40,7 +40,7 @@ def test_ordinary_talk_is_kept(said):
 
 def test_passages_hold_every_word_even_of_a_line_longer_than_a_passage():
     texts = ["Hello there.", "and on " * 100 + "to the end", "x" * 250, "Bye."]
-    found = passages([Line(at, Speaker.AGENT, text) for at, text in enumerate(texts)], 100)
+    found = passages([NumberedLine(at, Speaker.AGENT, text) for at, text in enumerate(texts)], 100)
     assert max(sum(len(line.text) for line in passage) for passage in found) <= 100
     for at, text in enumerate(texts):
         pieces = [line.text for passage in found for line in passage if line.index == at]

@@ -1,7 +1,7 @@
 import pytest
 
 from ml.judge.trust import macro_f1, shortfall
-from ml.ranking.agreement import Comparison, agreement
+from ml.sampling.agreement import Comparison, agreement
 from tests.ml.judge.samples import REFUNDED
 
 

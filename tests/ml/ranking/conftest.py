@@ -3,10 +3,10 @@ import pytest
 
 from ml.assessment import Answer, Findings, Method
 from ml.dialogue import Dialogue, Speaker, Utterance
-from ml.ranking.estimates import Review
 from ml.ranking.labels import Example
 from ml.rubric.arithmetic import score
 from ml.rubric.form import Criterion, Rubric
+from ml.sampling.estimates import Review
 
 SMALL_TALK = [
     "the parcel came late",

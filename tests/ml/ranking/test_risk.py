@@ -5,12 +5,12 @@ import pytest
 
 from ml.assessment import Answer, Findings, Hit, Method
 from ml.dialogue import Dialogue, Span, Speaker, Utterance
-from ml.ranking.features import Feature, Kind
+from ml.patterns.tags import Tag
+from ml.ranking.features import Feature, FeatureKind
 from ml.ranking.ranker import Ranker, Term
 from ml.ranking.risk import rank
 from ml.rubric.editing import with_part
 from ml.rubric.form import Criterion, Rubric
-from ml.tagging.tags import Tag
 
 RUBRIC = Rubric(
     key="form",
@@ -27,7 +27,7 @@ RUBRIC = Rubric(
 )
 CALL = Dialogue((Utterance(Speaker.CUSTOMER, "Just CANCEL my account, please."),))
 PASSED = {criterion.key: Answer("yes", Method.RULE) for criterion in RUBRIC.criteria}
-CANCEL = Term(Feature(Kind.PHRASE, "cancel my account", "customer"), 0.5, 0, 1, 0.1, 2.0)
+CANCEL = Term(Feature(FeatureKind.PHRASE, "cancel my account", "customer"), 0.5, 0, 1, 0.1, 2.0)
 
 
 def texts(risk):
@@ -76,7 +76,7 @@ def test_a_phrase_is_a_reason_only_when_its_own_speaker_said_it():
 
 def test_a_signal_is_told_by_its_tag_and_good_news_is_no_reason():
     signals = {"Asks for identity: clearest sign": 0.1, "Swears: clearest sign": 0.0}
-    terms = tuple(Term(Feature(Kind.SIGNAL, key), None, 0, 1, 0.5, -2) for key in signals)
+    terms = tuple(Term(Feature(FeatureKind.SIGNAL, key), None, 0, 1, 0.5, -2) for key in signals)
     findings = Findings(PASSED, (), {}, 100, signals=signals)
     risk = rank(CALL, RUBRIC, findings, Ranker(terms=terms, intercept=-1.4))
     assert texts(risk) == ["little sign that agent asks for identity"]
@@ -84,14 +84,16 @@ def test_a_signal_is_told_by_its_tag_and_good_news_is_no_reason():
 
 def test_a_signal_about_the_end_of_a_call_says_so():
     key = "Swears: towards the end"
-    ranker = Ranker(terms=(Term(Feature(Kind.SIGNAL, key), None, 0, 1, 0.1, 2),), intercept=-1.4)
+    ranker = Ranker(
+        terms=(Term(Feature(FeatureKind.SIGNAL, key), None, 0, 1, 0.1, 2),), intercept=-1.4
+    )
     risk = rank(CALL, RUBRIC, Findings(PASSED, (), {}, 100, signals={key: 0.9}), ranker)
     assert texts(risk) == ["signs that agent swears towards the end"]
 
 
 def test_one_silence_is_one_reason():
     metrics = {"longest_dead_air": 38, "longest_silence": 38}
-    terms = tuple(Term(Feature(Kind.METRIC, key), 20, 0, 1, 0.1, 0.5) for key in metrics)
+    terms = tuple(Term(Feature(FeatureKind.METRIC, key), 20, 0, 1, 0.1, 0.5) for key in metrics)
     answers = PASSED | {"dead_air": Answer("no", Method.RULE, note="38 s of dead air")}
     ranker = Ranker(terms=terms, intercept=-1.4)
     assert texts(rank(CALL, RUBRIC, Findings(answers, (), metrics, 70), ranker)) == [
@@ -115,7 +117,8 @@ def test_a_lone_answer_moves_the_risk_only_so_far():
 
 def test_a_ranker_outlives_the_criteria_and_tags_that_it_learned_from():
     gone = tuple(
-        Term(Feature(kind, "gone"), None, 0, 1, 0.5, -3) for kind in (Kind.TAG, Kind.ANSWER)
+        Term(Feature(kind, "gone"), None, 0, 1, 0.5, -3)
+        for kind in (FeatureKind.TAG, FeatureKind.ANSWER)
     )
     risk = rank(CALL, RUBRIC, Findings(PASSED, (), {}, 100), Ranker(terms=gone, intercept=0))
     assert (risk.p_bad, risk.reasons) == (0.5, ())
@@ -123,7 +126,8 @@ def test_a_ranker_outlives_the_criteria_and_tags_that_it_learned_from():
 
 def test_ranking_dealing_and_proof_load_no_training_library():
     code = (
-        "import sys, ml.ranking.risk, ml.ranking.dealing, ml.ranking.proof, ml.ranking.agreement;"
+        "import sys, ml.ranking.risk, ml.sampling.dealing, ml.sampling.proof;"
+        "import ml.sampling.agreement;"
         "print({'torch', 'sklearn', 'transformers'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -3,12 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from ml.ranking.estimates import Review
 from ml.ranking.labels import Mark, Move
 from ml.ranking.ranker import Blend, Ranker
 from ml.ranking.risk import rank
 from ml.ranking.training import concordance, train_ranker
 from ml.ranking.wording import feature_list
+from ml.sampling.estimates import Review
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,7 @@
 import pytest
 
 from ml.assess import assess
+from ml.patterns.tags import Term
 from ml.rubric.checks import Flaw, check_rubric
 from ml.rubric.combining import combined, with_borrowed_tag
 from ml.rubric.differences import Detail, differences
@@ -18,7 +19,6 @@ from ml.rubric.file import read_rubric, write_rubric
 from ml.rubric.rows import Row, rows_of, rule_of
 from ml.rubric.rules import BadRule, parse_rule
 from ml.rubric.sentences import in_words
-from ml.tagging.tags import Term
 from tests.ml.rubric.samples import FIXTURES, STARTER, call
 
 SHIPPED = [read_rubric(p.read_text("utf-8")) for p in sorted(FIXTURES.glob("rubrics/*.yaml"))]

@@ -103,4 +103,4 @@ def test_a_language_is_a_code_in_any_case():
     assert read_rubric(STARTER_TEXT.replace("language: en", "language: EN")) == STARTER
     with pytest.raises(UnreadableFile, match="as a code") as refusal:
         read_rubric(STARTER_TEXT.replace("language: en", "language: German"))
-    assert refusal.value.place == "line 4"
+    assert refusal.value.location == "line 4"

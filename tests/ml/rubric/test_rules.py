@@ -1,8 +1,8 @@
 import pytest
 
 from ml.assess import assess
+from ml.patterns.tags import Tag
 from ml.rubric.form import Criterion, Module, Option, Rubric
-from ml.tagging.tags import Tag
 from tests.ml.rubric.samples import call, quoted
 
 TAGS = [

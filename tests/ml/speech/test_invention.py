@@ -1,7 +1,7 @@
 import pytest
 
 from ml.dialogue import Word
-from ml.speech.invention import screened
+from ml.speech.recognition.invention import screened
 
 
 def said(text, pace=0.3, start=0.0):

@@ -12,8 +12,8 @@ from werkzeug.formparser import FormDataParser
 from werkzeug.http import parse_options_header
 
 from ml.speech.audio import RATE
-from ml.speech.endpoint import Endpoint
-from ml.speech.model_files import ModelUnavailable
+from ml.speech.recognition.endpoint import Endpoint
+from ml.speech.recognition.model_files import ModelUnavailable
 from ml.speech.recording import Recording
 from ml.speech.transcriber import load_transcriber
 from tests.ml.speech.sounds import greeting, silence, write_wav

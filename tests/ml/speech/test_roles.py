@@ -1,7 +1,7 @@
 import pytest
 
 from ml.dialogue import Dialogue, Speaker, Utterance
-from ml.speech.roles import assign_roles
+from ml.speech.speakers.roles import assign_roles
 
 AGENT = "Thanks for calling. Could I have your account number? Is there anything else I can do?"
 CUSTOMER = "Hi, I was charged twice and I'd like my money back."

@@ -9,12 +9,12 @@ from ml.dialogue import Speaker
 from ml.errors import UnreadableFile
 from ml.speech.activity import Stretch
 from ml.speech.audio import RATE
-from ml.speech.model_files import ModelUnavailable, converted_model
 from ml.speech.playback import write_playback
+from ml.speech.recognition.model_files import ModelUnavailable, converted_model
+from ml.speech.recognition.whisper import Whisper
 from ml.speech.recording import Recording
 from ml.speech.transcriber import default_cache, load_transcriber
 from ml.speech.utterances import LONG_PAUSE
-from ml.speech.whisper import Whisper
 from ml.speech.windows import pack
 from tests.ml.speech.sounds import (
     BANK,
@@ -175,7 +175,9 @@ def test_once_converted_a_model_needs_neither_the_hub_nor_torch(transcriber, mon
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     program = f"""
 import sys
-from ml.speech import roles, transcriber, wer
+from ml.speech.speakers import roles
+from ml.speech import transcriber
+from ml.speech import wer
 assert not {{"numpy", "ctranslate2"}} & set(sys.modules)
 transcriber.load_transcriber("{TINY}", transcriber.default_cache())
 assert not {{"torch", "transformers"}} & set(sys.modules)

@@ -1,5 +1,5 @@
 from ml.dialogue import Word
-from ml.speech.voices import split_voices
+from ml.speech.speakers.voices import split_voices
 from ml.speech.windows import Phrase
 from tests.ml.speech.sounds import BANK, decoded, pcm, script
 

@@ -121,7 +121,7 @@ def test_bad_rows_are_reported_and_the_others_kept(saved):
     ]
     read = read_call_records(saved("\n".join(["Call id,Date", *rows])))
     assert [record.call_id for record in read.records] == ["2", "6"]
-    assert [problem.place for problem in read.problems] == ["row 2", "row 4", "row 5", "row 6"]
+    assert [problem.location for problem in read.problems] == ["row 2", "row 4", "row 5", "row 6"]
     messages = [problem.naming("calls.csv") for problem in read.problems]
     assert messages[0].startswith('calls.csv, row 2: "03/04/2026" could be 3 April or 4 March.')
     assert "4111" not in messages[3]
@@ -139,7 +139,7 @@ def test_people_come_with_their_roles_and_teams(saved):
     assert read.records == (
         Person(2, "Dana Reyes", "dana@example.org", "Billing", roles, "0101", teams),
     )
-    assert [problem.place for problem in read.problems] == ["row 3"]
+    assert [problem.location for problem in read.problems] == ["row 3"]
 
 
 @pytest.mark.parametrize(
@@ -159,6 +159,6 @@ def test_past_scores_become_percentages(saved, text):
 
 def test_a_score_off_the_scale_is_reported_and_an_unclear_scale_refused(saved):
     read = read_past_scores(saved("Call id,Score\n1,80\n2,130\n3,n/a\n4,"))
-    assert [problem.place for problem in read.problems] == ["row 3", "row 4", "row 5"]
+    assert [problem.location for problem in read.problems] == ["row 3", "row 4", "row 5"]
     with pytest.raises(UnreadableFile, match="scale is unclear"):
         read_past_scores(saved("Call id,Score\n1,4\n2,5"))

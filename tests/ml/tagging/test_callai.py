@@ -5,16 +5,16 @@ import pytest
 
 from ml.assess import Models, assess
 from ml.dialogue import Speaker
+from ml.patterns.tags import Tag
 from ml.rubric.form import Criterion, Rubric
 from ml.tagging.callai import SentenceModels, through_layers
-from ml.tagging.encoder import encoder_for
 from ml.tagging.evaluation import evaluate
 from ml.tagging.examples import Example, load_starter_examples
 from ml.tagging.hybrid import Detector
 from ml.tagging.labels import presence
 from ml.tagging.report import read_report
-from ml.tagging.tags import Tag
-from ml.tagging.training import TooFewLabels, train_sentence_models
+from ml.tagging.training.sentence_models import TooFewLabels, train_sentence_models
+from ml.text.encoder import encoder_for
 from tests.ml.rubric.samples import FIXTURES, STARTER, call, quoted
 from tests.ml.rubric.test_starter_rubric import CASES
 

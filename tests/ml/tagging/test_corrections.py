@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 
 from ml.assess import assess
+from ml.patterns.tags import Quality, Tag
 from ml.rubric.form import Criterion, Rubric
-from ml.tagging.bags import witnesses
-from ml.tagging.corrections import Given, ReviewedCall, examples_from
-from ml.tagging.encoder import encoder_for
 from ml.tagging.examples import Example
 from ml.tagging.labels import presence
-from ml.tagging.tags import Quality, Tag
-from ml.tagging.training import _usable
+from ml.tagging.training.bags import witnesses
+from ml.tagging.training.corrections import Given, ReviewedCall, examples_from
+from ml.tagging.training.sentence_models import _usable
+from ml.text.encoder import encoder_for
 from tests.ml.rubric.samples import call
 
 TAGS = [

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from ml.tagging.encoder import encoder_for
 from ml.tagging.examples import Example
-from ml.tagging.held_out import MIN_TO_JUDGE_CONTEXT, fit_taablm, lessons_of
+from ml.tagging.training.held_out import MIN_TO_JUDGE_CONTEXT, fit_taablm, lessons_of
+from ml.text.encoder import encoder_for
 
 VECTOR = np.zeros(384)
 

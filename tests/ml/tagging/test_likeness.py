@@ -1,8 +1,8 @@
-from ml.tagging.encoder import encoder_for
+from ml.patterns.scope import Scope
+from ml.patterns.tags import Tag
 from ml.tagging.hybrid import Detections
 from ml.tagging.likeness import with_lookalikes
-from ml.tagging.sightings import Scope
-from ml.tagging.tags import Tag
+from ml.text.encoder import encoder_for
 from tests.ml.rubric.samples import call
 
 APP = Tag(

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from ml.tagging.corpus import Corpus
-from ml.tagging.sequences import MIN_SENTENCES, PatternMiner, contains
+from ml.tagging.j48s.sequences import MIN_SENTENCES, PatternMiner, contains
 
 
 @pytest.mark.parametrize(

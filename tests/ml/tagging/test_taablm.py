@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 import torch
 
-from ml.tagging import neighbours
 from ml.tagging.corpus import Corpus
-from ml.tagging.encoder import ENGLISH, SentenceEncoder
-from ml.tagging.taablm import PAPER_PARTS, PARTS, TAABLM
+from ml.tagging.taablm import neighbours
+from ml.tagging.taablm.model import PAPER_PARTS, PARTS, TAABLM
+from ml.text.encoder import ENGLISH, SentenceEncoder
 
 THINGS = [
     "order",

@@ -3,7 +3,7 @@ import pytest
 from sklearn.model_selection import cross_val_score
 
 from ml.tagging.corpus import Corpus
-from ml.tagging.j48s import J48S
+from ml.tagging.j48s.tree import J48S
 from ml.tagging.logistic import LogisticTagger
 
 THINGS = [

@@ -141,7 +141,7 @@ def test_a_table_gives_each_chat_and_reports_the_one_with_a_bad_row(saved):
     read = read_transcripts(path)
     assert [(t.id, t.started_at.hour) for t in read.records] == [("a", 9), ("c", 10)]
     assert [u.start for u in read.records[0].dialogue.utterances] == [0, 30]
-    assert [problem.place for problem in read.problems] == ["row 3"]
+    assert [problem.location for problem in read.problems] == ["row 3"]
 
 
 @pytest.mark.parametrize(

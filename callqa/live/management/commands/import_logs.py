@@ -8,7 +8,7 @@ from tqdm import tqdm
 
 from callqa.live.logs import import_file, new_import
 from callqa.live.training import train
-from callqa.trained.models import Kind
+from callqa.trained.models import ModelKind
 
 
 class Command(BaseCommand):
@@ -29,7 +29,7 @@ class Command(BaseCommand):
 
             batches = [(new_import(path.name), path) for path in options["files"]]
             were_read = [import_file(batch, path, show) for batch, path in batches]
-            run = train(Kind.BOT_WARNING, show) if any(were_read) else None
+            run = train(ModelKind.BOT_WARNING, show) if any(were_read) else None
         for batch, _ in batches:
             self.stdout.write("\n  ".join([f"{batch.name}: {batch.summary}", *batch.problems]))
         if run:

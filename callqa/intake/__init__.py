@@ -1,0 +1,1 @@
+"""Taking in files, sources and tables, and pairing them into calls."""

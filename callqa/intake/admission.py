@@ -1,0 +1,195 @@
+"""A transcript or a recording starts a call, or joins the one that it belongs to."""
+
+import hashlib
+import shutil
+import uuid
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from functools import partial
+from pathlib import Path
+
+from django.db import IntegrityError, transaction
+
+from callqa.calls import lifecycle
+from callqa.calls.dialogues import dialogue_of, store_dialogue
+from callqa.calls.files import add_original, delete_originals, mute_later, originals_of, playback_of
+from callqa.calls.keys import keyed
+from callqa.calls.models import Call, Encoding, Key
+from callqa.calls.removed import WasRemoved, buried_among
+from callqa.intake import pairing
+from callqa.intake.arrival import Arrival
+from callqa.intake.retrying import retry
+from callqa.intake.tables.past_scores import attach_past_scores
+from callqa.intake.tables.records import apply_waiting_record
+from callqa.jobs.errors import StorageFailed
+from callqa.jobs.models import LEASE, Job
+from callqa.jobs.queue import enqueue
+from callqa.reviews.models import QueueEntry
+from callqa.storage.disk import flush
+from callqa.storage.scratch import scratch_folder
+from ml.dialogue import Dialogue
+from ml.redaction.masking import Redacted
+from ml.redaction.redact import redact
+from ml.speech.audio import probe
+from ml.transcripts.alignment import with_starts
+
+# Heard alone, one party's answers lack the questions that show them to be secrets.
+OTHER_HALF_WAIT = timedelta(minutes=30)
+# Any delay leaves waking the worker to the scheduler, which saves a backlog a message a file.
+UNHURRIED = timedelta(microseconds=1)
+
+
+@dataclass(frozen=True)
+class Admitted:
+    call: Call
+    # False if the call had it already.
+    is_new: bool
+
+
+def admit_transcript(arrival: Arrival, dialogue: Dialogue, own_id: str = "") -> Admitted:
+    """Two chats may run word for word alike, so the id that a file gives is part of its content."""
+    said = [(u.voice, u.text, u.start) for u in dialogue.utterances]
+    content = keyed("content", own_id, said)
+    known = pairing.same_call(arrival, content)
+    if known and not pairing.lacks_transcript(known):
+        return Admitted(known, is_new=retry(known))
+    if not known and buried_among([content]):
+        raise WasRemoved
+    redacted = redact(dialogue, names=arrival.batch.centre.masks_names)
+    add = partial(_add_transcript, arrival, redacted)
+    return _admit(arrival, content, known, pairing.lacks_transcript, add, redacted.dialogue)
+
+
+def admit_recording(arrival: Arrival, path: Path, onto: Call | None = None) -> Admitted:
+    if probe(path).channels == 2 and arrival.half:
+        arrival = arrival.with_facts(half=None)  # It holds both parties, whatever it is called.
+    side = arrival.half.channel if arrival.half else ""
+    with path.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    # The silent halves of different calls can be the same to the byte.
+    content = keyed("content", digest, *([arrival.path.name, side] if side else []))
+    lacks = partial(pairing.lacks_recording, side=side)
+    known = onto or pairing.same_call(arrival, content)
+    if known and not lacks(known):
+        return Admitted(known, is_new=retry(known))
+    if buried_among([content]):
+        raise WasRemoved
+    # Copied first, so that the database is not locked while gigabytes move.
+    with scratch_folder() as scratch:
+        copy = shutil.copyfile(path, scratch / f"copy{path.suffix.lower()}")
+        flush(copy)
+        return _admit(arrival, content, known, lacks, partial(_add_recording, arrival, copy, side))
+
+
+def _admit(
+    arrival: Arrival,
+    content: str,
+    known: Call | None,
+    lacks: Callable[[Call], bool],
+    add: Callable[[Call], None],
+    transcript: Dialogue | None = None,
+) -> Admitted:
+    fingerprint = arrival.senders_id_key or content
+    storage_key, tidying = known.storage_key if known else uuid.uuid4(), None
+    if transcript is None:
+        # Runs only if the transaction does not commit, as when this process is killed in it.
+        tidying = enqueue("intake.drop_stray_recording", key=storage_key.hex, delay=LEASE)
+    # In this order, because a commit that raises may have gone through all the same.
+    with transaction.atomic(), ExitStack() as on_failure:
+        if tidying:
+            Job.objects.filter(pk=tidying.pk).delete()
+        if call := known or pairing.partner(arrival, lacks, transcript):
+            call.lock()
+            if not lacks(call):
+                return Admitted(call, is_new=False)
+        else:
+            call = Call(fingerprint=fingerprint, storage_key=storage_key)
+        arrival.describe(call)
+        if twin := _save_unless_duplicate(call):
+            return Admitted(twin, is_new=False)
+        keys = [Key(call=call, digest=digest) for digest in {content, *arrival.keys()}]
+        Key.objects.bulk_create(keys, ignore_conflicts=True)
+        if not call.has_recording:
+            on_failure.push(partial(_drop_recording, call))
+        add(call)
+        apply_waiting_record(call, arrival.name_keys)
+        attach_past_scores(call, arrival.name_keys)
+    return Admitted(call, is_new=True)
+
+
+def _save_unless_duplicate(call: Call) -> Call | None:
+    """Gives the call that someone else made of the same file or id at the same moment, if any."""
+    try:
+        with transaction.atomic():
+            call.save()
+    except IntegrityError:
+        twin = Call.objects.filter(fingerprint=call.fingerprint).exclude(pk=call.pk).first()
+        if twin is None:
+            raise
+        return twin
+    return None
+
+
+def _drop_recording(call: Call, error_type: type[BaseException] | None, *_: object) -> None:
+    """A rolled-back call must not leave its unredacted file behind."""
+    if error_type:
+        delete_originals(call)
+
+
+@transaction.atomic
+def drop_stray_recording(storage_key: uuid.UUID) -> None:
+    call = Call.objects.select_for_update().filter(storage_key=storage_key).first()
+    if call is None or not call.has_recording:
+        delete_originals(Call(storage_key=storage_key))
+
+
+def _add_transcript(arrival: Arrival, redacted: Redacted, call: Call) -> None:
+    if redacted.dialogue.is_timed:
+        call.secret_stretches = [list(stretch) for stretch in redacted.muted]
+        mute_later(call, call.secret_stretches)
+    if not call.has_recording:
+        call.agent_channel = arrival.agent_channel or ""
+    call.save(update_fields=["secret_stretches", "agent_channel"])
+    dialogue = redacted.dialogue
+    if call.was_transcribed and not call.has_one_side:
+        dialogue = with_starts(dialogue, dialogue_of(call, list(call.utterances.all())))
+    replace_transcript(call, dialogue)
+    if call.awaits_speech and not call.awaits_other_half:
+        lifecycle.queue_recording(call, arrival.priority)
+    lifecycle.request_assessment(call, arrival.priority, None if arrival.priority else UNHURRIED)
+
+
+def _add_recording(arrival: Arrival, copy: Path, side: str, call: Call) -> None:
+    source, is_second_half = arrival.batch.source, call.has_recording
+    if call.has_transcript and not is_second_half:
+        delete_originals(call)  # One that a crash left would pass for the other party's.
+    if is_second_half and not originals_of(call):
+        # The first half was given up waiting for this one, and only its redacted copy is left.
+        with playback_of(call).local_file() as playback:
+            first = shutil.copyfile(playback, copy.with_name("first.mp3"))
+        add_original(call, first, call.sound)
+    call.keeps_original = bool(source and source.keeps_originals)
+    if not call.has_sent_transcript:
+        call.agent_channel = arrival.agent_channel or ""
+    call.save(update_fields=["keeps_original", "agent_channel"])
+    sound, wait = Call.Sound.PAIR if is_second_half else side or Call.Sound.WHOLE, None
+    if side and not is_second_half:
+        wait = OTHER_HALF_WAIT + timedelta(minutes=2 * source.minutes_between if source else 0)
+    lifecycle.recording_received(call, sound, arrival.priority, wait)
+    try:
+        add_original(call, copy, side)
+    except Exception as error:
+        raise StorageFailed from error
+
+
+def replace_transcript(call: Call, dialogue: Dialogue, transcriber: str = "") -> None:
+    if call.has_transcript:
+        for made_from_it in (QueueEntry.objects, Encoding.objects):
+            made_from_it.filter(call=call).delete()
+        call.prefills.all().delete()
+        call.utterances.all().delete()
+    if call.has_audio:
+        dialogue = replace(dialogue, duration=call.duration)
+    store_dialogue(call, dialogue, transcriber)

@@ -1,0 +1,161 @@
+"""A file becomes calls or facts about them, or a visible reason why not."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from callqa.calls.removed import NAME_OF_REMOVED_FILE, WasRemoved
+from callqa.intake.admission import Admitted, admit_recording, admit_transcript
+from callqa.intake.arrival import Arrival
+from callqa.intake.details import Details
+from callqa.intake.formats import (
+    UNKNOWN_KIND,
+    check_is_file,
+    is_recording,
+    is_table,
+    is_transcript,
+)
+from callqa.intake.masking import storable
+from callqa.intake.models import Import, ImportedFile, Outcome, TableKind
+from callqa.intake.results import ImportResult
+from callqa.intake.tables.kinds import import_table, kind_of
+from callqa.jobs.errors import describe, is_disk_full, log_failure, outage_of
+from callqa.storage.scratch import scratch_folder
+from ml.errors import UnreadableFile
+from ml.filenames import mask_name
+from ml.transcripts.read import Transcript, read_inline_audio, read_transcripts
+from ml.transcripts.vcon import InlineAudio
+
+MOST_PROBLEMS_LISTED = 1000
+
+
+def take_in(
+    batch: Import, path: Path, details: Details, *, name: str = "", priority: int = 0
+) -> ImportedFile:
+    """`name` is what the user calls the file, if not the path's own name. The file is only read.
+
+    Whatever is wrong with the file is in the result, and is never raised. An outage is raised,
+    since to call the file unusable would stop its sender from sending it again.
+    """
+    file = account_for(Arrival.of(batch, name or path.name, details, priority), path)
+    file.save()
+    return file
+
+
+def account_for(arrival: Arrival, path: Path) -> ImportedFile:
+    """Take a file in, and give the unsaved row that says what became of it."""
+    name = arrival.masked_name
+    file = ImportedFile(batch=arrival.batch, name=name, outcome=Outcome.FAILED)
+    try:
+        gave = _read(arrival, path)
+    except WasRemoved as error:
+        file.name, file.outcome = NAME_OF_REMOVED_FILE, Outcome.DUPLICATE
+        file.reason = error.naming("It")
+    except UnreadableFile as error:
+        if is_disk_full(error):
+            raise
+        file.reason = _message(error, name)
+    except Exception as error:
+        if outage_of(error):
+            raise
+        log_failure(f"Reading a file of import {arrival.batch.pk}", error)
+        file.reason = f"{name} could not be read ({describe(error)})."
+    else:
+        file.call, file.is_recording = gave.call, is_recording(path.name)
+        file.problems = [_message(error, name) for error in gave.problems[:MOST_PROBLEMS_LISTED]]
+        if gave.count:
+            file.outcome = Outcome.IMPORTED if gave.new else Outcome.DUPLICATE
+        if gave.problems or gave.count != 1 or not gave.call:
+            file.reason = gave.summary()
+    return file
+
+
+def _message(error: UnreadableFile, name: str) -> str:
+    error.location = mask_name(error.location)
+    return storable(error.naming(name))
+
+
+def _read(arrival: Arrival, path: Path) -> ImportResult:
+    check_is_file(path)
+    if is_recording(path.name):
+        return _calls([admit_recording(arrival, path)])
+    if not is_transcript(path.name):
+        raise UnreadableFile(UNKNOWN_KIND)
+    if is_table(path.name) and (kind := kind_of(arrival.batch, path)) != TableKind.UTTERANCES:
+        return import_table(arrival.batch, kind, path)
+    return _read_conversations(arrival.with_facts(half=None), path)
+
+
+def _read_conversations(arrival: Arrival, path: Path) -> ImportResult:
+    recordings, batch = read_inline_audio(path), arrival.batch
+    if len(recordings) > 1:
+        # Nothing ties each to a transcript for certain, and a wrong one would mute the wrong words.
+        numbered = enumerate(recordings, 1)
+        return _several(partial(_admit_inline, _one_of(arrival, "", n), a) for n, a in numbered)
+    try:
+        read = read_transcripts(
+            path,
+            language=arrival.language or "en",
+            agent_channel=arrival.agent_channel,
+            zone=batch.zone,
+            date_order=batch.order_of_dates,
+        )
+    except UnreadableFile:
+        if not recordings:
+            raise
+        return _calls([_admit_inline(arrival, recordings[0])])
+    problems = list(read.problems)
+    if len(read.records) + len(problems) > 1:
+        admissions = (
+            partial(_admit_conversation, _one_of(arrival, transcript.id, n), transcript)
+            for n, transcript in enumerate(read.records, 1)
+        )
+        return replace(_several(admissions), problems=problems)
+    only = _admit_conversation(arrival, read.records[0])
+    try:
+        if recordings and _admit_inline(arrival, recordings[0], only).is_new:
+            only = replace(only, is_new=True)
+    except WasRemoved:
+        pass  # The call has outlived its audio.
+    except UnreadableFile as error:
+        problems.append(UnreadableFile(f"It {error}.", location="its recording"))
+    return replace(_calls([only]), problems=problems)
+
+
+def _one_of(arrival: Arrival, own_id: str, number: int) -> Arrival:
+    call_id = own_id or f"{arrival.call_id or arrival.path.name}-{number}"
+    several = replace(arrival, details=replace(arrival.details, external_id=""), shares_file=True)
+    return several.with_facts(call_id=call_id, started_at=None, phone="")
+
+
+def _admit_conversation(arrival: Arrival, transcript: Transcript) -> Admitted:
+    arrival = arrival.with_facts(
+        call_id=transcript.id or arrival.facts.call_id,
+        started_at=transcript.started_at or arrival.facts.started_at,
+    )
+    return admit_transcript(arrival, transcript.dialogue, transcript.id)
+
+
+def _admit_inline(arrival: Arrival, audio: InlineAudio, onto: Admitted | None = None) -> Admitted:
+    with scratch_folder() as scratch:
+        path = scratch / f"inline{audio.suffix}"
+        path.write_bytes(audio.data)
+        return admit_recording(arrival, path, onto.call if onto else None)
+
+
+def _several(admissions: Iterable[Callable[[], Admitted]]) -> ImportResult:
+    """Calls that were removed are passed over, since their file may also hold new ones."""
+    admitted = []
+    for admit in admissions:
+        with suppress(WasRemoved):
+            admitted.append(admit())
+    if not admitted:
+        raise WasRemoved
+    return _calls(admitted)
+
+
+def _calls(admitted: list[Admitted]) -> ImportResult:
+    new = [each for each in admitted if each.is_new]
+    return ImportResult("call", len(admitted), len(new), call=(new or admitted)[-1].call)

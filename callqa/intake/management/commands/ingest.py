@@ -1,0 +1,199 @@
+import os
+import threading
+import time
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management import call_command
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.db import connection
+from django.utils import timezone
+from tqdm import tqdm
+
+from callqa.accounts.models import User
+from callqa.calls.models import Call, Source
+from callqa.intake.details import Details
+from callqa.intake.files import take_in
+from callqa.intake.formats import are_several_calls, is_clutter, reading_order
+from callqa.intake.models import Import, ImportedFile, Outcome, TableKind
+from callqa.intake.sources.collecting import SETTLE, Collection, ask_to_collect, source_lock
+from callqa.intake.sources.locations import Unreachable
+from callqa.jobs.errors import outage_of
+from callqa.jobs.models import Job, Lane, Worker
+from callqa.jobs.worker import run_pending
+from ml.tables.dates import DateOrder
+
+LANES = [Lane.QUICK, Lane.SPEECH]
+# Long enough for a job's last retry, and for a file that is being written to settle.
+SOON = timedelta(seconds=90)
+NO_WORKER = "No worker is running. Start `callqa serve`, or run this again with --wait."
+
+
+class Command(BaseCommand):
+    help = "Bring in recordings, transcripts and tables, from files, folders or a source."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add = parser.add_argument
+        add("paths", nargs="*", type=Path, metavar="PATH", help="files or folders")
+        add("--source", metavar="NAME", help="read the paths as this source, or else collect it")
+        add("--wait", action="store_true", help="transcribe and score here, with no server")
+        add("--agent", help="name, sign-in name or phone-system id")
+        add("--agent-channel", choices=["left", "right", "auto"], help="left, without a source")
+        add("--site", default="")
+        add("--direction", choices=Call.Direction.values, default="")
+        add("--language", default="", help="a code such as de, or auto")
+        add("--call-id", default="", help="for one call; otherwise its name")
+        add("--time", type=datetime.fromisoformat, help="such as 2027-01-31T09:14")
+        add("--table", choices=TableKind.values, default="", help="if its columns do not tell")
+        add("--date-order", choices=[order.value for order in DateOrder], default="")
+
+    def handle(self, *args: Any, paths: list[Path], **options: Any) -> None:
+        call_command("migrate", verbosity=0)
+        source = _source(options["source"]) if options["source"] else None
+        try:
+            if paths:
+                batches = [self._take_paths(paths, source, options)]
+            elif source:
+                batches = self._collect(source)
+            else:
+                raise CommandError("Name some files or folders, or a source with --source.")
+        except Exception as error:
+            if outage := outage_of(error):
+                raise CommandError(f"{outage} Files that came in will not come twice.") from None
+            raise
+        if options["wait"]:
+            _work_through(batches)
+        self._list_problems(batches)
+        tally = _tally(batches)
+        self.stdout.write(", ".join(f"{count} {state}" for state, count in tally.items()))
+        if not options["wait"] and _work_left() and not Worker.objects.alive().exists():
+            self.stderr.write(NO_WORKER)
+        if tally[Outcome.FAILED]:
+            raise SystemExit(1)
+
+    def _take_paths(self, paths: list[Path], source: Source | None, options: Any) -> Import:
+        details = _details(options, source)
+        files = sorted(_files_in(paths), key=lambda file: reading_order(file[1]))
+        if options["call_id"] and are_several_calls(name for _, name in files):
+            raise CommandError("One --call-id cannot name several calls.")
+        if not files:
+            raise CommandError("There are no files there.")
+        batch = Import.objects.create(
+            title="From the command line",
+            source=source,
+            table_kind=options["table"],
+            date_order=options["date_order"],
+        )
+        for path, name in tqdm(files, "Reading", unit="file", disable=None):
+            take_in(batch, Path(path), details, name=name)
+        return batch
+
+    def _collect(self, source: Source) -> list[Import]:
+        collection = Collection(source)
+        try:
+            with source_lock(source, wait=True):
+                collection.find()
+                taken = tqdm(collection.take(), "Reading", len(collection.unread), disable=None)
+                batches = {file.batch for file in taken}
+        except Unreachable as error:
+            raise CommandError(str(error)) from None
+        if collection.has_unsettled:
+            ask_to_collect(source, SETTLE)
+        source.refresh_from_db()
+        if source.problem:
+            self.stderr.write(source.problem)
+        self.stdout.write(f"{len(collection.unread)} new, {collection.known} seen before")
+        return list(batches)
+
+    def _list_problems(self, batches: list[Import]) -> None:
+        files = ImportedFile.objects.filter(batch__in=batches).select_related("call")
+        for file in files.in_state(Outcome.FAILED).iterator():
+            self.stderr.write(file.call.error if file.call and file.call.error else file.reason)
+        for problems in files.exclude(problems=[]).values_list("problems", flat=True):
+            self.stderr.write("\n".join(problems))
+        for file in files.filter(call__recording_state=Call.RecordingState.HALF):
+            self.stderr.write(f"{file.name} waits for the other party's file.")
+
+
+def _files_in(paths: list[Path]) -> Iterator[tuple[str, str]]:
+    """Each file's path, and its name inside the folder that was given."""
+    for path in paths:
+        if not path.is_dir():
+            yield str(path), path.name
+            continue
+        unlisted: list[OSError] = []
+        for folder, folders, files in os.walk(path, onerror=unlisted.append):
+            if Path(folder).resolve().is_relative_to(settings.HOME):
+                folders.clear()
+                continue
+            folders[:] = [name for name in folders if not is_clutter(name)]
+            for file in (Path(folder, name) for name in files if not is_clutter(name)):
+                yield str(file), file.relative_to(path).as_posix()
+        # Counted as failed files, so that their calls do not go missing unnoticed.
+        yield from ((error.filename, Path(error.filename).name) for error in unlisted)
+
+
+def _details(options: Any, source: Source | None) -> Details:
+    time, channel = options["time"], options["agent_channel"] or ("auto" if source else "left")
+    if time and timezone.is_naive(time):
+        time = timezone.make_aware(time, source.zone if source else None)
+    return Details(
+        agent=_agent(options["agent"]) if options["agent"] else None,
+        agent_channel=None if channel == "auto" else channel,  # type: ignore[arg-type]
+        site=options["site"][:100],
+        external_id=options["call_id"],
+        started_at=time,
+        direction=options["direction"],
+        language=options["language"].lower()[:10],
+    )
+
+
+def _source(name: str) -> Source:
+    if source := Source.objects.filter(name__iexact=name).first():
+        return source
+    known = ", ".join(Source.objects.values_list("name", flat=True)) or "none yet"
+    raise CommandError(f'There is no source "{name}". Those on the Sources page: {known}.')
+
+
+def _agent(label: str) -> User:
+    match list(User.objects.filter(is_agent=True).known_as(label)[:2]):
+        case [agent]:
+            return agent
+        case []:
+            raise CommandError(f'No agent is known as "{label}". Add them on the People page.')
+        case _:
+            raise CommandError(f'Several agents are known as "{label}". Use a sign-in name or id.')
+
+
+def _tally(batches: list[Import]) -> dict[str, int]:
+    return ImportedFile.objects.filter(batch__in=batches).tally()
+
+
+def _work_left() -> bool:
+    soon = timezone.now() + SOON
+    return Job.objects.unfinished().filter(lane__in=LANES, run_at__lt=soon).exists()
+
+
+def _work_through(batches: list[Import]) -> None:
+    finished = threading.Event()
+    waiting = _tally(batches)[Outcome.WAITING]
+    with tqdm(total=waiting, desc="Scoring", unit="file", disable=None) as bar:
+
+        def show_progress() -> None:
+            while not bar.disable and not finished.wait(1):
+                bar.update(waiting - _tally(batches)[Outcome.WAITING] - bar.n)
+            connection.close()
+
+        watcher = threading.Thread(target=show_progress, daemon=True)
+        watcher.start()
+        try:
+            run_pending(LANES)
+            while _tally(batches)[Outcome.WAITING] and _work_left():
+                time.sleep(0.5)
+                run_pending(LANES)
+        finally:
+            finished.set()
+            watcher.join()

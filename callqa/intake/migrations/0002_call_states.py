@@ -1,0 +1,23 @@
+from django.db import migrations
+from django.db.models import Q
+
+
+def fill(apps, schema_editor):
+    alias = schema_editor.connection.alias
+    calls = apps.get_model("calls", "Call").objects.using(alias)
+    files = apps.get_model("pipeline", "ImportedFile").objects.using(alias)
+    calls.filter(revision__gt=0, transcriber="").update(transcript_state="sent")
+    calls.filter(revision__gt=0).exclude(transcriber="").update(transcript_state="transcribed")
+    calls.filter(has_audio=True).update(recording_state="stored")
+    waiting = calls.filter(has_audio=False).exclude(sound="")
+    waiting.update(recording_state="queued")
+    waiting.filter(sound__in=["left", "right"]).update(recording_state="half")
+    failed_files = files.filter(is_recording=True, outcome="failed").values("call")
+    failed = Q(state="failed", revision=0) | Q(pk__in=failed_files)
+    waiting.filter(failed).update(recording_state="stuck")
+
+
+class Migration(migrations.Migration):
+    dependencies = [("pipeline", "0001_initial"), ("calls", "0004_states")]
+
+    operations = [migrations.RunPython(fill, migrations.RunPython.noop)]

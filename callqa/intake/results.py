@@ -1,0 +1,38 @@
+"""What a file that was read gave."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import TypeVar
+
+from django.template.defaultfilters import pluralize
+
+from callqa.calls.models import Call
+from ml.errors import UnreadableFile
+
+T = TypeVar("T")
+# Few enough for one query's parameters, and for a transaction that keeps nobody waiting.
+CHUNK = 400
+
+
+@dataclass(frozen=True)
+class ImportResult:
+    noun: str
+    count: int
+    new: int
+    problems: Sequence[UnreadableFile] = ()
+    call: Call | None = None
+
+    def summary(self) -> str:
+        """For example: 12 call records, 2 known already; 1 left out."""
+        noun = "people" if self.noun == "person" and self.count != 1 else self.noun
+        text = f"{self.count:,} {noun}{'' if noun == 'people' else pluralize(self.count)}"
+        if known := self.count - self.new:
+            text += f", {known:,} known already"
+        return f"{text}; {len(self.problems):,} left out." if self.problems else f"{text}."
+
+
+def in_chunks(items: Iterable[T]) -> Iterator[list[T]]:
+    rest = iter(items)
+    while chunk := list(islice(rest, CHUNK)):
+        yield chunk

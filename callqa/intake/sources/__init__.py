@@ -1,0 +1,1 @@
+"""Folders and buckets from which files are collected."""

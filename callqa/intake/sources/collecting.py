@@ -1,0 +1,223 @@
+"""Bringing in a source's new files. A file that was seen before, unchanged, is not opened."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from time import monotonic, time
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from callqa.accounts.models import User
+from callqa.calls.keys import keyed
+from callqa.calls.models import Call, Source
+from callqa.intake.arrival import Arrival
+from callqa.intake.details import Details
+from callqa.intake.files import account_for
+from callqa.intake.formats import is_table, reading_order
+from callqa.intake.models import Import, ImportedFile, Outcome
+from callqa.intake.results import in_chunks
+from callqa.intake.retrying import retry, stuck_recordings
+from callqa.intake.sources.locations import Bucket, Entry, Folder, Unreachable, open_location
+from callqa.jobs.models import Job, JobQuerySet
+from callqa.jobs.queue import enqueue, job_key
+from callqa.locks import Locked, exclusive
+from callqa.notices.inbox import notify
+from ml.errors import UnreadableFile
+
+# A phone system writes in bursts, which for a low bit rate can be half a minute apart.
+SETTLE = timedelta(seconds=60)
+# A busy system's call records are added to all day, and would never settle.
+TABLE_PATIENCE = timedelta(minutes=10)
+# A backlog is taken in turns this long, between which its calls are assessed.
+TURN_SECONDS = 20
+STILL_WRITTEN = "It is still being written."
+BEING_READ = "It is being read."
+CRASHES = "stopped the worker that was reading it, and was set aside"
+
+
+@dataclass(frozen=True, slots=True)
+class _Unread:
+    entry: Entry
+    path_key: str
+    # Its row from an earlier scan, which said that it waits.
+    waiting: int | None
+
+
+class Collection:
+    """One scan of a source. `find` lists what is new, and `take` brings it in."""
+
+    def __init__(self, source: Source, attempt: int = 1) -> None:
+        self.source = source
+        # After a crash each file is marked before it is opened, so that a second finds the culprit.
+        self._marks_files, self._sets_aside = attempt > 1, attempt > 2
+        # Made with the first new file, so that an empty scan leaves nothing behind.
+        self.batch: Import | None = None
+        self.known = 0
+        self.has_unsettled = False
+        self.unread: list[_Unread] = []
+        self._location: Folder | Bucket
+
+    def find(self) -> None:
+        try:
+            self._location = open_location(self.source.location)
+            for entries in in_chunks(self._location.entries()):
+                self._sort_out(entries)
+        except Unreachable as error:
+            self._note(str(error))
+            raise
+        self.unread.sort(key=lambda file: reading_order(file.entry.name))
+        self._note(" ".join(self._location.problems[:5]))
+        if not self._location.problems:
+            self._forget_vanished()
+
+    def _sort_out(self, entries: list[Entry]) -> None:
+        by_key = {keyed("path", self.source.pk, entry.name): entry for entry in entries}
+        rows = ImportedFile.objects.filter(path_key__in=by_key).order_by()
+        read, waiting = set(), {}
+        for pk, key, stamp, outcome in rows.values_list("pk", "path_key", "stamp", "outcome"):
+            if outcome == Outcome.WAITING:
+                waiting[key] = pk
+            elif stamp == by_key[key].stamp:
+                read.add(key)
+        self.known += len(read)
+        self.unread += [_Unread(e, k, waiting.get(k)) for k, e in by_key.items() if k not in read]
+
+    def _forget_vanished(self) -> None:
+        """A file that waited and has gone was renamed, and is counted under its new name."""
+        rows = ImportedFile.objects.filter(outcome=Outcome.WAITING, batch__source=self.source)
+        gone = set(rows.values_list("pk", flat=True)) - {file.waiting for file in self.unread}
+        for chunk in in_chunks(gone):
+            vanished = ImportedFile.objects.filter(pk__in=chunk)
+            batches = set(vanished.values_list("batch", flat=True))
+            vanished.delete()
+            Import.objects.filter(pk__in=batches, files=None).delete()
+
+    def _note(self, problem: str) -> None:
+        stored = Source.objects.filter(pk=self.source.pk)
+        if problem and stored.filter(problem="").exists():
+            text = f'The source "{self.source}" cannot be read in full'
+            notify(User.objects.filter(is_admin=True), text, self.source.get_absolute_url())
+        stored.update(problem=problem, collected_at=timezone.now())
+
+    def take(self) -> Iterator[ImportedFile]:
+        for file in self.unread:
+            try:
+                row = self._take(file)
+            except Unreachable as error:
+                self._note(str(error))
+                raise
+            yield row
+
+    def _take(self, file: _Unread) -> ImportedFile:
+        rows = ImportedFile.objects.select_related("batch__source")
+        earlier = rows.filter(pk=file.waiting).first() if file.waiting else None
+        batch = earlier.batch if earlier else self._batch()
+        arrival = Arrival.of(batch, file.entry.name, Details(agent_channel=None))
+        row = ImportedFile(batch=batch, name=arrival.masked_name)
+        if _has_settled(file.entry, earlier):
+            try:
+                if self._sets_aside and earlier and earlier.reason == BEING_READ:
+                    raise UnreadableFile(CRASHES)
+                if self._marks_files:
+                    row.outcome, row.reason = Outcome.WAITING, BEING_READ
+                    file = replace(file, waiting=_save(row, file).pk)
+                with self._location.fetch(file.entry) as path:
+                    row = account_for(arrival, path)
+            except UnreadableFile as error:
+                row.outcome, row.reason = Outcome.FAILED, error.naming(row.name)
+        else:
+            row.outcome, row.reason, self.has_unsettled = Outcome.WAITING, STILL_WRITTEN, True
+        return _save(row, file)
+
+    def _batch(self) -> Import:
+        if self.batch is None:
+            self.batch = Import.objects.create(title=self.source.name, source=self.source)
+        return self.batch
+
+
+def _save(row: ImportedFile, file: _Unread) -> ImportedFile:
+    row.pk, row.path_key, row.stamp = file.waiting, file.path_key, file.entry.stamp
+    row.save()
+    return row
+
+
+def _has_settled(entry: Entry, earlier: ImportedFile | None) -> bool:
+    if entry.modified is None or time() - entry.modified >= SETTLE.total_seconds():
+        return True
+    if earlier is None:
+        return False
+    waited = timezone.now() - earlier.batch.started_at
+    # The file server's clock may be ahead of this one, and then only watching the file tells.
+    is_unchanged = earlier.stamp == entry.stamp and entry.modified > time()
+    return (is_unchanged and waited > SETTLE) or (is_table(entry.name) and waited > TABLE_PATIENCE)
+
+
+def collect_for_a_turn(source: Source, job: Job) -> None:
+    collection = Collection(source, job.attempts)
+    # The source's page says why it is unreachable, and whoever holds the lock is collecting it.
+    with suppress(Unreachable, Locked), source_lock(source, wait=False):
+        began = monotonic()
+        collection.find()
+        # A turn outlasts its listing, or a very large source would get nowhere.
+        ends = monotonic() + max(TURN_SECONDS, 3 * (monotonic() - began))
+        collection.batch = Import.objects.filter(source=source, is_unfinished=True).first()
+        for done, _ in enumerate(collection.take(), 1):
+            job.report(done / len(collection.unread), f"{len(collection.unread) - done:,} to go")
+            if monotonic() > ends and done < len(collection.unread):
+                if collection.batch:
+                    collection.batch.is_unfinished = True
+                    collection.batch.save(update_fields=["is_unfinished"])
+                ask_to_collect(source)
+                return
+        source.imports.filter(is_unfinished=True).update(is_unfinished=False)
+        if collection.has_unsettled:
+            ask_to_collect(source, SETTLE)
+
+
+def source_lock(source: Source, *, wait: bool) -> AbstractContextManager[None]:
+    """Keeps the command line and a worker from listing the same files twice."""
+    return exclusive(f"source-{source.pk}", wait=wait)
+
+
+def ask_to_collect(source: Source, delay: timedelta | None = None) -> None:
+    # Behind the calls that are waiting to be assessed, which share its worker.
+    enqueue("intake.collect", source=source.pk, priority=-1, delay=delay)
+
+
+def collections_of(source: Source) -> JobQuerySet:
+    return Job.objects.filter(key=job_key("intake.collect", {"source": source.pk}))
+
+
+def ask_for_due_sources() -> None:
+    now = timezone.now()
+    for source in Source.objects.filter(minutes_between__gt=0):
+        # Due sources are looked for once a minute, so half of one is allowed for.
+        pause = timedelta(minutes=source.minutes_between - 0.5)
+        if source.collected_at is None or now - source.collected_at >= pause:
+            ask_to_collect(source)
+
+
+@transaction.atomic
+def read_again(files: QuerySet[ImportedFile], source: Source) -> int:
+    """Have the next scan open these files again, as after a change to the source's settings."""
+    count = files.exclude(path_key="").update(
+        outcome=Outcome.WAITING, reason="It will be read again.", problems=[], call=None
+    )
+    if count:
+        ask_to_collect(source)
+    return count
+
+
+def retry_failed(batch: Import, files: QuerySet[ImportedFile]) -> int:
+    """Gives the number of files that must be sent again, because CallQA keeps no copy of them."""
+    failed_calls = Call.objects.filter(pk__in=files.values("call"), state=Call.State.FAILED)
+    stuck = Call.objects.filter(pk__in=stuck_recordings().filter(pk__in=files).values("call"))
+    for call in [*failed_calls, *stuck]:
+        retry(call)
+    is_lost = Q(outcome=Outcome.FAILED) | Q(outcome=Outcome.IMPORTED, call__in=failed_calls.all())
+    if batch.source:
+        read_again(files.filter(is_lost | ~Q(problems=[])), batch.source)
+    return files.filter(is_lost).count()

@@ -1,0 +1,1 @@
+"""Importing call records, past scores and people from tables."""

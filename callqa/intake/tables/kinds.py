@@ -1,0 +1,77 @@
+"""What a table holds, told by its columns, and who may bring it in."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from callqa.intake.models import Import, TableKind
+from callqa.intake.results import ImportResult
+from callqa.intake.tables.past_scores import import_past_scores
+from callqa.intake.tables.people import import_people
+from callqa.intake.tables.records import import_records
+from ml.errors import UnreadableFile
+from ml.tables import call_records, past_scores, people
+from ml.tables.columns import Synonyms, read_table
+from ml.transcripts import utterance_table
+
+
+def kind_of(batch: Import, path: Path) -> TableKind:
+    """The kind that explains most of the columns."""
+    if batch.table_kind:
+        return TableKind(batch.table_kind)
+    mapping = batch.source.columns if batch.source else {}
+    records = _columns(path, call_records.COLUMNS)
+    utterances = _columns(path, utterance_table.COLUMNS)
+    scores, persons = _columns(path, past_scores.COLUMNS), _columns(path, people.COLUMNS)
+    fits = {TableKind.RECORDS: float(len(records))}
+    named = 0
+    if mapping:
+        with suppress(UnreadableFile):
+            mapped = read_table(path, call_records.COLUMNS, needs=[], columns=mapping)
+            named = sum(not mapping.get(field, "").isdecimal() for field in mapped.positions)
+            fits[TableKind.RECORDS] = max(named, len(records))
+    # A column called "Line" or "Result" is weak evidence: call records have those too.
+    if "text" in utterances:
+        says_who = utterances.keys() & {"speaker", "role"} and "called" not in records
+        fits[TableKind.UTTERANCES] = len(utterances) + (2.5 if says_who else 0)
+    if "score" in scores and scores.keys() & {"call_id", "file_name"}:
+        is_plain = "reviewer" in scores or "score" in scores["score"].casefold()
+        fits[TableKind.SCORES] = len(scores) + (2.5 if is_plain else 0.5)
+    names_calls = records.get("call_id", "id").casefold() != "id" or "file_name" in records
+    if persons.keys() & {"name", "last_name", "email"} and not names_calls:
+        is_timed = records.keys() & {"started_at", "direction"}
+        fits[TableKind.PEOPLE] = len(persons) + (0 if is_timed else 0.5)
+    kind = max(fits, key=fits.__getitem__)
+    # A lone "Agent" is more likely the first speaker of a transcript than a header.
+    known = {cell.casefold() for found in (records, utterances, persons) for cell in found.values()}
+    return kind if known - {"agent"} or named else _headless_kind(path)
+
+
+def _columns(path: Path, synonyms: Synonyms) -> Mapping[str, str]:
+    table = read_table(path, synonyms, needs=[])
+    return {field: table.header[position] for field, position in table.positions.items()}
+
+
+def _headless_kind(path: Path) -> TableKind:
+    """Without a header, a speaker and a text are a transcript, and more are a phone system's."""
+    is_narrow = len(read_table(path, {}, needs=[]).header) <= 2
+    return TableKind.UTTERANCES if is_narrow else TableKind.RECORDS
+
+
+def import_table(batch: Import, kind: TableKind, path: Path) -> ImportResult:
+    gave = _importer(batch, kind)(batch, path)
+    if not gave.count and not gave.problems:
+        raise UnreadableFile("has no rows below its header")
+    return gave
+
+
+def _importer(batch: Import, kind: TableKind) -> Callable[[Import, Path], ImportResult]:
+    if kind == TableKind.RECORDS:
+        if not (batch.is_by_admin or (batch.started_by and batch.started_by.supervises_all)):
+            raise UnreadableFile(
+                "holds call records, which only an admin or a supervisor of every team may import"
+            )
+        return import_records
+    if not batch.is_by_admin:
+        raise UnreadableFile(f"holds {kind.label.lower()}, which only an admin may import")
+    return import_people if kind == TableKind.PEOPLE else import_past_scores

@@ -1,0 +1,45 @@
+import uuid
+from datetime import timedelta
+
+from callqa.accounts.models import User
+from callqa.calls.models import Source
+from callqa.intake.admission import drop_stray_recording
+from callqa.intake.agents import match_waiting_calls
+from callqa.intake.retrying import delete_leftovers, delete_old_records
+from callqa.intake.sources.collecting import ask_for_due_sources, collect_for_a_turn
+from callqa.jobs.models import Job
+from callqa.jobs.registry import job
+
+
+@job("intake.match_agents", every=timedelta(minutes=5))
+def match_agents(this: Job, label: str = "", by: int | None = None) -> None:
+    assigner = User.objects.filter(pk=by).first() if by else None
+    for done, _ in enumerate(match_waiting_calls(label, assigner), 1):
+        this.report(0, f"{done:,} calls")
+
+
+def _note_failure(collection: Job, error: str) -> None:
+    problem = f"The last collection did not finish. {error}"
+    Source.objects.filter(pk=collection.arguments["source"]).update(problem=problem)
+
+
+@job("intake.collect", on_failure=_note_failure)
+def collect(this: Job, source: int) -> None:
+    if found := Source.objects.filter(pk=source).first():
+        collect_for_a_turn(found, this)
+
+
+@job("intake.collect_due", every=timedelta(minutes=1))
+def collect_due(_: Job) -> None:
+    ask_for_due_sources()
+
+
+@job("intake.drop_stray_recording")
+def drop_stray(_: Job, key: str) -> None:
+    drop_stray_recording(uuid.UUID(key))
+
+
+@job("intake.delete_leftovers", every=timedelta(hours=1))
+def tidy(_: Job) -> None:
+    delete_leftovers()
+    delete_old_records()

@@ -1,0 +1,49 @@
+"""Assessing reviewed calls as if they were new.
+
+On a call that they learned from, sentence models look far better than they will on the next one.
+So each version keeps two stand-ins, each trained without one half of its calls (cross-fitting).
+"""
+
+import json
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from callqa.learning.gate import half_of
+from callqa.trained.loading import load_sentence_models, with_chosen_detectors
+from callqa.trained.models import ModelKind, current
+from ml.assess import Models
+from ml.assessment import Method
+
+if TYPE_CHECKING:
+    from ml.tagging.callai import SentenceModels
+
+CALLS_FILE = "calls.json"
+
+
+def save_stand_ins(
+    folder: Path, stand_ins: Sequence["SentenceModels | None"], learned_from: Collection[str]
+) -> None:
+    (folder / CALLS_FILE).write_text(json.dumps(sorted(learned_from)), encoding="utf-8")
+    for half, models in enumerate(stand_ins):
+        if models:
+            models.save(folder / f"without-half-{half}")
+
+
+def cross_fitted_models(
+    unreliable: frozenset[tuple[str, Method]] = frozenset(),
+) -> Callable[[int], Models]:
+    """By call id, the current sentence models or, if they learned from it, their stand-in."""
+    version = current(ModelKind.SENTENCES)
+    whole = with_chosen_detectors(load_sentence_models(version.folder)) if version else None
+    models = Models(whole, unreliable=unreliable)
+    if not (whole and version and (version.folder / CALLS_FILE).exists()):
+        return lambda call: models
+    seen = set(json.loads((version.folder / CALLS_FILE).read_bytes()))
+    folders = [version.folder / f"without-half-{half}" for half in range(2)]
+    stand_ins = [
+        replace(models, sentences=with_chosen_detectors(whole.load(f)) if f.exists() else None)
+        for f in folders
+    ]
+    return lambda call: stand_ins[half_of(call)] if str(call) in seen else models

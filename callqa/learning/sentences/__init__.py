@@ -1,0 +1,1 @@
+"""Training the sentence models from a centre's labels and reviews."""

@@ -1,0 +1,81 @@
+"""The gate's figures for sentence models: against people's answers, and against their labels."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from callqa.learning.gate import Figure
+from callqa.learning.sentences.training_set import SentenceSet, call_of
+from callqa.scoring.assessment import load_calls
+from callqa.trained.loading import with_chosen_detectors
+from ml.assess import Models
+from ml.assessment import NOT_APPLICABLE, UNSURE, Method
+from ml.tagging.callai import SentenceModels
+from ml.tagging.evaluation import evaluate
+from ml.tagging.training.implied_labels import tags_read
+
+MIN_REVIEWS = 10
+MIN_SENTENCES = 30
+# Reviewers touch mostly what the current model got wrong, so on those answers alone any change
+# would look good. An answer left standing earns a model nothing, but overturning it costs this.
+OVERTURNING_COST = 0.5
+UNSURE_COST = 0.5
+ANSWERS = "Reviewers' answers matched"
+LABELS = "F1 on labelled sentences"
+
+# A candidate, and calls that it did not learn from.
+Turn = tuple[SentenceModels | None, SentenceSet]
+
+
+def figures(current: SentenceModels | None, turns: Sequence[Turn]) -> list[Figure]:
+    """Only those that rest on enough."""
+    rivals = [
+        [(models and with_chosen_detectors(models), calls) for models, calls in side]
+        for side in ([(current, calls) for _, calls in turns], turns)
+    ]
+    reviews = sum(len(calls.reviews) for _, calls in turns)
+    labelled = [example for _, calls in turns for example in calls.labelled]
+    measures = [
+        (ANSWERS, _answers_matched, reviews, reviews >= MIN_REVIEWS),
+        (LABELS, _labels_matched, len(set(map(call_of, labelled))), len(labelled) >= MIN_SENTENCES),
+    ]
+    found = []
+    for title, measure, calls, is_enough in measures:
+        old, new = map(measure, rivals) if is_enough else (None, None)
+        if old is not None and new is not None:
+            found.append(Figure(title, old, new, calls, in_turn=len(turns) > 1))
+    return found
+
+
+def _answers_matched(turns: Sequence[Turn]) -> float | None:
+    given, cost = 0, 0.0
+    for models, held_out in turns:
+        rubric = held_out.rubric
+        criteria = [c for c in rubric.criteria if c.method != Method.PERSON and tags_read(c)]
+        calls = [review.call for review, _ in held_out.reviews]
+        again = load_calls(calls, lambda _, models=models: Models(models))  # type: ignore[misc]
+        for (_, call), loaded in zip(held_out.reviews, again, strict=True):
+            answers = loaded.form(rubric).answers
+            for criterion in criteria:
+                human = call.answers.get(criterion.key)
+                if human and (human.value == NOT_APPLICABLE or criterion.option(human.value)):
+                    machine = answers[criterion.key]
+                    miss = UNSURE_COST if machine == UNSURE else machine != human.value
+                    cost += miss * (1 if human.is_touched else OVERTURNING_COST)
+                    given += human.is_touched
+    return 1 - cost / given if given else None
+
+
+def _labels_matched(turns: Sequence[Turn]) -> float | None:
+    merits = []
+    for models, held_out in turns:
+        examples = held_out.labelled
+        if models and models.report.encoder != held_out.encoder.name:
+            examples = [replace(e, vector=None, before_vector=None) for e in examples]
+        if (merit := evaluate(models, held_out.rubric, examples)) is not None:
+            merits.append((merit, len(examples)))
+    if not merits:
+        return None
+    values, sizes = zip(*merits, strict=True)
+    return float(np.average(values, weights=sizes))

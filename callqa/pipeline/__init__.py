@@ -1,1 +1,0 @@
-"""Intake, and the stages that carry a call from file to queue."""

@@ -1,0 +1,116 @@
+"""A call's row in the lists, derived from its pre-filled form and its review."""
+
+from collections.abc import Mapping, Sequence
+
+from django.dispatch import Signal
+
+from callqa.calls.models import Call
+from callqa.reviews.models import Prefill, QueueEntry, Reranking, Review
+from callqa.reviews.scale import Scale, apart, machine_sort_key
+from ml.rubric.arithmetic import hidden_criteria, score
+from ml.rubric.form import AutoFail, Criterion, Rubric, Severity
+
+SEVERITIES = {severity: level for level, severity in enumerate(Severity, start=1)}
+REASONS_SHOWN = 3
+_DERIVED = [f.name for f in QueueEntry._meta.fields if f.name not in ("call", "chance", "drawn")]
+
+# Sent with `standings`, their `prefills` and the live `reviews` by call. Reports follow it.
+entries_refreshed = Signal()
+
+
+def refresh_entry(call: Call) -> None:
+    """Call this in the transaction of anything that changes what a list would show."""
+    refresh_entries([call])
+
+
+def refresh_entries(calls: Sequence[Call]) -> None:
+    live = Review.objects.live().filter(call__in=calls).prefetch_related("answers")
+    reviews = {review.call_id: review for review in live}
+    prefills = Prefill.objects.filter(call__in=calls, is_current=True).prefetch_related("version")
+    rerankings = {each.call_id: each for each in Reranking.objects.filter(call__in=calls)}
+    scale, by_id = Scale(), {call.pk: call for call in calls}
+    entries = [
+        _entry(by_id[p.call_id], p, reviews.get(p.call_id), rerankings.get(p.call_id), scale)
+        for p in prefills
+    ]
+    QueueEntry.objects.bulk_create(
+        entries, update_conflicts=True, unique_fields=["call"], update_fields=_DERIVED
+    )
+    entries_refreshed.send(QueueEntry, entries=entries, prefills=prefills, reviews=reviews)
+
+
+def _entry(
+    call: Call, prefill: Prefill, review: Review | None, reranking: Reranking | None, scale: Scale
+) -> QueueEntry:
+    entry = QueueEntry(
+        call=call,
+        agent_id=call.agent_id,
+        team_id=call.team_id,
+        site=call.site,
+        external_id=call.external_id,
+        date=call.date,
+        date_is_known=call.started_at is not None,
+        duration=call.duration,
+        state=QueueEntry.State.OPEN,
+        reviewer_id=review.reviewer_id if review else None,
+        automatic_score=prefill.score,
+        risk=prefill.risk,
+    )
+    rubric = prefill.version.rubric
+    if review and review.is_submitted:
+        _fill_from_review(entry, rubric, review, scale)
+    else:
+        _fill_from_machine(entry, rubric, prefill)
+        if reranking:
+            entry.sort_key, entry.reranked = reranking.sort_key, reranking.kind
+    if review and review.is_draft:
+        entry.state = QueueEntry.State.IN_REVIEW
+        entry.held_until = review.held_until
+    if reason := call.not_scorable or _nothing_to_score(prefill, review):
+        entry.state, entry.reasons = QueueEntry.State.NOT_SCORABLE, [reason]
+        entry.score, entry.has_auto_fail, entry.sort_key = None, False, 0
+    if entry.score is not None:
+        entry.is_passed = entry.score >= rubric.pass_mark
+    return entry
+
+
+def _nothing_to_score(prefill: Prefill, review: Review | None) -> str:
+    if review and review.is_submitted:
+        return "every criterion is N/A" if review.score is None else ""
+    return prefill.unscorable
+
+
+def _fill_from_machine(entry: QueueEntry, rubric: Rubric, prefill: Prefill) -> None:
+    entry.score = prefill.score
+    entry.has_auto_fail = bool(prefill.suspected_auto_fails)
+    entry.severity = _gravest(failed_criteria(rubric, prefill.values))
+    entry.reasons = prefill.reasons[:REASONS_SHOWN]
+    entry.sort_key = apart(machine_sort_key(prefill), prefill.call_id)
+
+
+def _fill_from_review(entry: QueueEntry, rubric: Rubric, review: Review, scale: Scale) -> None:
+    values = review.values
+    failed = failed_criteria(rubric, values)
+    entry.state = QueueEntry.State.REVIEWED
+    entry.score = review.score
+    entry.has_auto_fail = bool(score(rubric, values).auto_fails)
+    entry.severity = _gravest(failed)
+    entry.reasons = [failure_of(criterion) for criterion in failed[:REASONS_SHOWN]]
+    entry.sort_key = apart(scale.sort_key_of_score(review.score or 0), review.call_id)
+
+
+def failed_criteria(rubric: Rubric, values: Mapping[str, str]) -> list[Criterion]:
+    """Auto-fails first, and then the gravest."""
+    hidden = hidden_criteria(rubric, values)
+    failed = [
+        c for c in rubric.criteria if values.get(c.key) == c.worst.key and c.key not in hidden
+    ]
+    return sorted(failed, key=lambda c: (c.auto_fail == AutoFail.NONE, -SEVERITIES[c.severity]))
+
+
+def failure_of(criterion: Criterion) -> str:
+    return criterion.failure or f"{criterion.title}: {criterion.worst.title}"
+
+
+def _gravest(failed: list[Criterion]) -> int:
+    return max((SEVERITIES[criterion.severity] for criterion in failed), default=0)

@@ -1,0 +1,1 @@
+"""The stages that carry a stored call to the queue: transcribing and assessing."""

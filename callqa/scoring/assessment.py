@@ -1,0 +1,68 @@
+"""Assessing stored calls. The worker, training, the gate and the editor's trial all do it here."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from callqa.calls.dialogues import dialogue_of, rows_of_calls
+from callqa.calls.models import Call, Utterance
+from callqa.calls.vectors import vectors_of
+from callqa.judge.stored import StoredJudgements
+from callqa.reviews.models import Review
+from callqa.reviews.prefills import prefill_of, store_prefills
+from callqa.rubrics.scopes import left_unscored, version_for, versions_in_use
+from callqa.trained.loading import current_models
+from ml.assess import Assessor, Form, Models
+from ml.assessment import Assessment
+from ml.rubric.form import Rubric
+
+CALLS_AT_ONCE = 50
+
+
+@dataclass(frozen=True)
+class LoadedCall:
+    """A stored call with everything that the slow stages have stored about it."""
+
+    call: Call
+    rows: Sequence[Utterance]
+    assessor: Assessor
+    judgements: StoredJudgements
+
+    def assess(self, rubric: Rubric, *, explain: bool = True) -> Assessment:
+        judgements = self.judgements.of(self.call, self.rows, rubric)
+        return self.assessor.assess(rubric, judgements, explain=explain)
+
+    def form(self, rubric: Rubric) -> Form:
+        return self.assessor.form(rubric, self.judgements.of(self.call, self.rows, rubric))
+
+
+def load_calls(calls: Sequence[Call], models_for: Callable[[int], Models]) -> Iterator[LoadedCall]:
+    """In the order given, a batch at a time. `models_for` takes a call's id."""
+    for first in range(0, len(calls), CALLS_AT_ONCE):
+        batch = calls[first : first + CALLS_AT_ONCE]
+        rows, judgements = rows_of_calls(batch), StoredJudgements(batch)
+        models = {call.pk: models_for(call.pk) for call in batch}
+        # Models that are used together share one encoder.
+        encoder = next((m.sentences.encoder for m in models.values() if m.sentences), None)
+        vectors = vectors_of(batch, rows, encoder) if encoder else {}
+        for call in batch:
+            dialogue = dialogue_of(call, rows[call.pk])
+            assessor = Assessor(dialogue, models[call.pk], vectors.get(call.pk), call.fields)
+            yield LoadedCall(call, rows[call.pk], assessor, judgements)
+
+
+def assess_calls(ids: Sequence[int]) -> None:
+    """Give each call a new pre-filled form from the current models."""
+    in_use, current = versions_in_use(), current_models()
+    reviews = Review.objects.live().filter(call__in=ids).select_related("prefill__version")
+    # A review keeps the version under which it was begun.
+    pinned = {review.call_id: review.prefill.version for review in reviews}
+    calls, prefills = list(Call.objects.with_transcript().filter(pk__in=ids)), []
+    for loaded in load_calls(calls, lambda _: current.models):
+        call = loaded.call
+        if version := pinned.get(call.pk) or version_for(call, in_use):
+            found = loaded.assess(version.rubric)
+            prefills.append(prefill_of(call, loaded.rows, version, found, current.versions))
+        else:
+            prefills.append(prefill_of(call, [], in_use[-1], left_unscored(in_use[-1].rubric), {}))
+    store_prefills(prefills)
+    StoredJudgements(calls).follow(prefills)

@@ -1,0 +1,58 @@
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+
+from callqa.judge.backends import base_model
+from callqa.trained.starter import starter_folder
+from ml.speech.recognition.model_files import converted_model
+from ml.speech.transcriber import DEFAULT_MODEL, default_cache
+
+PARTS = ("speech", "english", "multilingual", "judge")
+
+
+class Command(BaseCommand):
+    help = "Fetch every model that the settings name, after which CallQA needs no internet."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "--without", nargs="+", default=[], choices=PARTS, help="models that you will not use"
+        )
+
+    def handle(self, *args: str, **options: Any) -> None:
+        from huggingface_hub.constants import HF_HUB_CACHE
+
+        failed = []
+        for part, title, fetch in _models():
+            if part in options["without"]:
+                continue
+            self.stdout.write(title)
+            self.stdout.flush()
+            try:
+                fetch()
+            except Exception as error:
+                self.stderr.write(f"  {error}")
+                failed.append(title)
+        if failed:
+            raise CommandError(f"These could not be fetched: {'; '.join(failed)}.")
+        self.stdout.write(f"The models are in {HF_HUB_CACHE} and {default_cache()}.")
+
+
+def _models() -> Iterator[tuple[str, str, Callable[[], object]]]:
+    """Voice activity ships inside faster-whisper, and telling speakers apart needs no model."""
+    from ml.judge.reader import reader_named
+    from ml.text.encoder import ENGLISH, MULTILINGUAL, SentenceEncoder
+
+    def encode_with(name: str) -> None:
+        SentenceEncoder(name).encode(["Hello."])
+
+    if not settings.SPEECH_URL:
+        speech = settings.SPEECH_MODEL or DEFAULT_MODEL
+        yield "speech", f"Speech: {speech}", partial(converted_model, speech, default_cache())
+    yield "english", f"English sentences: {ENGLISH}", partial(encode_with, ENGLISH)
+    yield "english", "Starter models, trained here", starter_folder
+    yield "multilingual", f"Other languages: {MULTILINGUAL}", partial(encode_with, MULTILINGUAL)
+    yield "judge", f"Judge: {base_model()}", partial(reader_named, base_model())

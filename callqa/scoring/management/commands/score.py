@@ -1,0 +1,103 @@
+import json
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+
+from callqa.intake.details import Details
+from callqa.rubrics.versions import STARTER_RUBRIC
+from callqa.scoring.files import dialogues_in, starter_models
+from callqa.web.templatetags.display import clock, percent, whole
+from ml.assess import assess
+from ml.assessment import Assessment
+from ml.dialogue import Dialogue
+from ml.errors import UnreadableFile
+from ml.rubric.file import read_rubric
+from ml.rubric.form import Rubric
+from ml.tables.text import decode, read_bytes
+
+
+class Command(BaseCommand):
+    help = "Score recordings or transcripts and print the result. Nothing is stored."
+    requires_system_checks: list[str] = []
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("files", nargs="+", metavar="FILE")
+        parser.add_argument("--rubric", type=Path, default=STARTER_RUBRIC, metavar="FILE")
+        parser.add_argument("--agent-channel", choices=["left", "right"], default="left")
+        parser.add_argument("--language", default="en", help="a code such as de, or '' to detect")
+        parser.add_argument("--json", action="store_true", help="one object a line")
+
+    def handle(self, *args: Any, files: list[str], **options: Any) -> None:
+        rubric = _read(options["rubric"])
+        details = Details(agent_channel=options["agent_channel"], language=options["language"])
+        models = cache(lambda: starter_models(rubric, self._say_once_that_it_trains))
+        failed = False
+        for file, dialogue in zip(files, dialogues_in([*map(Path, files)], details), strict=True):
+            if isinstance(dialogue, UnreadableFile):
+                failed, error = True, dialogue.naming(file)
+                if options["json"]:
+                    self.stdout.write(json.dumps({"file": file, "error": error}))
+                else:
+                    self.stderr.write(error)
+            else:
+                found = assess(dialogue, rubric, models())
+                if options["json"]:
+                    self.stdout.write(json.dumps(_as_json(file, dialogue, found)))
+                else:
+                    self.stdout.write(_as_text(file, dialogue, found, rubric))
+            self.stdout.flush()
+        if failed:
+            raise SystemExit(1)
+
+    def _say_once_that_it_trains(self, share: float) -> None:
+        if not share:
+            self.stderr.write("Training the starter models, once. It takes about a minute.", str)
+
+
+def _read(rubric: Path) -> Rubric:
+    try:
+        return read_rubric(decode(read_bytes(rubric)))
+    except UnreadableFile as error:
+        raise CommandError(error.naming(str(rubric))) from None
+
+
+def _as_json(file: str, dialogue: Dialogue, assessment: Assessment) -> dict[str, Any]:
+    def rounded(number: float | None, digits: int = 2) -> float | None:
+        return None if number is None else round(number, digits)
+
+    return {
+        "file": file,
+        "duration": rounded(dialogue.duration),
+        "score": rounded(assessment.score),
+        "risk": rounded(assessment.risk.value, 4),
+        "utterances": [
+            {"speaker": u.speaker, "start": rounded(u.start), "end": rounded(u.end), "text": u.text}
+            for u in dialogue.utterances
+        ],
+        "answers": {
+            key: {
+                "answer": answer.value,
+                "evidence": sorted({s.utterance for s in answer.evidence}),
+            }
+            for key, answer in assessment.findings.answers.items()
+        },
+    }
+
+
+def _as_text(file: str, dialogue: Dialogue, assessment: Assessment, rubric: Rubric) -> str:
+    if assessment.unscorable:
+        verdict = f"not scorable: {assessment.unscorable}"
+    else:
+        verdict = (
+            f"automatic score {whole(assessment.score)} "
+            f"({percent(assessment.coverage)} of the form), risk {percent(assessment.risk.value)}"
+        )
+    lines = [f"{file}  {clock(dialogue.duration)}  {verdict}"]
+    for criterion in rubric.criteria:
+        answer = assessment.findings.answers[criterion.key]
+        evidence = [answer.note] if answer.note else []
+        evidence += [f'"{dialogue.utterances[s.utterance].text}"' for s in answer.evidence[:1]]
+        lines.append(f"  {answer.value:<7}{criterion.title:<45} {'  '.join(evidence)}".rstrip())
+    return "\n".join(lines) + "\n\n"

@@ -1,0 +1,196 @@
+"""The speech stage: a recording becomes a redacted copy to play and, if need be, a transcript."""
+
+import errno
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
+
+from django.conf import settings
+from django.db import transaction
+
+from callqa.accounts.models import Centre
+from callqa.calls import lifecycle
+from callqa.calls.dialogues import assign_speakers, dialogue_of
+from callqa.calls.files import delete_originals, mute_later, originals_of, store_playback
+from callqa.calls.models import Call, Utterance
+from callqa.intake.admission import replace_transcript
+from callqa.intake.pairing import lacks_transcript
+from callqa.intake.results import CHUNK
+from callqa.intake.retrying import fail_recording
+from ml.dialogue import Channel, Dialogue, Span
+from ml.errors import UnreadableFile
+from ml.redaction.kinds import Kind
+from ml.redaction.redact import mask, redact
+from ml.speech.audio import probe
+from ml.speech.recognition.endpoint import Endpoint
+from ml.speech.recognition.model_files import ModelUnavailable
+from ml.speech.recording import Recording
+from ml.speech.transcriber import DEFAULT_MODEL, default_cache, load_transcriber
+from ml.transcripts.alignment import with_starts
+
+if TYPE_CHECKING:
+    from ml.speech.backlog import Transcriber
+
+MODEL_ADVICE = (
+    "CallQA needs to reach huggingface.co once, or CALLQA_SPEECH_MODEL must name a"
+    " folder that holds the model. Then retry."
+)
+SERVER_ADVICE = "Check it, CALLQA_SPEECH_URL and CALLQA_SPEECH_API_KEY. Then retry."
+# Seconds by which a transcript may outlast its recording, and that it may leave unaccounted for.
+OVERRUN, LONGEST_GAP = 3.0, 20.0
+# Where a vendor has taken a secret out of the text, which leaves it in the audio.
+_VENDOR_MASK = re.compile(r"\[[A-Z][A-Z_\d]+\]|(?i:redacted)(?!\])|[*#]{3}|\b[xX]{4}")
+
+
+@cache
+def transcriber() -> "Transcriber":
+    url, model = settings.SPEECH_URL, settings.SPEECH_MODEL or DEFAULT_MODEL
+    endpoint = Endpoint(url, settings.SPEECH_API_KEY) if url else None
+    return load_transcriber(model, default_cache(), endpoint=endpoint)
+
+
+def transcribe_calls(
+    calls: Sequence[Call], progress: Callable[[Call, float], None]
+) -> Iterator[Call]:
+    """Work on calls together, yielding each as soon as it is stored or has failed."""
+    with ExitStack() as everything:
+        copies = {call: everything.enter_context(ExitStack()) for call in calls}
+        paths = {
+            call: tuple(held.enter_context(each.local_file()) for each in originals_of(call))
+            for call, held in copies.items()
+        }
+        for call in _transcribe(paths, progress):
+            copies[call].close()
+            yield call
+
+
+def _transcribe(
+    paths: dict[Call, tuple[Path, ...]], progress: Callable[[Call, float], None]
+) -> Iterator[Call]:
+    centre, unheard = Centre.current(), {}
+    for call in paths:
+        recording = _recording(call, paths[call], centre)
+        try:
+            if not recording.paths:
+                # This machine may only have lost sight of a shared disk.
+                raise FileNotFoundError(errno.ENOENT, "The recording is not in the storage")
+            if not _transcript_shows_secrets(call, recording.paths):
+                unheard[call] = recording
+                continue
+            _store(call, recording, None, centre)
+        except UnreadableFile as error:
+            _refuse(call, error)
+        yield call
+    if unheard:
+        yield from _hear(unheard, centre, progress)
+
+
+def _hear(
+    unheard: dict[Call, Recording], centre: Centre, progress: Callable[[Call, float], None]
+) -> Iterator[Call]:
+    calls, recordings = list(unheard), list(unheard.values())
+    try:
+        for at, result in transcriber().transcribe(recordings, lambda n, f: progress(calls[n], f)):
+            call = calls[at]
+            if isinstance(result, UnreadableFile):
+                _refuse(call, result)
+            else:
+                _store(call, unheard[call], result, centre)
+            del unheard[call]
+            yield call
+    except ModelUnavailable as error:
+        for call in unheard:
+            fail_recording(call, advice_on(error), can_retry=True)
+            yield call
+
+
+def _refuse(call: Call, error: UnreadableFile) -> None:
+    """Only what is wrong with the file itself is a reason to delete it."""
+    if isinstance(error.__cause__, OSError | MemoryError):
+        raise error.__cause__
+    fail_recording(call, error.naming(call.file_name), can_retry=False)
+
+
+def advice_on(error: ModelUnavailable) -> str:
+    return f"{str(error).rstrip('.')}. {SERVER_ADVICE if settings.SPEECH_URL else MODEL_ADVICE}"
+
+
+def _recording(call: Call, paths: tuple[Path, ...], centre: Centre) -> Recording:
+    vocabulary = (call.source and call.source.vocabulary) or centre.vocabulary
+    words = tuple(line.strip() for line in vocabulary.splitlines() if line.strip())
+    channel = cast(Channel | None, call.agent_channel or None)
+    return Recording(paths, channel, call.language, words)
+
+
+def _transcript_shows_secrets(call: Call, paths: Sequence[Path]) -> bool:
+    """Whether a transcript that was sent can be trusted to say where the audio holds secrets."""
+    if not call.has_sent_transcript:
+        return False
+    dialogue = dialogue_of(call, list(call.utterances.all()))
+    if not dialogue.is_timed or any(_VENDOR_MASK.search(u.text) for u in dialogue.utterances):
+        return False
+    if not call.secret_stretches and all(u.end is None for u in dialogue.utterances):
+        return False  # Its times may be those of `_time_lines`, from an attempt that was cut short.
+    voices = {utterance.voice for utterance in dialogue.utterances}
+    if len(voices) == 1 and "" not in voices:
+        return False  # It may be one party's side alone.
+    duration, covered = max(probe(path).duration for path in paths), 0.0
+    for utterance in dialogue.utterances:
+        start = utterance.start or 0
+        if start - covered > LONGEST_GAP and not utterance.words:
+            return False
+        covered = max(covered, utterance.end or start)
+    return -OVERRUN <= duration - covered <= LONGEST_GAP
+
+
+def _store(call: Call, recording: Recording, heard: Dialogue | None, centre: Centre) -> None:
+    redacted = redact(heard, names=centre.masks_names) if heard else None
+    if redacted and call.has_sent_transcript and not call.has_one_side:
+        _time_lines(call, redacted.dialogue)
+    duration = max(probe(path).duration for path in recording.paths)
+    muted = [*_known_secrets(call, duration), *map(list, redacted.muted if redacted else ())]
+    duration = store_playback(call, recording.paths, [(start, end) for start, end in muted])
+    with transaction.atomic():
+        call.lock()
+        if [each.name for each in originals_of(call)] != [path.name for path in recording.paths]:
+            return  # The other party's file has come in meanwhile, and a job with it.
+        lifecycle.recording_stored(call, duration)
+        mute_later(call, [late for late in _known_secrets(call, duration) if late not in muted])
+        if redacted and lacks_transcript(call):
+            replace_transcript(call, redacted.dialogue, transcriber().name)
+            if call.agent_channel not in ("", recording.agent_channel):
+                assign_speakers(call)  # Its record has come in meanwhile.
+        lifecycle.request_assessment(call, priority=1)
+    discard_original(call)
+
+
+def _time_lines(call: Call, heard: Dialogue) -> None:
+    """Without times, masking one word by hand would have to silence the whole recording."""
+    rows = list(call.utterances.all())
+    for row, line in zip(rows, with_starts(dialogue_of(call, rows), heard).utterances, strict=True):
+        row.start = line.start
+    Utterance.objects.bulk_update(rows, ["start"], batch_size=CHUNK)
+
+
+def _known_secrets(call: Call, duration: float) -> list[list[float]]:
+    """What the stored transcript hides: by redaction, and by hand before there was any audio."""
+    if not call.has_transcript:
+        return []
+    dialogue = replace(dialogue_of(call, list(call.utterances.all())), duration=duration)
+    by_hand = [
+        Span(index, *found.span())
+        for index, utterance in enumerate(dialogue.utterances)
+        for found in re.finditer(re.escape(Kind.OTHER.mask), utterance.text)
+    ]
+    return [*call.secret_stretches, *map(list, mask(dialogue, by_hand).muted)]
+
+
+def discard_original(call: Call) -> None:
+    with transaction.atomic():
+        call.lock()
+        if call.has_audio and not call.keeps_original:
+            delete_originals(call)

@@ -1,0 +1,1 @@
+"""Tags, and finding them by their phrases and regexes."""

@@ -1,0 +1,78 @@
+"""What the detectors saw of each tag in one call, within the tag's limits."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from ml.assessment import Hit
+from ml.dialogue import Dialogue, Speaker
+from ml.patterns.limits import within_limits
+from ml.patterns.tags import Tag, lineage
+
+# With more of the words on an unknown speaker, not hearing a tag from its speaker proves nothing.
+MAX_UNKNOWN_SHARE = 0.25
+
+SPEAKERS_UNKNOWN = "speakers not told apart"
+UNTIMED = "the transcript has no times"
+
+
+@dataclass(slots=True)
+class TagResult:
+    # In order, with the hits of the tag's children.
+    hits: list[Hit] = field(default_factory=list)
+    # Why more hits than these cannot be ruled out, or empty if they can.
+    doubt: str = ""
+    searched: tuple[float, float] | None = None
+
+
+class Scope:
+    """Where each tag counts in one call."""
+
+    def __init__(self, dialogue: Dialogue, tags: Sequence[Tag]) -> None:
+        self._utterances = dialogue.utterances
+        self._tags = {tag.key: tag for tag in tags}
+        self._parents = {tag.key: tag.parent for tag in tags}
+        self._words = dict.fromkeys(Speaker, 0)
+        for utterance in dialogue.utterances:
+            if not utterance.doubtful and utterance.speaker != Speaker.OTHER:
+                self._words[utterance.speaker] += len(utterance.text.split())
+        alike = {(tag.speaker, tag.position): tag for tag in tags}
+        limits = {key: set(within_limits(dialogue.utterances, tag)) for key, tag in alike.items()}
+        stretches = {key: self._stretch(indices) for key, indices in limits.items()}
+        self.inside = {tag.key: limits[tag.speaker, tag.position] for tag in tags}
+        self._searched = {tag.key: stretches[tag.speaker, tag.position] for tag in tags}
+
+    def tag_results(self, hits: Iterable[Hit], detectable: Collection[str]) -> dict[str, TagResult]:
+        """`detectable` names the tags that any detector looked for."""
+        looked_for = {key for tag in detectable for key in lineage(tag, self._parents)}
+        seen = {
+            key: TagResult([], self._doubt(tag, key in looked_for), self._searched[key])
+            for key, tag in self._tags.items()
+        }
+        for hit in sorted(hits, key=lambda hit: hit.spans):
+            index = hit.spans[0].utterance
+            unattributed = self._utterances[index].speaker == Speaker.UNKNOWN
+            for key in lineage(hit.tag, self._parents):
+                if index not in self.inside[key]:
+                    break
+                if unattributed and self._tags[key].speaker != "either":
+                    seen[key].doubt = SPEAKERS_UNKNOWN
+                else:
+                    seen[key].hits.append(hit)
+        return seen
+
+    def _doubt(self, tag: Tag, looked_for: bool) -> str:
+        if not looked_for:
+            return "no phrase or model finds this yet"
+        position = tag.position
+        if position and not position.turns and self._searched[tag.key] is None:
+            return UNTIMED
+        if tag.speaker == "either":
+            return ""
+        if self._words[Speaker.UNKNOWN] > MAX_UNKNOWN_SHARE * sum(self._words.values()):
+            return SPEAKERS_UNKNOWN
+        return "" if self._words[Speaker(tag.speaker)] else f"the {tag.speaker} is not heard"
+
+    def _stretch(self, indices: set[int]) -> tuple[float, float] | None:
+        utterances = [self._utterances[index] for index in indices]
+        times = [time for u in utterances for time in (u.start, u.end) if time is not None]
+        return (min(times), max(times)) if times else None

@@ -1,0 +1,1 @@
+"""Finding numbers and dates, and deciding which of them are secret."""

@@ -1,0 +1,145 @@
+"""What weighted reviews say about all calls. Every interval is a 90% one."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+BAD_SHARE = 0.2
+Z = 1.6448536269514722
+# The least random reviews that give a cut-off, and an agent's average.
+MIN_FOR_CUTOFF = 10
+MIN_FOR_AVERAGE = 3
+# The spread of the other agents' scores counts as this many of an agent's own reviews.
+BORROWED_REVIEWS = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Review:
+    """A person's score for a call, and how that call came to be heard."""
+
+    score: float
+    # From `ml.sampling.draws.weight`.
+    weight: float
+    random: bool
+    agent: int | None = None
+    # The share of all calls, from 0 to 1, that the machine put ahead of it before the review.
+    share_ahead: float | None = None
+    by_hand: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    value: float
+    low: float
+    high: float
+    # The random reviews behind it.
+    n: int
+
+
+@dataclass(frozen=True, slots=True)
+class Cutoff:
+    """Calls under `score` are below it, and so is the share `ties` of those with just that."""
+
+    score: float
+    ties: float
+
+    def below(self, scores: ArrayLike) -> NDArray[np.float64]:
+        values = np.asarray(scores, float)
+        return np.where(values == self.score, self.ties, values < self.score).astype(float)
+
+
+def cutoff_at(scores: ArrayLike, weights: ArrayLike, share: float) -> Cutoff:
+    """The cut-off that has exactly `share` of the weight below it."""
+    values, rows = np.unique(np.asarray(scores, float), return_inverse=True)
+    mass = np.bincount(rows, np.asarray(weights, float))
+    values, mass = values[mass > 0], mass[mass > 0] / mass.sum()
+    total = np.cumsum(mass)
+    at = min(int(np.searchsorted(total, share - 1e-12)), len(values) - 1)
+    return Cutoff(float(values[at]), float(np.clip(1 - (total[at] - share) / mass[at], 0, 1)))
+
+
+def cutoff(reviews: Sequence[Review], share: float = BAD_SHARE) -> Cutoff | None:
+    """Where the bottom `share` of all calls ends, or None with too few random reviews."""
+    counted = _counted(reviews)
+    if sum(review.random for review in counted) < MIN_FOR_CUTOFF:
+        return None
+    return cutoff_at([r.score for r in counted], [r.weight for r in counted], share)
+
+
+def sampling_factor(weights: ArrayLike) -> float:
+    """A weighted mean's variance over one call's: about 1/n, and 0 once every call is heard."""
+    values = np.asarray(weights, float)
+    return float(np.abs(values * (values - 1)).sum() / values.sum() ** 2)
+
+
+def wilson(share: float, factor: float) -> tuple[float, float]:
+    """Wilson's interval for a share, where `factor` is 1/n."""
+    spread = Z * Z * factor
+    centre = (share + spread / 2) / (1 + spread)
+    half = math.sqrt(max(spread * share * (1 - share), 0) + spread**2 / 4) / (1 + spread)
+    return max(centre - half, 0.0), min(centre + half, 1.0)
+
+
+def agent_averages(reviews: Sequence[Review]) -> dict[int, Estimate]:
+    """The average score over all their calls, for each agent with enough random reviews.
+
+    Four reviews say little about how much scores vary, and are often all alike. So the spread
+    is pooled with the other agents' (a moderated t interval): give the whole centre's reviews.
+    The average itself is the agent's own.
+    """
+    reviews_of: defaultdict[int, list[Review]] = defaultdict(list)
+    for review in _counted(reviews):
+        if review.agent is not None:
+            reviews_of[review.agent].append(review)
+    samples = {
+        agent: _Sample.of(own)
+        for agent, own in reviews_of.items()
+        if sum(review.random for review in own) >= MIN_FOR_AVERAGE
+    }
+    all_squares = sum(sample.squares for sample in samples.values())
+    all_freedom = sum(sample.freedom for sample in samples.values())
+    averages = {}
+    for agent, sample in samples.items():
+        others = all_freedom - sample.freedom
+        borrowed = min(1.0, BORROWED_REVIEWS / others) if others > 0 else 0.0
+        freedom = sample.freedom + borrowed * others
+        variance = (sample.squares + borrowed * (all_squares - sample.squares)) / freedom
+        half = _student(freedom) * math.sqrt(max(variance, 0) * sample.factor)
+        low, high = max(sample.mean - half, 0.0), min(sample.mean + half, 100.0)
+        averages[agent] = Estimate(sample.mean, low, high, sample.n)
+    return averages
+
+
+@dataclass(frozen=True, slots=True)
+class _Sample:
+    mean: float
+    squares: float
+    freedom: float
+    factor: float
+    n: int
+
+    @classmethod
+    def of(cls, reviews: Sequence[Review]) -> "_Sample":
+        weights = [review.weight for review in reviews]
+        random = np.array([review.score for review in reviews if review.random])
+        mean = float(np.average([review.score for review in reviews], weights=weights))
+        squares = float(random.var()) * len(random)
+        return cls(mean, squares, len(random) - 1, sampling_factor(weights), len(random))
+
+
+def _counted(reviews: Sequence[Review]) -> list[Review]:
+    return [review for review in reviews if review.weight > 0 and not review.by_hand]
+
+
+def _student(freedom: float) -> float:
+    """The 95th percentile of Student's t, by the Cornish-Fisher series."""
+    return (
+        Z
+        + (Z**3 + Z) / (4 * freedom)
+        + (5 * Z**5 + 16 * Z**3 + 3 * Z) / (96 * freedom**2)
+        + (3 * Z**7 + 19 * Z**5 + 17 * Z**3 - 15 * Z) / (384 * freedom**3)
+    )

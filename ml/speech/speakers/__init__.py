@@ -1,0 +1,1 @@
+"""Telling a call's voices apart, and which of them is the agent's."""

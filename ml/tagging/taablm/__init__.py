@@ -1,0 +1,1 @@
+"""TAABLM, the attention network that finds tags and judges their quality."""

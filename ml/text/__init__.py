@@ -1,0 +1,1 @@
+"""Text as words, stems, n-grams and sentence vectors."""

@@ -1,0 +1,98 @@
+import os
+from dataclasses import dataclass, field
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+
+from callqa.calls.models import Source
+from callqa.intake.details import Details
+from callqa.intake.files import take_in
+from callqa.intake.models import Import
+from callqa.intake.sources.collecting import ask_to_collect
+from callqa.scoring import transcription
+from ml.dialogue import Dialogue, Speaker, Utterance
+from tests.factories import work
+
+
+def _bytes(content):
+    return content.encode() if isinstance(content, str) else content
+
+
+@pytest.fixture
+def upload(agent, supervisor, client_of):
+    def send(files, by=supervisor, **fields):
+        sent = [SimpleUploadedFile(name, _bytes(data)) for name, data in files.items()]
+        fields = {"files": sent, "agent": agent.pk, "agent_channel": "left"} | fields
+        return client_of(by).post(reverse("intake:upload"), fields, follow=True)
+
+    return send
+
+
+@pytest.fixture
+def take(db, tmp_path):
+    """Brings in one file, as an import of its own."""
+
+    def take_file(name, content, by=None, source=None, **details):
+        path = tmp_path / "sent" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(_bytes(content))
+        batch = Import.objects.create(title="Test", started_by=by, source=source)
+        return take_in(batch, path, Details(**details), name=name)
+
+    return take_file
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "monitor").mkdir()
+    return tmp_path / "monitor"
+
+
+@pytest.fixture
+def source(db, folder):
+    return Source.objects.create(name="Head office", location=str(folder))
+
+
+@pytest.fixture
+def collect(source, folder):
+    """Leaves finished files in the source's folder, and does all the work that follows."""
+
+    def scan(files=()):
+        for name, content in dict(files).items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(_bytes(content))
+            os.utime(folder / name, (1e9, 1e9))
+        source.save()
+        ask_to_collect(source)
+        work()
+        source.refresh_from_db()
+
+    return scan
+
+
+@dataclass
+class Listener:
+    """Hears the same words in every recording, for tests of what is done around the model."""
+
+    name: str = "listener"
+    heard: list = field(default_factory=list)
+
+    def transcribe(self, recordings, progress=None):
+        for index, recording in enumerate(recordings):
+            self.heard.append(recording)
+            roles = {None: Speaker.UNKNOWN, "left": Speaker.AGENT, "right": Speaker.CUSTOMER}
+            others = {None: Speaker.UNKNOWN, "left": Speaker.CUSTOMER, "right": Speaker.AGENT}
+            side = recording.agent_channel
+            lines = (
+                Utterance(roles[side], "What is your PIN?", 0, 1, voice="left"),
+                Utterance(others[side], "It is 4821.", 2, 3, voice="right"),
+            )
+            yield index, Dialogue(lines, 10)
+
+
+@pytest.fixture
+def listener(monkeypatch):
+    listener = Listener()
+    monkeypatch.setattr(transcription, "transcriber", lambda: listener)
+    return listener

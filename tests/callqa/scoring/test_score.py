@@ -1,0 +1,57 @@
+import base64
+import json
+from io import StringIO
+
+import pytest
+from django.core.management import call_command
+
+from callqa.calls.models import Call
+from callqa.intake.details import Details
+from callqa.scoring import files as scoring
+from ml.speech.recognition.model_files import ModelUnavailable
+from tests.callqa.intake.samples import EMPTY_WAV, wav
+from tests.factories import GOOD_CALL, SHORT_RECORDING
+
+
+def test_score_prints_each_file_in_order_and_exits_1_if_one_failed(db, tmp_path):
+    (tmp_path / "b.wav").write_bytes(EMPTY_WAV)
+    (tmp_path / "c.txt").write_text(GOOD_CALL)
+    files = [str(SHORT_RECORDING), str(tmp_path / "b.wav"), str(tmp_path / "c.txt")]
+    printed = StringIO()
+    with pytest.raises(SystemExit, match="1"):
+        call_command("score", *files, "--json", stdout=printed)
+    heard, broken, typed = map(json.loads, printed.getvalue().splitlines())
+    assert [heard["file"], broken["file"], typed["file"]] == files
+    assert heard["duration"] == pytest.approx(21.5, abs=0.5)
+    named = heard["utterances"][heard["answers"]["agent_name"]["evidence"][0]]
+    assert (named["speaker"], "name is" in named["text"]) == ("agent", True)
+    assert broken["error"].endswith("b.wav holds no audio (44 bytes)")
+    assert (typed["utterances"][0]["start"], typed["answers"]["no_dead_air"]["answer"]) == (
+        None,
+        "na",
+    )
+    assert not Call.objects.exists()
+
+
+def test_what_cannot_be_scored_gives_an_error_and_the_rest_go_on(tmp_path, monkeypatch):
+    def unavailable():
+        raise ModelUnavailable("The speech model x cannot be loaded")
+
+    monkeypatch.setattr(scoring, "transcriber", unavailable)
+    (tmp_path / "a.wav").write_bytes(wav(1))
+    (tmp_path / "c.txt").write_text(GOOD_CALL)
+    paths = [tmp_path / name for name in ("a.wav", "gone.wav", ".", "c.txt")]
+    unheard, gone, folder, typed = scoring.dialogues_in(paths, Details())
+    assert str(unheard).startswith("cannot be transcribed. The speech model x cannot be loaded.")
+    assert (str(gone)[:12], str(folder)[:11]) == ("is not there", "is a folder")
+    assert typed.utterances
+
+
+def test_a_vcon_that_holds_only_audio_is_transcribed(tmp_path, listener, monkeypatch):
+    monkeypatch.setattr(scoring, "transcriber", lambda: listener)
+    body = base64.urlsafe_b64encode(wav(1)).decode()
+    vcon = {"parties": [], "dialog": [{"type": "recording", "body": body}]}
+    (tmp_path / "a.vcon").write_text(json.dumps(vcon))
+    (dialogue,) = scoring.dialogues_in([tmp_path / "a.vcon"], Details())
+    assert dialogue.utterances[1].text == "It is [PIN]."
+    assert not listener.heard[0].paths[0].exists()
