@@ -31,9 +31,9 @@ from ml.dialogue import Dialogue
 from ml.judge.judgement import DEFAULT_MODEL
 from ml.judge.local import UNTUNED, Learned, LocalJudge, chances_of, evidence_for, judgement_from
 from ml.judge.reader import Reader
-from ml.judge.transcript import readable_lines
 from ml.judge.trust import macro_f1
 from ml.judge.tuning import Lesson, log_odds_of, stored_reading, tune
+from ml.reader.lines import readable_lines
 from ml.rubric.form import Criterion
 from ml.speech.recording import Recording
 from ml.speech.transcriber import default_cache, load_transcriber

@@ -52,8 +52,9 @@ def assess(
     explain: bool = True,
     judgements: Mapping[str, Judgement] = MappingProxyType({}),
 ) -> Assessment:
-    """`fields` come from the call's record, and `judgements` from the judge, by criterion key.
+    """Assess one call under a rubric: its answers, evidence, score and risk.
 
+    `fields` come from the call's record, and `judgements` from the judge, by criterion key.
     `vectors` has one sentence vector per utterance. Without them, sentence models encode the text.
     Without `explain`, TAABLM's answers lack their key words, and come a little sooner.
     """
@@ -115,7 +116,10 @@ class Assessor:
     def _search(
         self, rubric: Rubric, explained: frozenset[str] = frozenset()
     ) -> tuple[Scope, Detections | None]:
-        """Nothing is detected in a call whose language is not the rubric's."""
+        """Find the rubric's tags in the call: where each counts, and what was detected.
+
+        The detections are None for a call whose language is not the rubric's.
+        """
         dialogue, learned, tags = self.dialogue, self._models.sentences, rubric.tags
         scope = Scope(dialogue, tags)
         if dialogue.language[:2].lower() not in ("", rubric.language[:2].lower()):
@@ -152,7 +156,7 @@ class Assessor:
 
 
 def _total(dialogue: Dialogue, rubric: Rubric, answers: Mapping[str, Answer]) -> tuple[Score, str]:
-    """With the reason, if there is one, why the call cannot be scored."""
+    """The answers' score, and the reason, if there is one, why the call cannot be scored."""
     total = score(rubric, {key: answer.value for key, answer in answers.items()})
     # However short the call, a suspected auto-fail must reach a supervisor.
     return total, "" if total.auto_fails else why_unscorable(dialogue)

@@ -160,7 +160,10 @@ _SUFFIX = r"\.(?=\d?[A-Za-z])(?!(?:in|out|agent|left|right|rx|tx)$)[A-Za-z\d]{2,
 
 
 def _as_text(name: str) -> str:
-    """A name that is not UTF-8 comes with halves of characters, which nothing can store."""
+    """Replace the characters of a name that cannot be stored with "?".
+
+    A name that is not UTF-8 comes with halves of characters, which nothing can store.
+    """
     return re.sub("[\0\ud800-\udfff]", "?", name)
 
 

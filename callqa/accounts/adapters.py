@@ -67,7 +67,10 @@ class AccountAdapter(DefaultAccountAdapter):
         return "/"
 
     def is_reauthentication_required(self, **kwargs: Any) -> bool:
-        """Not of someone who has only just signed in, or who has only single sign-on to offer."""
+        """Whether the person must prove again who they are.
+
+        Not if they have only just signed in, or have only single sign-on to prove it with.
+        """
         user = self.request.user
         proofs = get_authentication_records(self.request, user)
         if proofs and time.time() - proofs[-1]["at"] < app_settings.REAUTHENTICATION_TIMEOUT:

@@ -13,17 +13,26 @@ NO_ACCESS = "no access"
 
 
 def record(actor: User | None, action: Action, subject: str, call: int | None = None) -> None:
-    """`subject` must quote nothing from a call, not even its file's name."""
+    """Add an entry to the audit trail.
+
+    `subject` must quote nothing from a call, not even its file's name.
+    """
     AuditEntry.objects.create(actor=actor, action=action, subject=subject, call=call)
 
 
 def record_listening(listener: User, call: int, subject: str = "The recording") -> None:
-    """Once a sitting, since a player fetches a recording in many pieces."""
+    """Note in the audit trail that someone listened to a call.
+
+    It is noted once a sitting, since a player fetches a recording in many pieces.
+    """
     _once_a_sitting(listener, Action.LISTENED, subject, call)
 
 
 def record_reading(reader: User, what: str) -> None:
-    """Page by page, the API gives all that an export does."""
+    """Note in the audit trail, once a sitting, that someone read data through the API.
+
+    It counts as an export, since page by page the API gives all that an export does.
+    """
     _once_a_sitting(reader, Action.EXPORTED, f"{what}, through the API")
 
 
@@ -34,7 +43,7 @@ def _once_a_sitting(actor: User, action: Action, subject: str, call: int | None 
 
 
 def access_of(person: User) -> str:
-    """In words, everything that decides what someone can see, and how they get in."""
+    """Describe everything that decides what someone can see, and how they sign in."""
     if not (person.pk and person.is_active and person.roles):
         return NO_ACCESS
     teams = ["every team"] if person.supervises_all else person.supervised_teams.all()

@@ -11,7 +11,10 @@ from callqa.accounts.models import User
 
 
 class PasswordTokens(PasswordResetTokenGenerator):
-    """Void once the person signs in, gets another password or sign-in name, or is disabled."""
+    """Makes and checks the tokens in links for setting a password.
+
+    A token is void once the person signs in, gets another password or sign-in name, or is disabled.
+    """
 
     def _make_hash_value(self, user: User, timestamp: int) -> str:
         usual = super()._make_hash_value(user, timestamp)

@@ -7,7 +7,10 @@ from callqa.accounts.models import User
 
 
 def first_admin_token() -> str | None:
-    """Known only to whoever holds the secret key, and void once there is an admin."""
+    """The token for creating the first admin, or None once there is an admin.
+
+    Only someone who holds the secret key can know it.
+    """
     if User.objects.filter(is_admin=True).exists():
         return None
     return salted_hmac("first admin", "", algorithm="sha256").hexdigest()[:32]

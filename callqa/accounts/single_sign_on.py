@@ -14,7 +14,10 @@ from callqa.accounts.models import User
 
 class SingleSignOnAdapter(DefaultSocialAccountAdapter):
     def pre_social_login(self, request: HttpRequest, sociallogin: SocialLogin) -> None:
-        """The name must match every time. The first time also pins the provider's own id."""
+        """Match a single sign-on to an active person by sign-in name, or turn it away.
+
+        The name must match every time. The first time also pins the provider's own id.
+        """
         claim = sociallogin.provider.app.settings["name_claim"]
         name = vouched_name(sociallogin.account.extra_data, claim)
         if not name:

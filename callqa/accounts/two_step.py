@@ -34,7 +34,10 @@ def sign_out_those_without_a_device() -> None:
 
 @transaction.atomic
 def reset_device(person: User, by: User | None = None) -> None:
-    """The lost phone may be signed in, so the person's sessions end too."""
+    """Remove the person's two-step sign-in device and end their sessions.
+
+    The sessions end because the lost phone may be signed in.
+    """
     Authenticator.objects.filter(user=person).delete()
     person.end_sessions()
     audit.record(by, audit.Action.ACCESS, f"{person}: two-step sign-in reset")

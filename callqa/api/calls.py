@@ -89,7 +89,7 @@ class CallFilter(filters.FilterSet):
 
 
 class Calls(viewsets.ReadOnlyModelViewSet[Call]):
-    """A supervisor's teams' calls, and an agent's own."""
+    """The calls that you may see: your teams' as a supervisor, and your own as an agent."""
 
     roles = ("supervisor", "agent")
     queryset = Call.objects.none()

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class HasRole(BasePermission):
-    """A view names the `roles` that may use it."""
+    """Allows a user who has one of the roles that the view names in `roles`."""
 
     def has_permission(self, request: Request, view: "APIView") -> bool:
         user = request.user
@@ -33,7 +33,10 @@ def person(request: Request) -> User:
 
 
 class NewestFirst(CursorPagination):
-    """By cursor, so that a page costs the same however deep it is and arrivals shift nothing."""
+    """Pagination that lists the newest rows first.
+
+    It uses a cursor, so that a page costs the same however deep it is and new rows shift nothing.
+    """
 
     ordering = "-pk"
     page_size = 50
@@ -53,7 +56,7 @@ class NewestFirst(CursorPagination):
 
 
 class IdFilter(NumberFilter):
-    """Unlike a choice of rows, it does not tell which ids exist."""
+    """A filter by id that, unlike a choice of rows, does not reveal which ids exist."""
 
     field_class = forms.IntegerField
 

@@ -48,7 +48,7 @@ class DisputeFilter(filters.FilterSet):
 
 
 class Disputes(viewsets.ReadOnlyModelViewSet[Dispute]):
-    """What the pages would refuse gets 409, with the reason."""
+    """Agents' disputes of answers. What the pages would refuse gets 409, with the reason."""
 
     roles = ("supervisor", "agent")
     queryset = Dispute.objects.none()

@@ -41,7 +41,10 @@ class LossesSerializer(serializers.Serializer[dict[str, int]]):
 
 
 class Erasures(viewsets.ViewSet):
-    """Both requests are posted, so that a phone number is never part of an address."""
+    """Preview an erasure, or carry it out.
+
+    Both requests are posted, so that a phone number is never part of a URL.
+    """
 
     roles = ("admin",)
 

@@ -24,7 +24,10 @@ YOUR_ID = OpenApiParameter("id", str, "path", description="Your own id for the d
 
 
 class LiveRate(UserRateThrottle):
-    """Counted apart, so that a backlog of uploads never holds up a caller."""
+    """The rate limit for live dialogues.
+
+    It is counted separately, so that a backlog of uploads never holds up a caller.
+    """
 
     scope = "live"
     rate = os.environ.get("CALLQA_LIVE_RATE", "500/second")
@@ -116,7 +119,10 @@ class Dialogues(viewsets.ViewSet):
     @extend_schema(request=TurnSerializer, responses=ForecastSerializer, parameters=[YOUR_ID])
     @action(["post"], detail=True)
     def turns(self, request: Request, pk: str) -> Response:
-        """Repeating a turn gives the same answer. Skipping or changing one gives 409."""
+        """Add a turn to the dialogue, and get its forecast.
+
+        Repeating a turn gives the same answer. Skipping or changing one gives 409.
+        """
         sent = TurnSerializer(data=request.data, context={"request": request})
         sent.is_valid(raise_exception=True)
         values = {name: value for name, value in sent.validated_data.items() if value is not None}

@@ -31,7 +31,7 @@ class ScoreSerializer(serializers.Serializer[Any]):
 
 
 class Scores(mixins.ListModelMixin, viewsets.GenericViewSet[User]):
-    """Over the last 90 days: a supervisor's agents, and an agent's own."""
+    """Scores over the last 90 days: your agents' as a supervisor, and your own as an agent."""
 
     roles = ("supervisor", "agent")
     queryset = User.objects.none()

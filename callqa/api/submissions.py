@@ -106,7 +106,11 @@ class Submissions(
         responses=dict.fromkeys(STATUS.values(), SubmissionSerializer),
     )
     def create(self, request: Request) -> Response:
-        """201 for a new call, 200 for one that was already here, 422 for an unusable file."""
+        """Send in a file.
+
+        The status is 201 for a new call, 200 for one that was already here, and 422 for an unusable
+        file.
+        """
         sent = NewSubmissionSerializer(data=request.data, context={"request": request})
         sent.is_valid(raise_exception=True)
         upload = sent.validated_data["file"]
@@ -117,6 +121,9 @@ class Submissions(
 
 
 def _todays_import(user: User) -> Import:
-    """One a day for each sender, or the import pages would have a row for every call."""
+    """The import that holds what this user sends by API today, created if need be.
+
+    There is one a day for each sender, or the import pages would have a row for every call.
+    """
     today = {"title": f"Sent by API on {timezone.localdate():%d %b %Y}", "started_by": user}
     return Import.objects.filter(**today).first() or Import.objects.create(**today)

@@ -18,7 +18,10 @@ class RoundQuerySet(models.QuerySet["Round"]):
 
 
 class Round(models.Model):
-    """Its scorecards are no reviews, so they move no agent's score and train nothing."""
+    """A calibration round, in which several people score the same calls and are compared.
+
+    Its scorecards are not reviews, so they change no agent's score and train nothing.
+    """
 
     title = models.CharField(max_length=100)
     owner = models.ForeignKey(User, models.PROTECT, related_name="+")
@@ -60,7 +63,10 @@ class Item(models.Model):
 
 class ScorecardQuerySet(models.QuerySet["Scorecard"]):
     def to_do(self, user: User) -> Self:
-        """Having one lets a supervisor hear its call, whichever team that is from."""
+        """The scorecards that a supervisor has yet to submit in open rounds.
+
+        Having one lets a supervisor hear its call, whichever team that is from.
+        """
         if not user.is_supervisor:
             return self.none()
         waiting = self.filter(scorer=user, is_submitted=False, item__round__closed_at=None)

@@ -47,7 +47,7 @@ class Results:
         return [self._tally(scorer) for scorer in self.scorers]
 
     def scores(self) -> list[tuple[Item, list[float | None], list[tuple[str, list[str]]]]]:
-        """For each call, the scores and the answers that differ. The reference's come first."""
+        """For each call, everyone's scores and the answers that differ, the reference's first."""
         order = (self._reference, *self.scorers)
         return [
             (item, [self._score(item, who) for who in order], list(self._differences(item, order)))
@@ -70,7 +70,10 @@ class Results:
         return Tally(sum(matches), len(matches))
 
     def _comparisons(self, scorer: int) -> Iterator[tuple[str, bool]]:
-        """Wherever both gave an answer to a criterion that their forms showed."""
+        """Yield each criterion's key and whether the scorer matched the reference, call by call.
+
+        A criterion counts only where both forms showed it and both people answered it.
+        """
         for item in self._items:
             right, given = (self._shown(item, who) for who in (self._reference, scorer))
             yield from ((key, given[key] == right[key]) for key in right.keys() & given.keys())

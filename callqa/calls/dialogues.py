@@ -46,7 +46,7 @@ def columns_of(utterance: value.Utterance) -> dict[str, object]:
 
 
 def rows_of_calls(calls: Sequence[Call], limit: int | None = None) -> dict[int, list[Utterance]]:
-    """By call id. Past the limit the oldest calls are left out."""
+    """The calls' utterances in order, by call id. Past `limit` rows the oldest are left out."""
     rows: dict[int, list[Utterance]] = defaultdict(list)
     every = Utterance.objects.filter(call__in=calls).order_by("-call_id", "position")
     for row in every[:limit]:

@@ -15,7 +15,10 @@ def keyed(purpose: str, *parts: object) -> str:
 
 
 def name_key(name: str) -> str:
-    """For a call id, or a file's name without its suffix. A table may give either for either."""
+    """The keyed hash of a call id, or of a file's name without its suffix.
+
+    The two share one kind of key, because a table may give either in place of the other.
+    """
     return keyed("name", name.strip().casefold()) if name.strip() else ""
 
 

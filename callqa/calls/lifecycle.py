@@ -82,7 +82,10 @@ def assessment_failed(call: Call, reason: str) -> None:
 
 
 def recording_received(call: Call, sound: str, priority: int, wait: timedelta | None) -> None:
-    """With `wait`, it is one party's file, and the other's is expected within that time."""
+    """Record that a call's recording has come in, and queue it for transcription.
+
+    With `wait`, it is one party's file, and the other's is expected within that time.
+    """
     _move(
         call,
         state=call.state if call.has_transcript else State.TRANSCRIBING,
@@ -106,7 +109,10 @@ def recording_stored(call: Call, duration: float) -> None:
 
 
 def recording_failed(call: Call, reason: str, *, is_kept: bool) -> None:
-    """A call that has a transcript carries on without its audio. Any other fails."""
+    """Record that a call's recording could not be processed.
+
+    A call that has a transcript carries on without its audio. Any other fails.
+    """
     if not call.has_transcript:
         _move(call, state=State.FAILED, error=reason)
     if is_kept and call.has_recording:

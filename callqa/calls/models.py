@@ -106,7 +106,7 @@ class Source(models.Model):
         return ZoneInfo(self.time_zone)
 
     def agent_channel(self, direction: str) -> str:
-        """Empty where that hangs on a direction that is not known."""
+        """The agent's channel, or empty if that depends on a direction that is not known."""
         if direction == Call.Direction.OUTBOUND:
             return self.outbound_channel
         is_settled = direction or self.inbound_channel == self.outbound_channel
@@ -137,7 +137,7 @@ class CallQuerySet(models.QuerySet["Call"]):
         return self.filter(pk__in=Key.objects.filter(digest__in=digests).values("call"))
 
     def with_id(self, call_id: str) -> Self:
-        """By the id as it was given, even if it is stored masked."""
+        """The calls with this id as it was originally given, even if it is stored masked."""
         return self.known_by([name_key(call_id)])
 
     def with_phone(self, number: str) -> Self:

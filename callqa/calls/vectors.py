@@ -18,7 +18,10 @@ Vectors = NDArray[np.float16]
 def vectors_of(
     calls: Sequence[Call], rows: Mapping[int, Sequence[Utterance]], encoder: "SentenceEncoder"
 ) -> dict[int, Vectors]:
-    """By call id, a row for each of its utterances. `rows` has all of those, by call id."""
+    """Each call's sentence vectors by call id, encoding those that are not stored yet.
+
+    `rows` has all of each call's utterances, by call id. The result has a row for each of them.
+    """
     spoken = [call for call in calls if rows[call.pk]]
     stored = Encoding.objects.filter(call__in=spoken, encoder=encoder.name)
     found = {

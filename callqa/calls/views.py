@@ -47,7 +47,10 @@ def original(request: Request, pk: int, part: int) -> HttpResponseBase:
 
 @for_roles("supervisor")
 def find_customer(request: Request) -> HttpResponse:
-    """The number is posted, so that it reaches no address bar, history or access log."""
+    """Find a customer's calls by phone number.
+
+    The number is posted, so that it reaches no address bar, history or access log.
+    """
     context: dict[str, object] = {}
     if number := request.POST.get("number", "").strip():
         calls = Call.objects.reviewable_by(request.user).with_phone(number)
@@ -69,7 +72,10 @@ def send_recording(request: HttpRequest, listener: User, call: Call) -> HttpResp
 
 
 def send_ranges(request: HttpRequest, stored: Stored, media_type: str) -> HttpResponseBase:
-    """Django's FileResponse ignores `Range`, without which a browser cannot seek."""
+    """Serve a stored file, or the part of it that the `Range` header asks for.
+
+    Django's FileResponse ignores `Range`, without which a browser cannot seek.
+    """
     asked = dict(request.META)
     # A player asks for all the rest on every seek, and the server would spool all of it.
     if span := re.fullmatch(r"bytes=(\d{1,18})-(\d{0,18})", asked.get("HTTP_RANGE", "")):

@@ -139,7 +139,10 @@ class Scores:
         }
 
     def _reviewed_sections(self) -> dict[str, dict[int, float]]:
-        """Weighted like the average, since most reviews are of calls picked for being bad."""
+        """Each agent's mean reviewed score for each section, by section key and then agent.
+
+        It is weighted like the average, since most reviews are of calls picked for being bad.
+        """
         sums: dict[tuple[str, int], list[float]] = defaultdict(lambda: [0.0, 0.0])
         samples = sample_for_averages(self._with_team)
         with_average = agent_averages(list(samples.values()))

@@ -91,7 +91,10 @@ def _cost(missed: Sequence[Verdict], asked: Sequence[Verdict]) -> float:
 
 
 def _persuasion(verdict: Verdict) -> tuple[bool, bool, bool]:
-    """Best first: confirmed by a person, with a moment to point at, with sound."""
+    """A sort key that puts the most convincing examples first.
+
+    It prefers those confirmed by a person, then those with evidence, then those with audio.
+    """
     answer = verdict.prefill.answers[verdict.criterion.key]
     return not verdict.is_reviewed, not answer["evidence"], not verdict.prefill.call.has_audio
 

@@ -47,7 +47,7 @@ def seed(cast: Cast, count: int = CALLS) -> None:
 
 
 def seed_recordings(cast: Cast) -> None:
-    """Only taken in here. The workers transcribe them while the visitor looks around."""
+    """Import the demo's recordings. The workers transcribe them while the visitor looks around."""
     batch = Import.objects.create(title="Synthetic recordings", started_by=cast.supervisor)
     for number, entry in enumerate(yaml.safe_load((CONTENT / "manifest.yaml").read_bytes())):
         path, agent = CONTENT / "recordings" / entry["file"], cast.agent(entry["agent"])

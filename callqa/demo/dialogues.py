@@ -83,7 +83,7 @@ class Outcome(Enum):
 
 
 def load_script_book(folder: Path) -> ScriptBook:
-    """`folder` is fixtures/demo/dialogues."""
+    """Read the demo's scenarios, moves and details from `folder`, fixtures/demo/dialogues."""
     files = {path.stem: yaml.safe_load(path.read_bytes()) for path in folder.glob("*.yaml")}
     return ScriptBook(
         scenarios={line: tuple(map(_scenario, files[line])) for line in LINES_OF_BUSINESS},
@@ -153,7 +153,10 @@ class _Call:
         self.cut_short = False
 
     def slips(self, rate: float) -> bool:
-        """`rate` is how often the most careless agent makes this mistake."""
+        """Decide at random whether the agent makes a mistake.
+
+        `rate` is how often the most careless agent makes this mistake.
+        """
         return self.chance(rate * self.carelessness)
 
     def chance(self, share: float) -> bool:

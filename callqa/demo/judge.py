@@ -7,6 +7,9 @@ from callqa.judge.trust import check_trust
 
 
 def seed(cast: Cast) -> None:
-    """After the reviews, since the judge is tried on the blind ones."""
+    """Check the judge against the reviews, and queue its answers to the demo's calls.
+
+    This must run after the reviews are seeded, since the judge is tested on the blind ones.
+    """
     check_trust()
     enqueue("judge.answer", priority=JOB_PRIORITY)

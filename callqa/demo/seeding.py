@@ -7,16 +7,22 @@ from django.db import transaction
 from callqa.accounts.models import User
 from callqa.demo import audit, calls, judge, labels, live, reports, reviews, rubrics, sources, week
 from callqa.demo.cast import Cast, hire
+from callqa.intake.results import in_chunks
 from callqa.jobs.queue import enqueue
 from callqa.learning.runs import train
-from callqa.scoring.assessment import assess_open_calls_again
+from callqa.reviews.reranking import follow_new_risks
+from callqa.scoring.assessment import assess_calls
+from callqa.scoring.reassessment import open_calls
 from callqa.trained.models import ModelKind
 from callqa.trained.starter import install_starter
 
 
 @transaction.atomic
 def seed_everything(count: int = calls.CALLS) -> Cast:
-    """Needs no model, so that pages are served within seconds."""
+    """Fill the demo with its people, calls, reviews and everything else.
+
+    This needs no model, so that pages are served within seconds.
+    """
     cast = hire()
     calls.seed(cast, count)
     for part in (reviews, labels, week, sources, rubrics, reports, judge, live, audit):
@@ -29,7 +35,10 @@ def seed_everything(count: int = calls.CALLS) -> Cast:
 
 def learn(leads: Sequence[int], truth: reviews.Truth, progress: Callable[..., None]) -> None:
     install_starter(progress)
-    assess_open_calls_again(progress)
+    # Here and now, because the simulated reviewers must see the new forms.
+    for ids in in_chunks(list(open_calls().values_list("pk", flat=True))):
+        assess_calls(ids)
+    follow_new_risks()
     reviews.sit(User.objects.filter(pk__in=leads), truth, reviews.LAST_SITTING_DAYS_AGO)
     train([ModelKind.RANKER])
     enqueue("learning.train", priority=-1)

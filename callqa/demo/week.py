@@ -41,7 +41,7 @@ def _acknowledge_old_reviews() -> None:
 
 
 def _dispute(cast: Cast) -> None:
-    """Two are left for the visitor to decide, one is upheld and one turned down."""
+    """Raise four disputes: one upheld, one turned down, and two left for the visitor to decide."""
     recent = Review.objects.submitted().filter(submitted_at__gt=timezone.now() - timedelta(days=10))
     raised = []
     for number, review in enumerate(recent.filter(score__lt=100).order_by("call__agent")[:4]):

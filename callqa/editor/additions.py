@@ -52,7 +52,10 @@ class NewCriterion(NewPart):
         return Criterion(key=key, title=title, weight=self._weight(), method=Method.PERSON)
 
     def _weight(self) -> float:
-        """The lightest sibling's, since a weight means something only beside theirs."""
+        """The new criterion's weight: that of its lightest sibling.
+
+        A weight means something only in relation to the siblings' weights.
+        """
         sections = {n.key: n for n in walk(self.rubric.children) if isinstance(n, Section)}
         siblings = sections.get(self.cleaned_data["parent"], self.rubric).children
         return min((sibling.weight for sibling in siblings if sibling.weight), default=1)

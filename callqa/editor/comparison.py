@@ -27,7 +27,7 @@ class TriedCall:
 
 
 class Agreement(BaseModel):
-    """Of the reviewers' answers: how many the machine also gave an answer to, and the same one."""
+    """Counts of the reviewers' answers: all, those the machine also answered, those it matched."""
 
     reviewed: int = 0
     answered: int = 0

@@ -33,6 +33,9 @@ def find_lookalikes(tag: Tag) -> list[tuple[int, bool]] | None:
 
 
 def sentences_of(found: list[tuple[int, bool]]) -> list[tuple[Utterance, bool]]:
-    """Read afresh, since a sentence may have been masked or erased since it was found."""
+    """Load the utterances that a search found, each with whether it counts.
+
+    They are read afresh, since a sentence may have been masked or erased since it was found.
+    """
     rows = Utterance.objects.only("speaker", "text").in_bulk([pk for pk, _ in found])
     return [(rows[pk], counts) for pk, counts in found if pk in rows]

@@ -56,7 +56,11 @@ class Subject:
 
 @transaction.atomic
 def erase(subject: Subject, confirmed: int, by: User) -> None:
-    """`confirmed` is the number of calls that the admin was shown."""
+    """Erase the subject's calls and call records, queueing the calls beyond the first batch.
+
+    `confirmed` is the number of calls that the admin was shown. Nothing is erased if it differs
+    from the number now.
+    """
     ids = list(subject.calls.order_by("pk").values_list("pk", flat=True))
     if len(ids) != confirmed:
         found = f"{len(ids):,} call{pluralize(len(ids))}"
@@ -88,7 +92,10 @@ def erase_calls(ids: Sequence[int], by: User) -> None:
 
 
 def _erase_imported_logs(calls: Sequence[Call]) -> None:
-    """A bot's own log of the same dialogue has only its id in common with the call."""
+    """Delete the imported bot logs of these calls, and withdraw them from the bot warning model.
+
+    A bot's own log of the same dialogue has only its id in common with the call.
+    """
     logs = Log.objects.filter(call=None, key__in=[log_key(call.external_id) for call in calls])
     if logs.delete()[0]:
         withdraw([], {ModelKind.BOT_WARNING})

@@ -22,7 +22,7 @@ class Losses:
 def losses_with(calls: QuerySet[Call]) -> Losses:
     return Losses(
         calls=calls.count(),
-        recordings=calls.with_recording().count(),
+        recordings=calls.exclude(recording_state=Call.RecordingState.NONE).count(),
         reviews=Review.objects.submitted().filter(call__in=calls).count(),
         comments=Comment.objects.filter(review__call__in=calls).count(),
         open_disputes=Dispute.objects.open().filter(call__in=calls).count(),

@@ -64,7 +64,10 @@ def remove_records(records: QuerySet[CallRecord]) -> None:
 
 
 def blank(files: QuerySet[ImportedFile]) -> None:
-    """The rows stay, because a source opens again any file that has none."""
+    """Clear the names, reasons and problems of imported files.
+
+    The rows stay, because a source would read again any file that has no row.
+    """
     files.update(name=NAME_OF_REMOVED_FILE, reason="", problems=[])
 
 

@@ -67,7 +67,7 @@ def expired_calls(policy: Retention) -> QuerySet[Call]:
 
 
 def expired_audio(policy: Retention) -> QuerySet[Call]:
-    """Of calls that are not due to go whole."""
+    """The undisputed calls whose audio is due for deletion, unless the whole call is due too."""
     calls = _older_than(policy.audio_cutoff).filter(has_audio=True).exclude(_is_disputed())
     return calls.exclude(_began_before(policy.call_cutoff)) if policy.call_cutoff else calls
 
@@ -85,7 +85,7 @@ def _is_disputed() -> Q:
 
 
 def apply_for_a_turn() -> bool:
-    """Whether there may be more to remove."""
+    """Remove a limited number of batches of expired data, and say whether there may be more."""
     policy = Retention.current()
     for done, _ in enumerate(_batches(policy), 1):
         # An admin who sees that they mistyped the period stops it with the next batch.

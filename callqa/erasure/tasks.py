@@ -12,7 +12,10 @@ AFTER_FAILING = timedelta(hours=1)
 
 
 def _never_give_up(failed: Job, _: str) -> None:
-    """An outage can outlast a job's attempts, and nothing else knows what is left to remove."""
+    """Queue a failed job again after a pause.
+
+    An outage can outlast a job's attempts, and nothing else knows what is left to remove.
+    """
     enqueue(failed.name, delay=AFTER_FAILING, **failed.arguments)
 
 

@@ -22,7 +22,10 @@ def unlearn(calls: Sequence[Call]) -> None:
 
 
 def unlearn_earlier_words(call: Call, is_first: bool, same_words: bool, **_: object) -> None:
-    """Words that a reviewer masks in a call must not live on in a model."""
+    """Withdraw a call from the models that learned from it, if its words have changed.
+
+    Words that a reviewer masks in a call must not live on in a model.
+    """
     if not (is_first or same_words):
         _withdraw([call])
 

@@ -31,7 +31,10 @@ def retention(request: Request) -> HttpResponse:
 
 @for_roles("admin")
 def erase(request: Request) -> HttpResponse:
-    """The number is posted, so that it reaches no address bar, history or access log."""
+    """Find a subject's calls, show what would be lost, and erase them once that is confirmed.
+
+    A phone number is posted, so that it reaches no address bar, history or access log.
+    """
     form, confirmation = SubjectForm(request.POST or None), ConfirmationForm(request.POST)
     context: dict[str, object] = {"form": form}
     if form.is_valid():

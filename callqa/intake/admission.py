@@ -49,7 +49,11 @@ class Admitted:
 
 
 def admit_transcript(arrival: Arrival, dialogue: Dialogue, own_id: str = "") -> Admitted:
-    """Two chats may run word for word alike, so the id that a file gives is part of its content."""
+    """Redact a transcript and store it, as a new call or on the call that it belongs to.
+
+    The id that the file gives counts as part of its content when looking for duplicates, since two
+    chats may be word for word alike.
+    """
     said = [(u.voice, u.text, u.start) for u in dialogue.utterances]
     content = keyed("content", own_id, said)
     known = pairing.same_call(arrival, content)
@@ -120,7 +124,7 @@ def _admit(
 
 
 def _save_unless_duplicate(call: Call) -> Call | None:
-    """Gives the call that someone else made of the same file or id at the same moment, if any."""
+    """Save the call, or return the one that someone else just made of the same file or id."""
     try:
         with transaction.atomic():
             call.save()
@@ -133,7 +137,10 @@ def _save_unless_duplicate(call: Call) -> Call | None:
 
 
 def _drop_recording(call: Call, error_type: type[BaseException] | None, *_: object) -> None:
-    """A rolled-back call must not leave its unredacted file behind."""
+    """Delete the call's original files if the block raised an error.
+
+    A rolled-back call must not leave its unredacted file behind.
+    """
     if error_type:
         delete_originals(call)
 

@@ -17,7 +17,10 @@ from callqa.rubrics.scopes import follow_scope
 
 
 def agent_known_as(label: str) -> User | None:
-    """Nobody if several could be meant. Someone who left yields to whoever now has their id."""
+    """The agent whom a label means, or None if nobody or several could be meant.
+
+    Someone who has left gives way to whoever now has their id.
+    """
     if not (label := label.strip()):
         return None
     if alias := AgentAlias.objects.select_related("agent").filter(label=label.lower()).first():

@@ -33,13 +33,19 @@ _FOLDER_OF_A_KIND = re.compile(
 
 
 def id_key(call_id: str) -> str:
-    """Leads only to a call that has this for its id, where `name_key` leads to any so named."""
+    """The keyed hash of a call's id.
+
+    It leads only to a call with this id, whereas `name_key` also matches a file's name.
+    """
     return keyed("id", call_id.strip().casefold()) if call_id else ""
 
 
 @dataclass(frozen=True)
 class Arrival:
-    """Holds unmasked values, so it is never stored or logged."""
+    """An incoming file, with what its sender, its name and its import say about the call.
+
+    It holds unmasked values, so it is never stored or logged.
+    """
 
     batch: Import
     # With its folders inside the source, if it has any.
@@ -81,7 +87,7 @@ class Arrival:
 
     @cached_property
     def language(self) -> str:
-        """Empty if it is to be detected."""
+        """The call's language code, or empty if the language is to be detected."""
         source = self.batch.source
         code = self.details.language or (source and source.language) or self.batch.centre.language
         return "" if code == "auto" else code
@@ -109,7 +115,7 @@ class Arrival:
 
     @cached_property
     def location_key(self) -> str:
-        """Shared by files that lie side by side, in one source or from one sender."""
+        """A keyed hash shared by files that lie side by side, in one source or from one sender."""
         if self.shares_file:
             return ""
         *folders, name = str(self.path).casefold().split("/")

@@ -10,7 +10,10 @@ from ml.dialogue import Channel
 
 @dataclass(frozen=True)
 class Details:
-    """Give everything unmasked. What is empty is read from the file, its name or its source."""
+    """What the sender says about a call.
+
+    Give everything unmasked. What is empty is read from the file, its name or its source.
+    """
 
     agent: User | None = None
     # The phone system's name for the agent. If nobody goes by it, the call waits to be assigned.

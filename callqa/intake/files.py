@@ -34,7 +34,9 @@ MOST_PROBLEMS_LISTED = 1000
 def take_in(
     batch: Import, path: Path, details: Details, *, name: str = "", priority: int = 0
 ) -> ImportedFile:
-    """`name` is what the user calls the file, if not the path's own name. The file is only read.
+    """Import a file, and return the saved row that says what became of it.
+
+    `name` is what the user calls the file, if not the path's own name. The file is only read.
 
     Whatever is wrong with the file is in the result, and is never raised. An outage is raised,
     since to call the file unusable would stop its sender from sending it again.
@@ -146,7 +148,10 @@ def _admit_inline(arrival: Arrival, audio: InlineAudio, onto: Admitted | None = 
 
 
 def _several(admissions: Iterable[Callable[[], Admitted]]) -> ImportResult:
-    """Calls that were removed are passed over, since their file may also hold new ones."""
+    """Admit each of the calls in one file, and sum up the result.
+
+    Calls that were removed are skipped, since their file may also hold new ones.
+    """
     admitted = []
     for admit in admissions:
         with suppress(WasRemoved):

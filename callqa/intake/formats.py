@@ -39,13 +39,16 @@ def check_is_file(path: Path) -> None:
 
 
 def is_clutter(name: str) -> bool:
-    """Hidden files, and those that a program will rename once it has written them."""
+    """Whether a file is to be ignored: hidden, a system file, or still under a temporary name."""
     lower = name.lower()
     return lower.startswith((".", "~$")) or lower.endswith(_UNFINISHED) or lower in _CLUTTER
 
 
 def without_suffixes(name: str) -> str:
-    """From a.1.wav.json, a.1: an id may hold a dot, and a transcript its recording's name."""
+    """The name without its recording and transcript suffixes: a.1.wav.json gives a.1.
+
+    An id may hold a dot, and a transcript's name may hold its recording's whole name.
+    """
     while is_recording(name) or is_transcript(name):
         name = name.rpartition(".")[0]
     return name
@@ -57,5 +60,8 @@ def are_several_calls(names: Iterable[str]) -> bool:
 
 
 def reading_order(name: str) -> tuple[bool, bool, str]:
-    """Tables, then transcripts, then recordings, so that none is transcribed needlessly."""
+    """A sort key that puts tables first, then transcripts, then recordings.
+
+    In that order no recording is transcribed needlessly.
+    """
     return not is_table(name), is_recording(name), name

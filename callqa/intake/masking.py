@@ -27,7 +27,10 @@ def masked_file_name(name: str, facts: NameFacts | None = None) -> str:
 
 
 def masked_id(call_id: str, phone: str = "", *, is_file_name: bool = False) -> str:
-    """An id that had to be masked ends in part of its keyed hash, to tell it from the others."""
+    """The call id as it may be stored, masked if it could identify the customer.
+
+    An id that had to be masked ends in part of its keyed hash, to tell it from the others.
+    """
     masked = mask_name(call_id)
     hidden = [re.sub(r"\D", "", number) for number in numbers_in(call_id)]
     is_phone = any(

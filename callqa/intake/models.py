@@ -24,7 +24,11 @@ class ImportQuerySet(models.QuerySet["Import"]):
         return self if user.is_admin else self.filter(started_by=user)
 
     def with_sizes(self) -> Self:
-        """Counted for each row that is shown, where a join would count every import ever."""
+        """Annotate each import with its number of files, `size`, and of `failures`.
+
+        Subqueries count only for the rows that are shown, where a join would count every import
+        ever.
+        """
         files = ImportedFile.objects.filter(batch=OuterRef("pk")).order_by().values("batch")
         failed = files.filter(Q(outcome=Outcome.FAILED) | Q(call__state=Call.State.FAILED))
         return self.annotate(
@@ -91,7 +95,10 @@ class Outcome(models.TextChoices):
 
 class ImportedFileQuerySet(models.QuerySet["ImportedFile"]):
     def with_state(self) -> Self:
-        """A file that was taken in is waiting, failed or imported as its call is."""
+        """Annotate each file with its `state`.
+
+        A file that was taken in is waiting, failed or imported according to its call.
+        """
         awaits_audio = Q(call__recording_state__in=AWAITING_SPEECH)
         return self.annotate(
             state=Case(

@@ -20,7 +20,10 @@ _CANDIDATES = 20
 
 
 def lacks_transcript(call: Call) -> bool:
-    """A transcript that is sent replaces CallQA's own, unless people have worked on that."""
+    """Whether the call can take a transcript that is sent.
+
+    It can if it has none, or has only CallQA's own and nobody has worked on that.
+    """
     return not call.has_transcript or (call.was_transcribed and not _is_worked_on(call))
 
 
@@ -88,7 +91,10 @@ def _agrees(arrival: Arrival, call: Call) -> bool:
 
 
 def are_days_apart(one: datetime | None, other: datetime | None) -> bool:
-    """Further than a wrong time zone or a date without a time could put them."""
+    """Whether both times are known and more than a day apart.
+
+    That is further than a wrong time zone or a date without a time could put them.
+    """
     return bool(one and other and abs(one - other) > timedelta(days=1))
 
 
@@ -105,7 +111,10 @@ def _holders(digests: Iterable[str]) -> list[int]:
 
 
 def _in_reach(arrival: Arrival, digests: Iterable[str]) -> list[Call]:
-    """Nobody adds to a call that they could not review, nor one source to another's."""
+    """The calls with any of these keys that the file may be added to, the newest first.
+
+    Nobody adds to a call that they could not review, nor one source to another's.
+    """
     if not (holders := _holders(digests)):
         return []
     calls, batch = Call.objects.filter(pk__in=holders), arrival.batch

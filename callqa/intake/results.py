@@ -24,7 +24,7 @@ class ImportResult:
     call: Call | None = None
 
     def summary(self) -> str:
-        """For example: 12 call records, 2 known already; 1 left out."""
+        """The result in words, for example: 12 call records, 2 known already; 1 left out."""
         noun = "people" if self.noun == "person" and self.count != 1 else self.noun
         text = f"{self.count:,} {noun}{'' if noun == 'people' else pluralize(self.count)}"
         if known := self.count - self.new:

@@ -61,12 +61,15 @@ def stop_waiting(file: ImportedFile) -> None:
 
 
 def delete_old_records() -> None:
-    """A record has long been copied to its call, or is of a call that was never recorded."""
+    """Delete the call records that are older than `RECORDS_WAIT_FOR`.
+
+    By then a record has long been copied to its call, or is of a call that was never recorded.
+    """
     CallRecord.objects.filter(received_at__lt=timezone.now() - RECORDS_WAIT_FOR).delete()
 
 
 def delete_leftovers() -> None:
-    """Unredacted files: those of calls that nobody retried, and those that a crash left."""
+    """Delete the unredacted files of calls that nobody retried, and those that a crash left."""
     failed = Call.objects.retryable().filter(transcript_state=Call.TranscriptState.MISSING)
     since = timezone.now() - RETRY_FOR
     reasons = {call: call.error for call in failed.filter(received_at__lt=since)}

@@ -75,7 +75,10 @@ def _connection() -> Iterator[Connection]:
 
 
 def forget_delivered_messages() -> None:
-    """The embedded broker only marks a message as delivered, and would grow for ever."""
+    """Delete the embedded broker's delivered messages.
+
+    It only marks a message as delivered, and would otherwise grow for ever.
+    """
     if not BROKER_URL:
         with closing(open_embedded_broker()) as broker, broker:
             broker.execute("DELETE FROM kombu_message WHERE NOT visible")

@@ -28,7 +28,7 @@ def outage_of(error: BaseException) -> str:
 
 
 def describe(error: BaseException) -> str:
-    """For example "RuntimeError, from OSError: No space left on device"."""
+    """Name an error and its causes: "RuntimeError, from OSError: No space left on device"."""
     return ", from ".join(_kind(each) for each in _causes(error))
 
 

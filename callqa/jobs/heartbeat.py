@@ -40,7 +40,10 @@ def shown_as_alive(lane: Lane) -> AbstractContextManager[None]:
 
 @contextmanager
 def _beating(write: Callable[[], None], *, at_once: bool) -> Iterator[None]:
-    """From a thread, since a handler may sit in one call for minutes."""
+    """Call `write` at every heartbeat while the block runs.
+
+    It is called from a thread, since a handler may sit in one call for minutes.
+    """
     ended = threading.Event()
 
     def beat() -> None:

@@ -61,7 +61,7 @@ def _next_batch(lane: Lane) -> list[Job]:
 
 
 def _idle_workers(lane: Lane) -> int:
-    """This one included."""
+    """How many of the lane's workers are idle, counting this one."""
     busy = Job.objects.filter(state=State.RUNNING).values("worker")
     others = Worker.objects.alive().filter(lane=lane).exclude(name=worker_name(os.getpid()))
     return 1 + others.exclude(name__in=busy).count()
@@ -105,7 +105,10 @@ def retry_or_fail(job: Job, error: str) -> None:
 
 
 def wait_for_room(job: Job) -> None:
-    """A full disk costs no attempt, or it would turn the whole backlog into failures."""
+    """Put a job back to run later, because the disk is full.
+
+    This costs no attempt, or a full disk would turn the whole backlog into failures.
+    """
     release(job.still_held(), run_at=timezone.now() + WAIT_FOR_ROOM, error=DISK_FULL)
 
 

@@ -17,7 +17,7 @@ LEASE = timedelta(seconds=settings.LEASE_SECONDS)
 
 
 class Lane(models.TextChoices):
-    """Each lane has its own queue and process, so a two-hour call never delays a rescore."""
+    """A class of jobs with its own queue and process, so a two-hour call never delays a rescore."""
 
     SPEECH = "speech"
     QUICK = "quick"
@@ -98,7 +98,11 @@ class Job(models.Model):
 
     @property
     def log_fields(self) -> dict[str, object]:
-        """Of the arguments only a call's id, since others may be something that a person typed."""
+        """The fields that identify this job in a log line.
+
+        Of the arguments only a call's id is included, since others may be something that a person
+        typed.
+        """
         fields = {"job": self.pk, "kind": self.name, "lane": self.lane, "attempt": self.attempts}
         return fields | ({"call": self.arguments["call"]} if "call" in self.arguments else {})
 

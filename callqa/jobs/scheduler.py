@@ -26,10 +26,11 @@ logger = logging.getLogger(__name__)
 
 
 class Scheduler:
-    """Takes jobs back only once it has had the database in sight for half a lease.
+    """Starts the jobs that are due, and takes back those whose lease has expired.
 
-    After an outage, or a night with the laptop's lid shut, every lease has run out although the
-    workers are alive. They must have the chance to say so, or their jobs would run twice.
+    It takes jobs back only once it has been able to reach the database for half a lease. After an
+    outage, or a night with the laptop's lid shut, every lease has run out although the workers are
+    alive. They must have the chance to say so, or their jobs would run twice.
     """
 
     def __init__(self) -> None:

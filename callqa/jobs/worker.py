@@ -94,7 +94,10 @@ def _run(jobs: list[Job]) -> None:
 
 
 def _when_database_answers(write: Callable[[], None]) -> None:
-    """A job whose end went unrecorded would run again, so a restart is waited out."""
+    """Call `write`, trying again until the database answers.
+
+    A job whose end went unrecorded would run again, so a database restart is waited out.
+    """
     while True:
         try:
             return write()

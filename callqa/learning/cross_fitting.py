@@ -34,7 +34,10 @@ def save_stand_ins(
 def cross_fitted_models(
     unreliable: frozenset[tuple[str, Method]] = frozenset(),
 ) -> Callable[[int], Models]:
-    """By call id, the current sentence models or, if they learned from it, their stand-in."""
+    """A function that gives, for a call id, sentence models that did not learn from that call.
+
+    These are the current models or, if they learned from the call, their stand-in.
+    """
     version = current(ModelKind.SENTENCES)
     whole = with_chosen_detectors(load_sentence_models(version.folder)) if version else None
     models = Models(whole, unreliable=unreliable)

@@ -43,7 +43,10 @@ class Candidate:
 
 
 def is_held_out(call: int | str) -> bool:
-    """Fixed by the call's id alone, so no model of any run has learned from such a call."""
+    """Whether a call is kept out of training, to test models on.
+
+    The call's id alone decides, so no model of any run has learned from such a call.
+    """
     return _lot(call, "held out") % HELD_OUT_ONE_IN == 0
 
 

@@ -24,9 +24,9 @@ from ml.judge.adapter import RANK
 from ml.judge.judgement import question_digest
 from ml.judge.local import Learned, chances_of
 from ml.judge.reader import Reader, reader_named
-from ml.judge.transcript import readable_lines
 from ml.judge.trust import macro_f1
 from ml.judge.tuning import Lesson
+from ml.reader.lines import readable_lines
 
 FEWEST_ANSWERS = 20
 FEWEST_CALLS_TO_TEST = 5
@@ -41,7 +41,10 @@ class _TurnIsOver(Exception):
 
 
 def distil(progress: Progress, until: datetime, by: User | None = None) -> None:
-    """Learns from what was there at `until`, so that each turn finds the same lessons."""
+    """Train the local judge for one turn, then queue the next turn or test the result.
+
+    It learns from what was there at `until`, so that each turn finds the same examples.
+    """
     end = time.monotonic() + TURN_SECONDS
 
     def step(share: float, doing: str) -> None:
@@ -132,7 +135,11 @@ def _candidate(found: Sequence[Example], learned: Learned | None, folder: Path) 
 
 
 def _figures(held_out: Sequence[Example], learned: Learned, folder: Path) -> list[Figure]:
-    """Reviewers decide. The teacher stands in only while too few of their calls are held out."""
+    """Measure the current and the new judge on held-out calls. Empty if there are too few.
+
+    They are measured against reviewers. The teacher stands in only while too few of the reviewers'
+    calls are held out.
+    """
     rivals = (local_judge().parts(), (reader_named(base_model()), learned))
     for by_reviewers, whose in ((True, "reviewers"), (False, "the teacher")):
         tested = [e for e in held_out if any(a.is_reviewers == by_reviewers for a in e.answers)]

@@ -53,7 +53,10 @@ def work_under_way() -> list[tuple[str, Job]]:
 
 
 def ranker_features() -> list[tuple[str, float, float]]:
-    """The strongest: its name, its effect on the log-odds, and its size beside the strongest."""
+    """The current ranker's strongest features.
+
+    Each has its name, its effect on the log-odds, and its size relative to the strongest.
+    """
     version = current(ModelKind.RANKER)
     if version is None:
         return []

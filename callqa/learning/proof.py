@@ -110,7 +110,7 @@ class Proof:
 
     @cached_property
     def blind(self) -> list[Blind]:
-        """The newest first."""
+        """The blind reviews of these calls, the newest first."""
         reviews = reviews_of(self._calls).filter(is_blind=True).order_by("-submitted_at", "-pk")
         rows = reviews.values_list(
             *("call", "pk", "prefill", "prefill__version", "prefill__score"),
@@ -121,7 +121,7 @@ class Proof:
 
     @property
     def compared(self) -> list[Blind]:
-        """Those whose answers are compared one by one."""
+        """The newest blind reviews, whose answers are compared with the machine's one by one."""
         return self.blind[:MOST_COMPARED]
 
     @property

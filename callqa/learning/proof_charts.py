@@ -77,7 +77,10 @@ def rank_chart(proof: Proof) -> Chart:
 
 
 def trend_charts() -> Iterator[Chart]:
-    """The held-out calls grow from run to run, so each version stands beside its predecessor."""
+    """Yield a chart for each kind of model and figure, across the promoted versions.
+
+    The held-out calls grow from run to run, so each version is shown beside its predecessor.
+    """
     promoted = Run.objects.filter(outcome=Run.Outcome.PROMOTED).exclude(kind__in=WARNINGS)
     series = defaultdict(list)
     for run in reversed(list(promoted.select_related("version")[:LATEST_PROMOTIONS])):

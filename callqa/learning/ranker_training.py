@@ -113,7 +113,10 @@ def _past_scores() -> dict[int, float]:
 
 
 def _rerankings() -> tuple[dict[int, Mark], list[Move]]:
-    """People change their minds, so the last word on a call or on a pair of calls holds."""
+    """The marks that supervisors gave, by call id, and the moves that they made.
+
+    People change their minds, so only the latest for a call or for a pair of calls counts.
+    """
     marks, moves = {}, {}
     for each in reversed(list(Reranking.objects.order_by("-pk")[:MAX_RERANKINGS])):
         if each.kind not in (Reranking.Kind.UP, Reranking.Kind.DOWN):

@@ -54,7 +54,10 @@ def check_methods() -> None:
 
 
 def _has_recovered(found: Agreement) -> bool:
-    """Asks more than not being proved unreliable, so that a method does not come and go."""
+    """Whether an unreliable method now agrees with reviewers well enough to be used again.
+
+    This asks more than not being proved unreliable, so that a method does not come and go.
+    """
     errors = (found.missed_failures, found.false_alarms)
     return (
         found.agreed is not None
@@ -64,7 +67,10 @@ def _has_recovered(found: Agreement) -> bool:
 
 
 def _comparisons() -> Iterator[tuple[Criterion, Comparison]]:
-    """Each review against its own rubric as it is today, since a copy's rules may differ."""
+    """Yield each criterion with the machine's and the reviewer's answer, for recent blind reviews.
+
+    Each call is assessed by its own rubric as that is today, since a copy's rules may differ.
+    """
     blind = latest_reviews().filter(is_blind=True).annotate(series=F("prefill__version__series"))
     latest = list(blind[:LATEST_BLIND_REVIEWS])
     if not latest:

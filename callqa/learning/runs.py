@@ -33,7 +33,10 @@ def train(
     progress: Progress = lambda share, doing: None,
     by: User | None = None,
 ) -> list[Run]:
-    """Refuses while another process trains."""
+    """Train each kind of model, then check the methods against blind reviews.
+
+    Raises `Refusal` while another process is training.
+    """
     from callqa.learning.reliability import check_methods
 
     kinds, runs = list(kinds), list[Run]()
@@ -60,7 +63,10 @@ def attempt(
     *,
     withdrawals: int | None = None,
 ) -> Run:
-    """A caller that has read the calls already gives the `withdrawals` from before it did."""
+    """Train one candidate, promote it if it passes the gate, and return the recorded run.
+
+    A caller that has already read the calls passes the count of `withdrawals` from before it did.
+    """
     run = Run(
         kind=kind,
         started_by=by,
@@ -83,7 +89,7 @@ def attempt(
 
 
 def _put_through_gate(run: Run, candidate: Candidate) -> str:
-    """Why it is to be promoted. If it is not, the run ends here."""
+    """Return the reason to promote the candidate, or else end the run and return ""."""
     run.data, run.settings = dict(candidate.data), dict(candidate.settings)
     run.measured = [asdict(figure) for figure in candidate.figures]
     rival = f"version {run.against.number}" if run.against else "going without"
@@ -118,7 +124,11 @@ def _promote(run: Run, candidate: Candidate, reason: str, withdrawals: int) -> N
 
 @transaction.atomic
 def _retire_if_marked(kind: ModelKind) -> str:
-    """With nothing to replace it, a model that must go gives way to an earlier one, or to none."""
+    """Replace a model that needs retraining with an earlier version, or with none.
+
+    This is for when there is too little to train a new one. It returns a sentence for the run's
+    report, or "" if the model can stay.
+    """
     in_use = current(kind)
     if not (in_use and in_use.needs_retraining):
         return ""

@@ -42,7 +42,10 @@ def take_turn(
     agent: User | None = None,
     team: Team | None = None,
 ) -> Answer:
-    """The first turn opens the dialogue, and says whose it is. A repeat gets the same answer."""
+    """Redact and store a turn of a live dialogue, and return the forecast after it.
+
+    The first turn opens the dialogue, and says whose it is. A repeat gets the same answer.
+    """
     dialogue, _ = LiveDialogue.objects.select_for_update().get_or_create(
         key=dialogue_key(sender, external_id),
         defaults={
@@ -125,7 +128,10 @@ def close_abandoned() -> None:
 
 
 def _distinct_id(dialogue: LiveDialogue) -> str:
-    """For when its own is taken: two bots can both count from 1, and one can start again."""
+    """An id for the dialogue's call, for when the dialogue's own id is taken.
+
+    Two bots can both count from 1, and one can start again.
+    """
     return f"{dialogue.external_id} (live {dialogue.pk})"
 
 

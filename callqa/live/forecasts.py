@@ -54,7 +54,11 @@ def answer_to(turns: Sequence[Turn], *, is_bot: bool, escalated_at_turn: int | N
 
 
 def policy_of(version: ModelVersion) -> Policy:
-    """With prices, only a policy that has been seen to pay. Without any, the paper's."""
+    """The escalation policy to use with a model.
+
+    With prices, it is a policy that has been seen to pay, or else never to escalate. Without
+    prices, it is the paper's.
+    """
     if (prices := BusinessModel.current().prices) is None:
         return PAPERS_POLICY
     advice = advice_for(version.folder, prices)

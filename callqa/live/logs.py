@@ -33,7 +33,10 @@ def new_import(name: str) -> LogImport:
 
 @transaction.atomic
 def import_later(upload: "File[bytes]") -> None:
-    """The file waits in storage for the worker, which deletes it whatever happens."""
+    """Store an uploaded log file and queue its import.
+
+    The worker deletes the file whatever happens.
+    """
     batch = new_import(upload.name or "")
     suffix = Path(upload.name or "").suffix.lower()
     stored = Stored(f"logs/{batch.pk}{suffix if suffix in SUFFIXES else ''}")
@@ -42,7 +45,10 @@ def import_later(upload: "File[bytes]") -> None:
 
 
 def import_file(batch: LogImport, path: Path, progress: Progress) -> bool:
-    """Whether it gave anything. What is wrong with the file is put in the import."""
+    """Import a file of bot logs, and say whether it gave any dialogues.
+
+    What is wrong with the file is recorded in `batch`.
+    """
     try:
         if path.suffix.lower() not in SUFFIXES:
             raise UnreadableFile(f"is not a log. Give one of: {', '.join(sorted(SUFFIXES))}")
@@ -60,7 +66,7 @@ def import_file(batch: LogImport, path: Path, progress: Progress) -> bool:
 
 
 def store_logs(batch: LogImport, logs: Sequence[turns.Log], progress: Progress) -> None:
-    """A dialogue replaces an earlier one of the same id."""
+    """Redact and store bots' dialogues. Each replaces an earlier one with the same id."""
     centre = Centre.current()
     for start in range(0, len(logs), AT_A_TIME):
         progress(start / len(logs), "Redacting dialogues")

@@ -80,7 +80,10 @@ class Log(models.Model):
 
 @receiver(transcript_changed)
 def drop_outdated_log(call: Call, is_first: bool, **_: Any) -> None:
-    """Words that a reviewer masks in the call must not live on in its log."""
+    """Delete a call's log when its transcript changes.
+
+    Words that a reviewer masks in the call must not live on in its log.
+    """
     if not is_first:
         Log.objects.filter(call=call).delete()
 

@@ -49,7 +49,10 @@ def _for_bots(progress: Progress) -> Candidate:
 
 
 def _for_agents(progress: Progress) -> Candidate:
-    """A call failed if its review put it in the bottom fifth of all calls."""
+    """Train a candidate early-warning model for agents' calls.
+
+    A call counts as failed if its review put it in the bottom fifth of all calls.
+    """
     reviews = list(latest_reviews().exclude(call__agent=None)[:MAX_REVIEWS])
     samples = [sampled(review) for review in reviews]
     if (bottom := cutoff(samples)) is None:

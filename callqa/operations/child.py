@@ -38,7 +38,10 @@ def main(arguments: list[str]) -> None:
 
 
 def end_with_supervisor() -> None:
-    """Standard input closes when the supervisor ends, even by `kill -9`."""
+    """Wait until the supervisor ends, then kill this process group.
+
+    Standard input closes when the supervisor ends, even by `kill -9`.
+    """
     os.read(0, 1)
     os.killpg(os.getpid(), signal.SIGKILL)
 
@@ -67,7 +70,7 @@ def run_web(listener: socket.socket) -> None:
 
 
 def proxy_options(proxy: str | None) -> dict[str, Any]:
-    """Waitress takes the scheme and the client's address from this peer, and from no other."""
+    """Waitress's options to take the scheme and the client's address from this proxy alone."""
     if proxy is None:
         return {}
     return {"trusted_proxy": proxy, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}

@@ -10,12 +10,15 @@ MOST_CALLS_AT_ONCE = 1000
 
 
 def failed_calls() -> CallQuerySet:
-    """Those whose recording or transcript is still there."""
+    """The failed calls that can be retried: those whose recording or transcript is still there."""
     return Call.objects.retryable()
 
 
 def failed_jobs() -> JobQuerySet:
-    """A job with a failure handler has told its call, source or import, and is retried there."""
+    """The unresolved failed jobs that have no failure handler.
+
+    A job with a handler has told its call, source or import, and is retried from there.
+    """
     unhandled = [name for name, kind in kinds().items() if kind.on_failure is None]
     return Job.objects.unresolved().filter(name__in=unhandled)
 

@@ -84,7 +84,10 @@ def _source(path: str) -> str:
 
 
 def log_what_python_would_print() -> None:
-    """Uncaught exceptions and warnings otherwise go to standard error with their messages."""
+    """Send uncaught exceptions and warnings to the log, without their messages.
+
+    Python would otherwise print them to standard error, messages included.
+    """
 
     def uncaught(error: BaseException | None) -> None:
         if error:

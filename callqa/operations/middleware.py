@@ -47,14 +47,20 @@ class OperationsMiddleware:
 
 @receiver(got_request_exception)
 def _note_failure(request: HttpRequest, **_: object) -> None:
-    """A signal, since `process_exception` misses what other middleware raises."""
+    """Log a request's exception, and note on the request whether it was an outage.
+
+    This receives a signal, since `process_exception` misses what other middleware raises.
+    """
     if error := sys.exception():
         log_failure("A request", error)
         request.META[_OUTAGE] = outage_of(error)
 
 
 def _make_unavailable(request: HttpRequest, response: HttpResponse, reason: str) -> None:
-    """Tells a sender to send again. The 500 is changed in place to keep its security headers."""
+    """Turn a 500 response into a 503, which tells the sender to try again.
+
+    The response is changed in place to keep its security headers.
+    """
     if request.path_info.startswith("/api/"):
         response.content = json.dumps({"detail": reason})
         response["Content-Type"] = "application/json"
@@ -66,7 +72,10 @@ def _make_unavailable(request: HttpRequest, response: HttpResponse, reason: str)
 
 
 def _log(request: HttpRequest, status: int, seconds: float) -> None:
-    """By the view's name: a path may hold a token, and a query or a sender's id a phone number."""
+    """Log a request by its view's name.
+
+    The URL is left out: a path may hold a token, and a query or a sender's id a phone number.
+    """
     match = request.resolver_match
     view = match.view_name if match else "(no page)"
     fields: dict[str, object] = {"method": request.method, "view": view, "status": status}

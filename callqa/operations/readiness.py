@@ -69,7 +69,10 @@ def check_all() -> dict[str, bool]:
 
 
 class Readiness:
-    """Anyone may ask, so one thread at a time checks, and the others get its last result."""
+    """Runs the readiness checks, and keeps their result for a short time.
+
+    Anyone may ask, so one thread at a time checks, and the others get its last result.
+    """
 
     def __init__(self) -> None:
         self._checking = threading.Lock()

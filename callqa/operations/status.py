@@ -65,7 +65,7 @@ def backlogs() -> list[Backlog]:
 
 
 def throughput() -> list[Throughput]:
-    """For each kind of job that ended in the last hour, the busiest first."""
+    """The counts and mean wait for each kind of job that ended in the last hour, busiest first."""
     kinds = Job.objects.finished_within(RECENT).values("name")
     counted = kinds.annotate(
         done=Count("pk", filter=Q(state=State.DONE)),
@@ -84,7 +84,10 @@ def workers_and_their_jobs() -> list[tuple[Worker, list[Job]]]:
 
 
 def disks() -> list[Disk]:
-    """Of this machine. Audio has a line of its own only if it has a disk of its own."""
+    """The free and total space of this machine's disks.
+
+    Audio is listed separately only if it has a disk of its own.
+    """
     home, files = settings.HOME, Path(settings.MEDIA_ROOT)
     folders = {"data": home}
     if files.exists() and files.stat().st_dev != home.stat().st_dev:

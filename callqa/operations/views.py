@@ -52,7 +52,10 @@ class Metrics(APIView):
     schema = None
 
     def perform_content_negotiation(self, request: ApiRequest, force: bool = False) -> Any:
-        """Prometheus need not accept JSON, which only a refusal is."""
+        """Allow any `Accept` header, since Prometheus need not accept JSON.
+
+        Only a refusal is sent as JSON.
+        """
         return super().perform_content_negotiation(request, force=True)
 
     def get(self, request: ApiRequest) -> HttpResponse:
@@ -84,7 +87,7 @@ def system(request: Request) -> HttpResponse:
 @require_POST
 @for_roles("admin")
 def retry(request: Request, call: int | None = None, job: int | None = None) -> HttpResponse:
-    """One call, one job, or with neither, everything."""
+    """Retry one failed call, one failed job or, given neither, every failure."""
     calls, jobs = failures.failed_calls(), failures.failed_jobs()
     if call is not None or job is not None:
         calls, jobs = calls.filter(Q(pk=call)), jobs.filter(Q(pk=job))

@@ -32,7 +32,10 @@ def background_processes(lanes: Iterable[Lane]) -> list[Child]:
 
 
 def prepare_broker() -> None:
-    """The first message makes the embedded broker's tables, which workers would race to make."""
+    """Wake every lane once, so that the embedded broker's tables exist before workers start.
+
+    The first message creates those tables, and workers would race to create them.
+    """
     for lane in Lane:
         wake(lane)
 

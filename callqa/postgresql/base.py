@@ -8,7 +8,10 @@ from psycopg_pool import ConnectionPool
 
 class DatabaseOperations(operations.DatabaseOperations):
     def adapt_datetimefield_value(self, value: Any) -> Any:
-        """Python takes offsets of up to a day, and PostgreSQL only those under 16 hours."""
+        """Convert a datetime that has a time zone to UTC.
+
+        Python takes offsets of up to a day, and PostgreSQL only those under 16 hours.
+        """
         return value.astimezone(UTC) if isinstance(value, datetime) and value.tzinfo else value
 
 

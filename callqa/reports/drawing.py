@@ -155,7 +155,10 @@ class Drawing:
 
 
 def _axis(slices: Sequence[Slice], every: int = 1) -> dict[str, Any]:
-    """By position and not by name, since two agents can share a name."""
+    """Plotly's settings for an axis with the slices' labels as ticks.
+
+    Ticks are placed by position and not by name, since two agents can share a name.
+    """
     return {
         "tickvals": list(range(0, len(slices), every)),
         "ticktext": [_shortened(each.label) for each in slices[::every]],

@@ -67,7 +67,10 @@ class FilterForm(forms.Form):
             self.add_error("until", "The last day is before the first.")
 
     def selection(self) -> Selection:
-        """Leaving out a filter that is wrong would pass off other calls as the ones asked for."""
+        """The filters as a `Selection`. Raises `Refusal` if any of them is invalid.
+
+        Leaving out a filter that is wrong would pass off other calls as the ones asked for.
+        """
         for name, errors in self.errors.items():
             raise Refusal(f"{self[name].label}: {errors[0]}")
         return Selection(**self.cleaned_data)
@@ -139,7 +142,10 @@ class SearchForm(FilterForm):
         self.offer("disputed", list({t.key: t.title for t in traits if t.key in answers}.items()))
 
     def fields_shown(self) -> list[forms.BoundField]:
-        """Below the words. The disputed criterion shows only once disputes are asked about."""
+        """The filter fields to show below the search words.
+
+        Below the words. The disputed criterion shows only once disputes are asked about.
+        """
         is_about_disputes = self.data.get("dispute") or self.data.get("disputed")
         left_out = ("q", "speaker") if is_about_disputes else ("q", "speaker", "disputed")
         return [field for field in self if field.name not in left_out]

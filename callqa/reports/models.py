@@ -17,7 +17,10 @@ def quarter_of(moment: datetime) -> int:
 
 
 def criterion_key(series: int, criterion: str) -> str:
-    """Two rubrics may use one key for different questions."""
+    """A criterion's key prefixed with its rubric's id.
+
+    Two rubrics may use one key for different questions.
+    """
     return f"{series}.{criterion}"
 
 
@@ -60,7 +63,10 @@ class FactQuerySet(models.QuerySet["Fact"]):
         return self.filter(seen_by(user)).without_blind_calls_of(user)
 
     def without_blind_calls_of(self, user: User) -> Self:
-        """Even a match with a filter would tell a blind scorer what the machine thinks."""
+        """Leave out the calls that the user has yet to score blind.
+
+        Even a match with a filter would tell a blind scorer what the machine thinks.
+        """
         return self.exclude(pk__in=blind_calls_of(user))
 
 

@@ -53,7 +53,7 @@ OUTCOMES: dict[str, Q] = {
 
 @dataclass(frozen=True)
 class Selection:
-    """Its fields are the names in the URL."""
+    """The filters of a search or a report. Its fields have the same names as in the URL."""
 
     q: str = ""
     speaker: str = ""

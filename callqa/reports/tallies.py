@@ -38,7 +38,7 @@ class Tally:
         return list(Trait.objects.all())
 
     def sums_by_period(self, *fields: str) -> list[Sums]:
-        """For each field, "<field>_sum" and "<field>_count"; and "calls"."""
+        """Each period's totals: "calls", and each field's "<field>_sum" and "<field>_count"."""
         sums: list[Sums] = [Counter() for _ in self.periods]
         for quarter, found in self.sums_by("quarter", *fields).items():
             sums[self.period_of[quarter]].update(found)

@@ -7,5 +7,8 @@ from callqa.reports.search.index import purge
 
 @job("reports.purge_index", Lane.SLOW, every=timedelta(days=1))
 def purge_index(_: Job) -> None:
-    """Asked for when words are masked or corrected. The daily run is for deleted calls."""
+    """Rid the search index of words that have been removed.
+
+    It is queued when words are masked or corrected. The daily run is for deleted calls.
+    """
     purge()

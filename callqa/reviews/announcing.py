@@ -30,7 +30,10 @@ def announce_first_scores(prefills: Sequence[Prefill]) -> None:
 
 
 def tell_new_team(call: Call, earlier: Team | None) -> None:
-    """A call record often names the agent only after the call has been scored."""
+    """Warn the supervisors of a call's new team if it has an unreviewed suspected auto-fail.
+
+    A call record often names the agent only after the call has been scored.
+    """
     suspected = QueueEntry.objects.filter(
         call=call, state=QueueEntry.State.OPEN, has_auto_fail=True
     )

@@ -85,7 +85,10 @@ def _quota_due(candidates: list[Candidate]) -> dict[int, int]:
 
 
 def _below_their_level(queue: Queue, dealt: Deal) -> Iterator[tuple[QueueEntryQuerySet, float]]:
-    """Mostly the newest calls: earlier deals have raised the others' chances already."""
+    """Yield the sets of calls whose chance is below the deal's level, each with that level.
+
+    These are mostly the newest calls: earlier deals have raised the others' chances already.
+    """
     in_scope = queue.scope.scorable()
     yield in_scope.filter(chance__lt=dealt.level), dealt.level
     for agent, level in dealt.agent_levels.items():

@@ -155,7 +155,7 @@ class DealForm(ActionForm):
 
 
 class RerankForm(ActionForm):
-    """Either the call that it was moved past, or a mark."""
+    """A reranking of a call: either the call that it was moved past, or a mark."""
 
     past = forms.IntegerField(required=False)
     mark = forms.ChoiceField(choices=[(mark, mark) for mark in MARK_SHARES], required=False)

@@ -63,7 +63,10 @@ def prefill_of(
 
 
 def _reasons(rubric: Rubric, assessment: Assessment) -> list[str]:
-    """A suspected auto-fail puts the call on top whatever it weighs, so it is named first."""
+    """The few reasons to show for a call's risk.
+
+    A suspected auto-fail puts the call on top whatever it weighs, so it is named first.
+    """
     texts = [failure_of(rubric.criterion(key)) for key in assessment.suspected_auto_fails]
     named = {text.casefold() for text in texts}
     texts += [r.text for r in assessment.risk.reasons if r.text.casefold() not in named]

@@ -68,12 +68,19 @@ class Queue:
 
     @property
     def progress(self) -> str:
-        """A month's reviews would bury the work to do, so the worst 20% hides them at first."""
+        """The review state to filter by: the one chosen, or else the list's default.
+
+        The worst 20% shows only unreviewed calls by default, since a month's reviews would bury the
+        work to do.
+        """
         return self.state or (Progress.UNREVIEWED if self.show == Show.WORST else Progress.ANY)
 
     @cached_property
     def scope(self) -> QueueEntryQuerySet:
-        """With the calls that must not be shown to this supervisor yet."""
+        """The supervisor's calls that match the dates, team, agent and site.
+
+        This includes calls that must not be shown to them yet.
+        """
         calls = QueueEntry.objects.filter(supervised_by(self.user), date__gte=_dawn(self.first_day))
         if self.until:
             calls = calls.filter(date__lt=_dawn(self.until + timedelta(days=1)))
@@ -113,7 +120,7 @@ class Queue:
 
     @property
     def length(self) -> int:
-        """Of `rows`."""
+        """How many calls `rows` holds."""
         is_everything = self.show == Show.ALL and not self._narrowing
         return int(self.totals["scored"] if is_everything else self._counts["length"])
 
@@ -135,7 +142,10 @@ class Queue:
 
     @cached_property
     def _counts(self) -> dict[str, Any]:
-        """Of the chosen list before it is narrowed, in one pass: it can hold a month of calls."""
+        """The chosen list's boundary sort key, its unreviewed calls, and its length once narrowed.
+
+        They are found in one pass, since the list can hold a month of calls.
+        """
         pool = self._ordered[: self.pool_size] if self.show in FIFTHS else self._ordered
         return pool.aggregate(
             edge=Max("sort_key") if self.show == Show.BEST else Min("sort_key"),
@@ -161,7 +171,10 @@ def take_next(queue: Queue, skipped: Call | None = None) -> Call | None:
 
 
 def _why(row: QueueEntry, queue: Queue) -> How:
-    """The machine's picks count in averages, which would flatter if the worst calls left them."""
+    """How a call taken from the list was picked: by hand, for an auto-fail, or for its risk.
+
+    The machine's picks count in averages, which would be too high without the worst calls.
+    """
     if row.reranked or queue.show == Show.BEST:
         return How.HAND
     return How.AUTO_FAIL if row.has_auto_fail else How.RISK

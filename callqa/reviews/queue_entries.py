@@ -19,7 +19,10 @@ entries_refreshed = Signal()
 
 
 def refresh_entry(call: Call) -> None:
-    """Call this in the transaction of anything that changes what a list would show."""
+    """Bring a call's queue entry up to date.
+
+    Call this in the transaction of anything that changes what a list would show.
+    """
     refresh_entries([call])
 
 
@@ -100,7 +103,7 @@ def _fill_from_review(entry: QueueEntry, rubric: Rubric, review: Review, scale: 
 
 
 def failed_criteria(rubric: Rubric, values: Mapping[str, str]) -> list[Criterion]:
-    """Auto-fails first, and then the gravest."""
+    """The shown criteria that got their worst answer: auto-fails first, then the gravest."""
     hidden = hidden_criteria(rubric, values)
     failed = [
         c for c in rubric.criteria if values.get(c.key) == c.worst.key and c.key not in hidden

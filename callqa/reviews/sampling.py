@@ -6,7 +6,7 @@ from ml.sampling.draws import How, weight
 
 
 def sampled(review: Review) -> estimates.Review:
-    """For a review with a score. Select `call__queue_entry` with it."""
+    """A scored review with its sampling weight. Select `call__queue_entry` with the review."""
     assert review.score is not None
     call = review.call.agent_id, review.call.queue_entry.chance
     return _weighted(review.score, review.pick, review.chance, review.share_ahead, *call)
@@ -17,7 +17,10 @@ def reviews_of(calls: QueueEntryQuerySet) -> ReviewQuerySet:
 
 
 def sample_of(calls: QueueEntryQuerySet, hand_as: How = How.HAND) -> dict[int, estimates.Review]:
-    """By call. It reads only the few columns that it needs, of thousands of reviews."""
+    """The calls' scored reviews with their sampling weights, by call id.
+
+    It reads only the few columns that it needs, since there can be thousands of reviews.
+    """
     known = {row[0]: row[1:] for row in _reviewed(calls).values_list("pk", "agent", "chance")}
     rows = reviews_of(calls).values_list("call", "score", "pick", "chance", "share_ahead")
     return {
@@ -28,9 +31,10 @@ def sample_of(calls: QueueEntryQuerySet, hand_as: How = How.HAND) -> dict[int, e
 
 
 def sample_for_averages(calls: QueueEntryQuerySet) -> dict[int, estimates.Review]:
-    """A call chosen by hand has left the draws like one picked for its risk, and weighs the same.
+    """Like `sample_of`, but a call chosen by hand weighs the same as one picked for its risk.
 
-    Without it, an agent's average would rise with each bad call that a supervisor opened.
+    Both have left the draws in the same way. Without this, an agent's average would rise with each
+    bad call that a supervisor opened.
     """
     return sample_of(calls, hand_as=How.RISK)
 

@@ -70,7 +70,10 @@ def edit(series: Series, by: User, change: Callable[[Rubric], Rubric]) -> Rubric
 
 
 def _with_examples_redacted(rubric: Rubric, earlier: Rubric) -> Rubric:
-    """Examples get pasted from real calls, and nothing can be taken out of a published version."""
+    """The rubric with its tags' new examples and counterexamples redacted.
+
+    Examples get pasted from real calls, and nothing can be taken out of a published version.
+    """
     names = Centre.current().masks_names
     checked = {text for tag in earlier.tags for text in tag.examples + tag.counterexamples}
 
@@ -100,7 +103,10 @@ def _require_as_seen(part: Part, seen: str, whole: bool) -> None:
 def update_part(
     series: Series, by: User, part: Part, seen: str, fields: dict[str, object]
 ) -> Rubric:
-    """`seen` is the fingerprint of the part as the person had it. `fields` are already valid."""
+    """Change some fields of a part in the draft, unless someone else has changed the part.
+
+    `seen` is the fingerprint of the part as the person saw it. `fields` are already valid.
+    """
 
     def change(rubric: Rubric) -> Rubric:
         now = part_of(rubric, shelf_of(part), part.key)
@@ -134,7 +140,7 @@ def delete_part(series: Series, by: User, part: Part, seen: str) -> None:
 
 
 def replace_draft(series: Series, by: User, rubric: Rubric, seen: str) -> None:
-    """With an imported file or an earlier version."""
+    """Replace the whole draft with an imported file or an earlier version."""
 
     def change(working: Rubric) -> Rubric:
         _require_as_seen(working, seen, whole=True)
@@ -152,7 +158,7 @@ def _as_seen(series: Series, seen: str) -> Iterator[None]:
 
 
 def discard_draft(series: Series, seen: str) -> None:
-    """A rubric that was never published goes with its draft."""
+    """Discard a rubric's draft, and the rubric itself if it was never published."""
     with _as_seen(series, seen):
         if series.newest:
             series.draft = None
@@ -187,7 +193,10 @@ def start_rubric(title: str, model: Rubric, by: User) -> Series:
 
 
 def keys_ever_used() -> set[str]:
-    """Answers and labels hang on keys, so a new part never takes a deleted part's."""
+    """Every key that a part has in a draft or had in any published version.
+
+    Answers and labels refer to keys, so a new part must never take a deleted part's.
+    """
     keys = {key for series in Series.objects.all() for _, key in all_parts(series.working)}
     # Parsing every version would take seconds, and a stray match only costs a key its first choice.
     for text in RubricVersion.objects.values_list("text", flat=True).iterator(20):

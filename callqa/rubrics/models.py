@@ -62,7 +62,7 @@ class Series(models.Model):
 
     @property
     def scope(self) -> str:
-        """Such as "Outbound calls at Leeds or Manila"."""
+        """The rubric's scope in words, such as "Outbound calls at Leeds or Manila"."""
         kind = f"{' or '.join(self.directions)} calls" if self.directions else "all calls"
         teams = [team.name for team in Team.objects.filter(pk__in=self.teams)]
         of = f" of {' or '.join(teams) or 'a deleted team'}" if self.teams else ""

@@ -46,7 +46,10 @@ def left_unscored(rubric: Rubric) -> Assessment:
 
 
 def follow_scope(call: Call) -> None:
-    """Call this when a call's team, site or direction has changed."""
+    """Have a call assessed again if any rubric in use is limited to certain calls.
+
+    Call this when a call's team, site or direction has changed.
+    """
     if any(
         version.series.sites or version.series.teams or version.series.directions
         for version in versions_in_use()
@@ -68,7 +71,10 @@ def set_scope(
     directions: Sequence[str] = (),
     is_active: bool = True,
 ) -> None:
-    """`seen` is the `scope_state` that the person had before them."""
+    """Set which calls a rubric is for and whether it is active, and reassess if that changed.
+
+    `seen` is the `scope_state` that the person saw. If it has changed since, this refuses.
+    """
     series.lock()
     if scope_state(series) != seen:
         raise Refusal("Someone else has just changed this scope. Here is theirs.")

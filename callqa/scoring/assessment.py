@@ -36,7 +36,10 @@ class LoadedCall:
 
 
 def load_calls(calls: Sequence[Call], models_for: Callable[[int], Models]) -> Iterator[LoadedCall]:
-    """In the order given, a batch at a time. `models_for` takes a call's id."""
+    """Yield the calls ready to assess, in the order given, loading a batch at a time.
+
+    `models_for` gives the models for a call's id.
+    """
     for first in range(0, len(calls), CALLS_AT_ONCE):
         batch = calls[first : first + CALLS_AT_ONCE]
         rows, judgements = rows_of_calls(batch), StoredJudgements(batch)

@@ -79,7 +79,10 @@ def _hear(recorded: Mapping[int, Path], details: Details) -> Iterator[tuple[int,
 
 
 def starter_models(rubric: Rubric, progress: Callable[[float], None]) -> Models:
-    """The starter models know the tags of the starter rubric, and of any file made from it."""
+    """The starter models for an English rubric, and no models for any other.
+
+    They know the tags of the starter rubric, and of any file made from it.
+    """
     if rubric.language[:2].lower() != "en":
         return Models()
     return Models(sentences=load_sentence_models(starter_folder(progress)))

@@ -32,7 +32,10 @@ def open_calls() -> QuerySet[QueueEntry]:
 def run_link(
     job: Job, chain: int = 0, calls: Sequence[int] = (), done: int = 0, total: int = 0
 ) -> None:
-    """Without arguments this starts a chain, which takes the place of any earlier one."""
+    """Reassess one batch of open calls, and queue the next link of the chain.
+
+    Without arguments this starts a chain, which takes the place of any earlier one.
+    """
     if not chain:
         _add_link(job, open_calls(), job.pk, 0, open_calls().count())
         return

@@ -109,7 +109,10 @@ def _hear(
 
 
 def _refuse(call: Call, error: UnreadableFile) -> None:
-    """Only what is wrong with the file itself is a reason to delete it."""
+    """Fail an unreadable recording for good, unless the cause was a system or memory error.
+
+    Only what is wrong with the file itself is a reason to delete it, so those errors are raised.
+    """
     if isinstance(error.__cause__, OSError | MemoryError):
         raise error.__cause__
     fail_recording(call, error.naming(call.file_name), can_retry=False)
@@ -169,7 +172,10 @@ def _store(call: Call, recording: Recording, heard: Dialogue | None, centre: Cen
 
 
 def _time_lines(call: Call, heard: Dialogue) -> None:
-    """Without times, masking one word by hand would have to silence the whole recording."""
+    """Give an untimed transcript's lines their start times, from what was heard in the audio.
+
+    Without times, masking one word by hand would have to silence the whole recording.
+    """
     rows = list(call.utterances.all())
     for row, line in zip(rows, with_starts(dialogue_of(call, rows), heard).utterances, strict=True):
         row.start = line.start

@@ -20,7 +20,10 @@ class Opened:
 
 
 class Backend(Storage, ABC):
-    """`Stored` says what each method does. `save` replaces a file whole or not at all."""
+    """The interface of a storage backend.
+
+    `Stored` says what each method does. `save` replaces a file whole or not at all.
+    """
 
     @abstractmethod
     def open_version(self, name: str) -> Opened: ...
@@ -42,4 +45,7 @@ class Backend(Storage, ABC):
 
     @abstractmethod
     def keeps_deleted_files(self, probe: str) -> bool:
-        """`probe` names a file that was just written."""
+        """Whether the storage keeps deleted files, as a bucket with versioning does.
+
+        `probe` names a file that was just written.
+        """

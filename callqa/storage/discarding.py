@@ -16,7 +16,7 @@ PAUSE = timedelta(minutes=1)
 def discard(
     folders: Iterable[Stored], calls: Collection[int] = (), delay: timedelta | None = None
 ) -> None:
-    """`calls` are those whose jobs write into the folders."""
+    """Queue the deletion of these folders. `calls` are those whose jobs write into them."""
     if keys := [folder.key for folder in folders]:
         enqueue(JOB, folders=keys, calls=sorted(calls), priority=3, delay=delay)
 

@@ -28,7 +28,7 @@ def scratch_folder() -> Iterator[Path]:
 
 
 def delete_abandoned_scratch() -> None:
-    """What a crash left."""
+    """Delete the old temporary files and folders that a crash left behind."""
     for path in settings.FILE_UPLOAD_TEMP_DIR.iterdir():
         with suppress(FileNotFoundError, Timeout):
             if time.time() - path.stat().st_mtime < KEPT_FOR.total_seconds():

@@ -34,7 +34,7 @@ class Stored:
         return storage.exists(self.key)
 
     def open(self) -> Opened:
-        """The caller closes its `file`. Raises FileNotFoundError."""
+        """Open the file for reading, or raise FileNotFoundError. The caller closes its `file`."""
         return storage.open_version(self.key)
 
     def read_bytes(self) -> bytes:
@@ -63,7 +63,7 @@ class Stored:
     # As a folder.
 
     def files(self) -> Iterator["Stored"]:
-        """At any depth, in no set order."""
+        """The files in this folder at any depth, in no set order."""
         return map(Stored, storage.names_under(self.key))
 
     def local_folder(self) -> Path:
@@ -84,5 +84,5 @@ class Stored:
 
 class _Movable(File):  # type: ignore[type-arg]
     def temporary_file_path(self) -> str | None:
-        """Django renames a file that has this method, instead of copying it."""
+        """The file's path. Django renames a file that has this method, instead of copying it."""
         return self.name

@@ -39,7 +39,10 @@ class Agreement:
 
     @property
     def kappa(self) -> float | None:
-        """Cohen's: 1 is full agreement and 0 is chance. None if nobody ever varied their answer."""
+        """Cohen's kappa, where 1 is full agreement and 0 is chance.
+
+        It is None if nobody ever varied their answer.
+        """
         yes, no, first, second = self.both, self.neither, self.first_only, self.second_only
         room = (yes + first) * (first + no) + (yes + second) * (second + no)
         return 2 * (yes * no - first * second) / room if room else None
@@ -62,7 +65,10 @@ _CELLS = {
 
 
 def agreement_by_tag() -> dict[str, Agreement]:
-    """From the labels as first given, so that an admin's decisions do not flatter it."""
+    """How well the first and second labels of the same sentences agree, by tag key.
+
+    It uses the labels as first given, so that an admin's decisions do not flatter it.
+    """
     latest = Label.objects.filter(origin=Label.Origin.SECOND).order_by("-pk")[:LATEST_PAIRS]
     # As text, since a few kinds of label make up most, and each is then read once.
     columns = "sentence", Cast("known", TextField()), Cast("tags", TextField())

@@ -25,14 +25,20 @@ class Conflict:
 
 
 def disputed_tags(sentence: Sentence, tags: Sequence[Tag]) -> list[Tag]:
-    """A tag that the rubric has lost since is still asked about, by its key."""
+    """The tags on which a sentence's labels disagree.
+
+    A tag that the rubric has since lost is still included, with its key as its title.
+    """
     by_key = {tag.key: tag for tag in tags}
     keys = settlement_of(list(sentence.labels.all())).disputed
     return [by_key.get(key) or Tag(key=key, title=key) for key in keys]
 
 
 def conflicts_of(sentences: Sequence[Sentence], tags: Sequence[Tag]) -> list[Conflict]:
-    """The sentences should come with their calls and their labels."""
+    """Each sentence with its excerpt and the disagreements among its labels.
+
+    The sentences should be fetched with their calls and their labels.
+    """
     spoken = iter(excerpts_of([s.utterance for s in sentences if s.utterance]))
     return [
         Conflict(

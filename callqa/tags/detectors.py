@@ -60,7 +60,7 @@ class Detection:
 
     @property
     def choices(self) -> list[Detector]:
-        """Those that can find anything."""
+        """The detectors that an admin can choose: those that can find anything for this tag."""
         usable = (d for d in TITLES if self.has_wording or d != Detector.PATTERN)
         return list(usable) if self.report else []
 
@@ -80,7 +80,10 @@ def detection_by_tag(tags: Sequence[Tag]) -> dict[str, Detection]:
 
 @transaction.atomic
 def choose_detector(tag: Tag, detector: str) -> None:
-    """An empty choice returns the tag to the default, which each training works out afresh."""
+    """Set the detector for a tag, and queue a reassessment.
+
+    An empty choice returns the tag to the default, which each training works out afresh.
+    """
     if not detector:
         DetectorChoice.objects.filter(tag=tag.key).delete()
     elif detector in detection_by_tag([tag])[tag.key].choices:

@@ -41,7 +41,10 @@ class Excerpt:
 
 
 def excerpts_of(utterances: Sequence[Utterance]) -> list[Excerpt]:
-    """In one query, if the utterances come with their calls and agents."""
+    """An excerpt for each utterance, made from it and the lines on either side.
+
+    This takes one query, if the utterances were fetched with their calls and agents.
+    """
     near = (
         Q(call=row.call_id, position__range=(row.position - 1, row.position + 1))
         for row in utterances
@@ -74,7 +77,10 @@ def _excerpt(utterance: Utterance, rows: list[Utterance]) -> Excerpt:
 
 
 def _mentions(name: str, dialogue: value.Dialogue) -> Iterator[value.Span]:
-    """Where a text has capitals, "Mark" is a name and "mark" is not."""
+    """Yield the span of each word in the dialogue that is part of this name.
+
+    Where a text has capitals, "Mark" is a name and "mark" is not.
+    """
     parts = set(re.findall(r"[^\W\d_]{2,}", name.casefold()))
     for index, line in enumerate(dialogue.utterances):
         for word in re.finditer(r"[^\W\d_]+", line.text):

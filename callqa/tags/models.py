@@ -23,7 +23,7 @@ def new_key() -> str:
 
 class SentenceQuerySet(models.QuerySet["Sentence"]):
     def labelled_since(self, time: datetime | None) -> Self:
-        """Those whose settled label is newer than a time. With None, all."""
+        """The sentences whose settled label is newer than `time`, or all of them with None."""
         return self.filter(settled_at__gt=time) if time else self.all()
 
     def decidable_by(self, user: User) -> Self:
@@ -104,7 +104,7 @@ class Label(models.Model):
 
 class OfferQuerySet(models.QuerySet["Offer"]):
     def dealt_to(self, user: User) -> Self:
-        """All that an annotator may see or hear of any call."""
+        """The offers dealt to an annotator, which are all that they may see or hear of any call."""
         return self.filter(annotator=user).exclude(utterance__call__agent=user)
 
 
@@ -176,5 +176,5 @@ class LabelFile(models.Model):
 
     @property
     def stored(self) -> Stored:
-        """The upload is not redacted, so it is here only until it has been read."""
+        """Where the upload is stored. It is not redacted, so it stays only until it is read."""
         return Stored(f"label-files/{self.storage_key.hex}")

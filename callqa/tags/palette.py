@@ -29,7 +29,10 @@ class Choice:
 
 
 def labellable(tags: Sequence[Tag]) -> list[Tag]:
-    """All but the tags that only gather others, which a sentence has by having one of those."""
+    """The tags that a person can choose: all but those that only group other tags.
+
+    A sentence has a grouping tag by having one of the tags within it.
+    """
     parents = {tag.parent for tag in tags}
     return [t for t in tags if t.key not in parents or t.phrases or t.regexes or t.quality]
 
@@ -60,7 +63,10 @@ def palette_for(tags: Sequence[Tag], speaker: str) -> dict[str, list[Choice]]:
 
 
 def _letters(tags: Sequence[Tag]) -> dict[str, str]:
-    """Every tag gets a try at a telling letter before any settles for a duller one."""
+    """A distinct shortcut letter for each tag, by key.
+
+    Every tag gets a try at a memorable letter before any falls back on a less memorable one.
+    """
 
     def initials(tag: Tag) -> list[str]:
         return [word[0] for word in tag.title.lower().split() if len(word) > 3]

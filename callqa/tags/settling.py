@@ -17,9 +17,10 @@ class Settlement:
 
 
 def settlement_of(labels: Sequence[Label]) -> Settlement:
-    """Tag by tag, among the labels that considered it. They come oldest first.
+    """What a sentence's labels settle on, tag by tag, among the labels that considered that tag.
 
-    An admin's decision overrules the labels that came before it, and not those that come after.
+    `labels` come oldest first. An admin's decision overrules the labels that came before it, and
+    not those that come after.
     """
     tags: Tags = {}
     known, disputed = [], []

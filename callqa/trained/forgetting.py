@@ -14,9 +14,10 @@ from callqa.trained.versions import prune
 def withdraw(
     calls: Collection[int], kinds: Collection[ModelKind], since: datetime | None = None
 ) -> None:
-    """`kinds` are those that could have learned from the calls, none of which predates `since`.
+    """Mark for retraining every model version that learned from these calls.
 
-    A version that does not list its calls is taken to have learned from all that it could.
+    `kinds` are those that could have learned from the calls, none of which predates `since`. A
+    version that does not list its calls is taken to have learned from all that it could.
     """
     for kind in sorted(kinds):
         Withdrawals.objects.get_or_create(kind=kind)
@@ -30,12 +31,18 @@ def withdraw(
 
 @transaction.atomic
 def mark(versions: QuerySet[ModelVersion]) -> None:
-    """A version in use serves until the next run replaces it. Any other is deleted."""
+    """Mark these versions as needing retraining, unless they are starter models.
+
+    A version in use serves until the next run replaces it. Any other is deleted.
+    """
     if versions.filter(is_starter=False, needs_retraining=False).update(needs_retraining=True):
         prune()
 
 
 @transaction.atomic
 def withdrawals_from(kind: ModelKind) -> int:
-    """Within a transaction, none is added until that ends."""
+    """How many times calls have been withdrawn from a kind of model.
+
+    Within a transaction this locks the count, so that it cannot rise until the transaction ends.
+    """
     return Withdrawals.objects.select_for_update().get_or_create(kind=kind)[0].count

@@ -22,7 +22,10 @@ STARTER_SENTENCES = settings.FIXTURES / "sentences"
 
 
 def starter_folder(progress: Callable[[float], None] = lambda share: None) -> Path:
-    """Trained once on each machine: the demo, `callqa score` and installations share the result."""
+    """The folder of the starter models, which are trained first if they are not there.
+
+    That happens once on each machine: the demo, `callqa score` and installations share the result.
+    """
     folder = default_cache() / "starter" / _recipe_digest()
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):

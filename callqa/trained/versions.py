@@ -26,7 +26,10 @@ def keep(
     is_starter: bool = False,
     calls: Collection[int] | None = None,
 ) -> ModelVersion:
-    """`save` writes the files into a folder. The row comes last, so it never lacks its files."""
+    """Store a trained model as the next version of its kind.
+
+    `save` writes the files into a folder. The row is saved last, so it never lacks its files.
+    """
     version = ModelVersion(kind=kind, is_starter=is_starter, lists_lessons=calls is not None)
     with scratch_folder() as scratch:
         save(scratch)

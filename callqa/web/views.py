@@ -5,7 +5,7 @@ from callqa.accounts.access import Request
 
 
 def home(request: Request) -> HttpResponse:
-    """Each role lands on its own work."""
+    """Redirect to the main page of the user's role."""
     user = request.user
     if user.is_supervisor:
         return redirect("reviews:queue")

@@ -7,7 +7,10 @@ from django.utils.safestring import SafeString, mark_safe
 
 
 class LongSelect(forms.Select):
-    """For hundreds of options without groups. Django's own renders a template for each."""
+    """A select that renders hundreds of options quickly, without option groups.
+
+    Django's own renders a template for each option.
+    """
 
     def render(
         self, name: str, value: Any, attrs: dict[str, Any] | None = None, renderer: Any = None

@@ -48,7 +48,7 @@ class Booster:
             self._reweigh()
 
     def _reweigh(self) -> None:
-        """The default rule takes its turn, which leaves both classes with the same weight."""
+        """Refit the default rule and update the weights, leaving both classes the same weight."""
         weights = np.exp(np.where(self._labels, -self.margins, self.margins))
         positive, negative = (weights[side].sum() for side in self._sides)
         shift = math.log(positive / negative) / 2

@@ -45,7 +45,10 @@ class _Said(NamedTuple):
 
 
 class Features:
-    """Tags are found by their phrases alone, so that no model is needed."""
+    """Turns a dialogue's turns into the facts that rules test.
+
+    Tags are found by their phrases alone, so that no model is needed.
+    """
 
     def __init__(self, tags: tuple[Tag, ...] = (), terms: tuple[Term, ...] = ()) -> None:
         self._matcher = matcher_for(tags, terms) if tags else None

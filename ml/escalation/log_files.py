@@ -65,7 +65,10 @@ class _Entry:
 
 
 def read_logs(path: Path) -> Records[Log]:
-    """A dialogue with one unusable turn is left out whole, since its later turns would shift."""
+    """Read the dialogues in a log file, with a problem for each that cannot be used.
+
+    A dialogue with one unusable turn is left out whole, since its later turns would shift.
+    """
     problems: list[UnreadableFile] = []
     is_table = path.suffix.lower() in TABLE_SUFFIXES
     dialogues = defaultdict(list)

@@ -39,7 +39,9 @@ def add_turn(
     *,
     names: bool,
 ) -> tuple[list[Turn], dict[str, str]]:
-    """All the turns, redacted: a new one may show that an earlier one began a secret.
+    """Add a turn, and return all the turns redacted, with the secrets known so far.
+
+    Earlier turns are redacted again, since a new one may show that an earlier one began a secret.
 
     The earlier turns have lost their secrets, so `secrets` has the kind of each such word by its
     `digest`, to know it if it is read back. It is returned with those of the new turn.

@@ -164,7 +164,10 @@ class Advice:
 
 
 def advise(trial: Trial, prices: Prices) -> Advice | None:
-    """None if too few held-out calls have their durations."""
+    """The escalation policies that cost least at these prices, with their held-out results.
+
+    None if too few held-out calls have their durations.
+    """
     choosing, reporting = trial.halves()
     if min(len(choosing.minutes), len(reporting.minutes)) < FEWEST_CALLS:
         return None

@@ -37,7 +37,9 @@ PLAIN_SCALE = 2.0
 
 
 class SlipperClassifier(ClassifierMixin, BaseEstimator):
-    """`X` is a table of numbers, or a list of dicts of numbers, strings and frozensets of words.
+    """A scikit-learn classifier that boosts a set of readable rules.
+
+    `X` is a table of numbers, or a list of dicts of numbers, strings and frozensets of words.
 
     `rule_sets_` has the rules for the second of two classes, or for each of more against the rest.
     """

@@ -33,7 +33,10 @@ def train_warning(
     terms: tuple[Term, ...] = (),
     on_turn: Callable[[int], object] = lambda turn: None,
 ) -> EarlyWarning | None:
-    """Model n sees the first n turns of the dialogues that got so far, and nothing of the rest."""
+    """Train a rule set for each turn, or return None if there are too few dialogues.
+
+    Model n sees the first n turns of the dialogues that got that far, and nothing of the rest.
+    """
     features, by_turn = Features(tags, terms), []
     for turn in range(1, TURNS + 1):
         going = [at for at, turns in enumerate(dialogues) if len(turns) >= turn]

@@ -24,7 +24,10 @@ class Outcome(StrEnum):
 
 
 class Scheme(StrEnum):
-    """As the paper's text has them. The captions of its tables 4 and 5 invert L2."""
+    """Which outcomes call for escalation: L1 only not automated, L2 also partly automated.
+
+    This follows the paper's text. The captions of its tables 4 and 5 invert L2.
+    """
 
     L1 = "L1"
     L2 = "L2"
@@ -67,7 +70,7 @@ class Log:
 
 
 def turns_of(dialogue: Dialogue) -> list[Turn]:
-    """A turn ends where the customer stops speaking."""
+    """Split a dialogue into turns, each of which ends where the customer stops speaking."""
     said = [u for u in dialogue.utterances if not u.doubtful]
     turns, prompt, since = [], "", 0.0
     for is_customer, run in groupby(said, key=lambda u: u.speaker is Speaker.CUSTOMER):
@@ -82,7 +85,10 @@ def turns_of(dialogue: Dialogue) -> list[Turn]:
 
 
 def dialogue_from(turns: Iterable[Turn], language: str) -> Dialogue:
-    """Untimed, since a turn's duration does not say when in it each party spoke."""
+    """Make a dialogue from turns.
+
+    It is untimed, since a turn's duration does not say when in it each party spoke.
+    """
     said, seconds = [], 0.0
     for turn in turns:
         said.append(transcript.Turn("Agent", turn.prompt, role=Speaker.AGENT))

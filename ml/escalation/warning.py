@@ -36,7 +36,10 @@ class EarlyWarning:
         return Features(self.tags, self.terms)
 
     def forecast(self, turns: Sequence[Turn]) -> Forecast:
-        """Past the last model's turn, that model reads the latest turns."""
+        """The risk after these turns, and the rules that fired, in words.
+
+        If there are more turns than models, the last model reads the latest turns.
+        """
         latest = turns[-len(self.by_turn) :]
         rules, facts = self.by_turn[len(latest) - 1], self.features.of(latest)
         fired = sorted(rules.fired(facts), key=lambda rule: not explains(rule))

@@ -40,7 +40,10 @@ _SPEECH = re.compile(r"the (?:caller|agent) said|the last (?:reply|prompt) had")
 
 
 def sentence(rule: Rule) -> str:
-    """Conditions on one feature make one clause. Amounts come first, and what is absent last."""
+    """Put a rule into words.
+
+    Conditions on one feature make one clause. Amounts come first, and what is absent last.
+    """
     groups: dict[tuple[bool, bool, str], list[Condition]] = defaultdict(list)
     for each in rule.conditions:
         groups[_is_absence(each), isinstance(each.value, str), each.feature].append(each)

@@ -22,7 +22,7 @@ from ml.judge.judgement import Finding, Judgement, points_of, supported, unsure
 from ml.judge.precedents import Array, Precedents
 from ml.judge.probes import is_yes_or_no, option_probes, probes_of
 from ml.judge.reader import Reader
-from ml.judge.transcript import NumberedLine, readable_lines, set_aside_note
+from ml.reader.lines import NumberedLine, readable_lines, set_aside_note
 from ml.rubric.form import Criterion
 from ml.text.encoder import ENGLISH, base_language, encoder_named
 

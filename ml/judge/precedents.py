@@ -18,7 +18,7 @@ from sklearn.linear_model import LogisticRegression
 
 from ml.dialogue import Speaker
 from ml.judge.judgement import question_digest
-from ml.judge.transcript import NumberedLine
+from ml.reader.lines import NumberedLine
 from ml.rubric.form import Criterion
 
 FILE = "precedents.safetensors"

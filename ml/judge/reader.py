@@ -22,7 +22,7 @@ from transformers import AutoConfig, AutoTokenizer, T5ForConditionalGeneration, 
 
 from ml.judge.adapter import Adapter
 from ml.judge.judgement import JudgeUnavailable
-from ml.judge.transcript import NumberedLine, passages
+from ml.reader.lines import NumberedLine, passages
 
 # About the 512 tokens that T5 was trained on.
 PASSAGE_CHARACTERS = 2200

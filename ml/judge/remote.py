@@ -12,7 +12,7 @@ from ml.dialogue import Dialogue
 from ml.judge.chat import LONGEST_REPLY, Chat
 from ml.judge.judgement import Judgement, points_of, supported, unsure
 from ml.judge.replies import judgement_in, schema_for, without_quotations
-from ml.judge.transcript import NumberedLine, passages, readable_lines, set_aside_note
+from ml.reader.lines import NumberedLine, passages, readable_lines, set_aside_note
 from ml.rubric.form import Criterion
 
 # Ollama's default, past which it drops the start of a prompt without a word.

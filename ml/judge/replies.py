@@ -11,7 +11,7 @@ from rapidfuzz.utils import default_process
 from ml.assessment import NOT_APPLICABLE, UNSURE
 from ml.judge.chat import object_in, object_of
 from ml.judge.judgement import MAX_LINES_A_POINT, Finding, Judgement, points_of
-from ml.judge.transcript import NumberedLine
+from ml.reader.lines import NumberedLine
 from ml.rubric.form import Criterion
 
 LEAST_LIKENESS = 85

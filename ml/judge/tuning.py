@@ -25,7 +25,7 @@ from ml.judge.local import Learned, option_scores
 from ml.judge.precedents import Array, Precedents, offsets, wording_weights
 from ml.judge.probes import probes_of
 from ml.judge.reader import Reader, Reading
-from ml.judge.transcript import NumberedLine
+from ml.reader.lines import NumberedLine
 from ml.rubric.form import Criterion
 
 EPOCHS = 2

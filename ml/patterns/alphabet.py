@@ -118,7 +118,10 @@ class Alphabet:
         return self._letters[part] + self._skip
 
     def _tolerant(self, phrase: Phrase) -> str:
-        """Each run of words may gain any one word but a negator, or lose or swap a minor one."""
+        """A regular expression that matches the phrase with small differences.
+
+        Each run of words may gain any one word but a negator, or lose or swap a minor one.
+        """
         count = len(phrase) // WORDS_PER_EDIT
         bounds = [len(phrase) * n // count for n in range(count + 1)]
         minor = self._any_of(classes.MINOR) + "?" + self._skip

@@ -47,7 +47,10 @@ def _by_turns(
 
 
 def _by_seconds(utterances: Sequence[Utterance], own: list[int], position: Position) -> set[int]:
-    """Seconds run from the speaker's first word or to their last, so ringing does not count."""
+    """The indices among `own` that lie within the position's first or last seconds.
+
+    Seconds run from the speaker's first word or to their last, so ringing does not count.
+    """
     first = position.edge == "first"
     times = {
         n: time

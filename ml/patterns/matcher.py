@@ -97,7 +97,10 @@ def parse_term(term: Term, earlier: Mapping[str, Choice]) -> Choice:
 
 
 def compile_regex(text: str) -> Any:
-    """RE2 takes linear time, so no regex can stall a worker."""
+    """Compile a tag's regex, ignoring case, or raise `BadPhrase`.
+
+    It uses RE2, which takes linear time, so that no regex can stall a worker.
+    """
     options = re2.Options()
     options.case_sensitive = False
     options.log_errors = False

@@ -37,11 +37,14 @@ _SLOTS = {slot.value: slot for slot in Slot} | {"$": Slot.PAUSE, "…": Slot.GAP
 
 
 class BadPhrase(ValueError):
-    """The message is a sentence for the phrase's author."""
+    """A phrase that cannot be used. The message is a sentence for the phrase's author."""
 
 
 def parse_phrase(text: str, terms: Mapping[str, Choice]) -> Phrase:
-    """`terms` are the named choices that `{key}` may stand for."""
+    """Parse a phrase, or raise `BadPhrase`.
+
+    `terms` are the named choices that `{key}` may stand for.
+    """
     choice = _choice(iter(_PIECE.findall(text)), terms, closer="", depth=0)
     if sum(1 for _ in zip(leaves((choice,)), range(MAX_PARTS), strict=False)) == MAX_PARTS:
         raise BadPhrase(f"With its terms, this phrase has over {MAX_PARTS:,} words. Split it.")

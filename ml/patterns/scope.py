@@ -42,7 +42,10 @@ class Scope:
         self._searched = {tag.key: stretches[tag.speaker, tag.position] for tag in tags}
 
     def tag_results(self, hits: Iterable[Hit], detectable: Collection[str]) -> dict[str, TagResult]:
-        """`detectable` names the tags that any detector looked for."""
+        """Each tag's result, by key: the hits that count for it, and any reason for doubt.
+
+        `detectable` names the tags that any detector looked for.
+        """
         looked_for = {key for tag in detectable for key in lineage(tag, self._parents)}
         seen = {
             key: TagResult([], self._doubt(tag, key in looked_for), self._searched[key])

@@ -63,7 +63,10 @@ def sentences_of(dialogue: Dialogue) -> Iterator[tuple[Speaker, str]]:
 
 
 def words_of(text: str) -> list[str]:
-    """As they were said, where the taggers would respell them, since a phrase is quoted."""
+    """A text's words in lower case, spelled as they were said.
+
+    The taggers respell words, but a phrase from these is quoted to people.
+    """
     return WORD.findall(text.lower().replace("’", "'"))
 
 

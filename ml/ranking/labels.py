@@ -49,7 +49,7 @@ class Example:
 
 
 class Move(NamedTuple):
-    """The ids of two calls."""
+    """The ids of two calls, one of which a supervisor ranked as worse than the other."""
 
     worse: int
     better: int
@@ -57,7 +57,7 @@ class Move(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Labels:
-    """A row for each call and a column for each level."""
+    """The ranker's training labels, with a row for each call and a column for each level."""
 
     # How far the call is below the level, from 0 to 1. A tie lies between.
     below: Floats
@@ -82,7 +82,7 @@ class Labels:
         return np.maximum(self.call_weights, 1e-9)
 
     def among(self, calls: NDArray[np.bool_]) -> "Labels":
-        """The same rows, with nothing known of the other calls."""
+        """The same rows, with the labels and moves of all but these calls made unknown."""
         moves = self.moves[calls[self.moves].all(axis=1)]
         return Labels(self.below, self.weights * calls[:, None], self.shares, moves)
 
@@ -92,7 +92,10 @@ def bad_cutoff(examples: Sequence[Example]) -> Cutoff | None:
 
 
 def labels_of(examples: Sequence[Example], moves: Sequence[Move]) -> Labels:
-    """Moves that name a call which is not among the examples are left out."""
+    """Build the training labels from reviews, imported scores, marks and moves.
+
+    Moves that name a call which is not among the examples are left out.
+    """
     reviewed = np.array([e.review.score if e.review else np.nan for e in examples], float)
     imported = np.array([None if e.review else e.imported_score for e in examples], float)
     marks = [example.mark for example in examples]

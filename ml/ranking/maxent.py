@@ -40,7 +40,7 @@ class Penalty(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Table:
-    """A row for each call. NaN is unknown."""
+    """The features' values, with a row for each call. NaN is unknown."""
 
     features: list[Feature]
     values: NDArray[np.float32]
@@ -70,7 +70,10 @@ class Design:
 
     @classmethod
     def of(cls, table: Table, splits: Sequence[tuple[int, float]] = ()) -> "Design":
-        """Needs no labels, so held-out calls may be among the rows."""
+        """Build the terms and their values from a table and the tree's splits.
+
+        This needs no labels, so held-out calls may be among the rows.
+        """
         plain = [(c, None) for c, f in enumerate(table.features) if f.kind != FeatureKind.PHRASE]
         terms, columns, scales = [], [], []
         for column, threshold in (*plain, *splits):

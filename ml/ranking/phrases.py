@@ -81,6 +81,9 @@ def _is_name_like(word: str) -> bool:
 
 
 def _says_something(phrase: str) -> bool:
-    """A phrase such as "of the" may predict, but it is no reason to give a supervisor."""
+    """Whether a phrase is more than one or two stop words.
+
+    A phrase such as "of the" may predict, but it is no reason to give a supervisor.
+    """
     words = [_CONTRACTION.sub("", word) for word in phrase.split()]
     return len(words) > 2 or not ENGLISH_STOP_WORDS.issuperset(words)

@@ -93,12 +93,18 @@ def _points_lost(lines: Iterable[NodeScore]) -> Iterator[tuple[str, float]]:
 
 
 def _is_measured(criterion: Criterion) -> bool:
-    """TAABLM reads words, so it knows nothing of a silence."""
+    """Whether a criterion's rule uses a call metric.
+
+    TAABLM cannot answer such a rule: it reads words, so it knows nothing of a silence.
+    """
     return not METRICS.keys().isdisjoint(wording.names_in(criterion.rule))
 
 
 def _from_score(value: float | None, lost: dict[str, float], itself: Feature) -> Part | None:
-    """The failed criteria share what the score lacks, by the points that each lost."""
+    """The risk that a score implies and its causes, or None without a score.
+
+    The failed criteria share the risk, in proportion to the points that each lost.
+    """
     if value is None:
         return None
     risk, total = 1 - value / 100, sum(lost.values())
@@ -115,7 +121,7 @@ def _signs(rubric: Rubric, findings: Findings) -> Part:
         for key, (low, high) in SIGNS.items()
         if findings.metrics.get(key, low) > low
     }
-    forbidden = {tag.key for tag in rubric.tags if tag.kind == tags.Kind.FORBIDDEN}
+    forbidden = {tag.key for tag in rubric.tags if tag.kind == tags.TagKind.FORBIDDEN}
     signs |= {
         Feature(FeatureKind.TAG, hit.tag): 1.0 for hit in findings.hits if hit.tag in forbidden
     }
@@ -145,7 +151,10 @@ def _learned(
 
 
 def _reasons(causes: Causes, call: wording.Call) -> tuple[Reason, ...]:
-    """Features that tell of the same thing, such as one silence, make one reason."""
+    """The largest causes of a call's risk, as reasons in words.
+
+    Features that tell of the same thing, such as one silence, make one reason.
+    """
     weights: dict[str, float] = {}
     texts: dict[str, str] = {}
     for feature, amount in sorted(causes.items(), key=lambda cause: -cause[1]):

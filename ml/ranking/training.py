@@ -41,7 +41,10 @@ LEAST_BLEND_WEIGHT = 1e-3
 def train_ranker(
     examples: Sequence[Example], moves: Sequence[Move], rubric: Rubric
 ) -> Ranker | None:
-    """None with too few labels, or if they do not tell any call from another."""
+    """Train a ranker from labelled calls and supervisors' moves.
+
+    Returns None with too few labels, or if they do not tell any call from another.
+    """
     if not examples:
         return None
     labels = labels_of(examples, moves)
@@ -129,10 +132,10 @@ def _loss(effects: Floats, labels: Labels) -> float:
 
 
 def _importance(labels: Labels, stands_for: Floats) -> Floats:
-    """Half by the calls that each stands for, half evenly.
+    """Each call's weight in fitting and measuring: half by the calls it stands for, half even.
 
-    The first alone would rest on the few random reviews. The second alone would favour any
-    ranker other than the one that picked the calls.
+    The first alone would rest on the few random reviews. The second alone would favour any ranker
+    other than the one that picked the calls.
     """
     return labels.call_weights * (1 + stands_for) / 2
 
@@ -155,7 +158,10 @@ def _fit_blend(
 
 
 def _concordance(risks: Floats, labels: Labels, importance: Floats) -> float | None:
-    """Over the moves, and over each pair of calls on either side of a level."""
+    """How often the worse of two calls gets the higher risk, or None with too few labels.
+
+    The pairs are the moves, and each two calls on either side of a level.
+    """
     if np.count_nonzero(importance) + len(labels.moves) < MIN_TO_JUDGE:
         return None
     _, rows = np.unique(risks, return_inverse=True)

@@ -30,7 +30,7 @@ class Call:
     typical: Mapping[Feature, float]
 
     def describe(self, feature: Feature) -> Said | None:
-        """None where the feature would make no sense as a reason."""
+        """Put a feature into words, or return None where it would make no sense as a reason."""
         value = self.values.get(feature, 0)
         low = value < self.typical.get(feature, 0)
         match feature.kind:
@@ -40,7 +40,7 @@ class Call:
                 return _metric(feature.key, value, low)
             case FeatureKind.TAG:
                 tag = self.rubric.tag(feature.key)
-                return None if low and tag.kind == tags.Kind.FORBIDDEN else _tag(tag, value, low)
+                return None if low and tag.kind == tags.TagKind.FORBIDDEN else _tag(tag, value, low)
             case FeatureKind.PHRASE:
                 return Said(_phrase(feature, said=not low), feature.key)
             case FeatureKind.SIGNAL:
@@ -49,7 +49,10 @@ class Call:
                 return self._weakest_section() if feature == TAABLM_SCORE else None
 
     def _failure(self, criterion: Criterion) -> Said:
-        """What happened, where that is known: "did not swear: no" is hard to read."""
+        """Put a failed criterion into words.
+
+        It says what happened where that is known, since "did not swear: no" is hard to read.
+        """
         answer = self.findings.answers[criterion.key]
         for key, value in self.findings.metrics.items():
             if key in METRICS and METRICS[key].describe(value) == answer.note:
@@ -67,14 +70,17 @@ class Call:
         return Said(f"{title}: {_in_sentence(option.title)}", criterion.key)
 
     def _signal(self, key: str, low: bool) -> Said | None:
-        """The sentence models name a signal by its tag's title, and then what was measured."""
+        """Put a sentence model's signal into words, or return None if it is no cause for concern.
+
+        A signal's key is its tag's title, and then what was measured.
+        """
         title, _, measure = key.rpartition(": ")
         tag = next((tag for tag in self.rubric.tags if tag.title == title), None)
         if tag is None:
             return Said(f"{'low' if low else 'high'} {_in_sentence(key)}", key)
         if measure.startswith("poor"):
             return None if low else Said(f"{_doing(tag)}: poorly put", tag.key)
-        if low and tag.kind == tags.Kind.FORBIDDEN:
+        if low and tag.kind == tags.TagKind.FORBIDDEN:
             return None
         when = f" {measure}" if measure == "towards the end" else ""
         return Said(f"{'little sign' if low else 'signs'} that {_doing(tag)}{when}", tag.key)
@@ -149,5 +155,5 @@ def _phrase(feature: Feature, said: bool) -> str:
 
 
 def _in_sentence(title: str) -> str:
-    """Lower case to start with, unless the first word is such as "PIN"."""
+    """The title with its first letter in lower case, unless it starts with a word like "PIN"."""
     return title if title[1:2].isupper() else title[0].lower() + title[1:]

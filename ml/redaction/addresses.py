@@ -94,7 +94,7 @@ def _is_proper(line: Line, at: int) -> bool:
 
 
 def end_of_address(line: Line, stop: int) -> int:
-    """Past the flat, town, state and postcode that follow a street."""
+    """Where an address ends, after any flat, town, state and postcode that follow its street."""
     for at in range(stop, min(stop + _LONGEST_TAIL, len(line.words))):
         word = line.words[at]
         if word in HESITATIONS or (word in {"in", "number", "new"} and at < stop + 2):

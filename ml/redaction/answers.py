@@ -129,7 +129,10 @@ def _is_request(sentence: Sentence, label: Label) -> bool:
 
 
 def _asks_without_naming(before: Sentence, sentence: Sentence) -> bool:
-    """By "it", just after a password came up, or about the caller's past, "for security"."""
+    """Whether a sentence asks for a password or a security answer without naming it.
+
+    It may ask for "it" just after a password came up, or about the caller's past, "for security".
+    """
     line, earlier = sentence.line, before.line
     if sentence.labels or not sentence.is_question or line.who != earlier.who:
         return False
@@ -184,13 +187,16 @@ def _is_introduced(line: Line, at: int) -> bool:
 
 
 def _is_proper(line: Line, at: int) -> bool:
-    """A name is the answer wherever it stands: "She was a Novak before she married"."""
+    """Whether a word is written as a proper name.
+
+    A name is the answer wherever it stands: "She was a Novak before she married".
+    """
     is_word = len(line.words[at]) > 2 and line.words[at] not in COMMON and not line.is_attached(at)
     return is_word and line.is_cased and line.is_capitalised(at)
 
 
 def _stands_alone(line: Line, value: range, kind: Kind) -> bool:
-    """Unlike the first word of "Tickets are in the post"."""
+    """Whether a value is an answer by itself, unlike "Tickets" in "Tickets are in the post"."""
     if kind is Kind.ADDRESS:
         return len(value) > 2 or any(line.words[at].isdecimal() for at in value)
     return line.word(value.stop) not in words("are is have has to for me you about")

@@ -86,7 +86,7 @@ def whole_masks(text: str, span: Span) -> Span:
 
 
 def _merge(findings: Iterable[Finding]) -> dict[int, list[Finding]]:
-    """Findings that overlap become one, of the kind that starts first."""
+    """The findings by utterance, with overlapping ones merged under the kind that starts first."""
     merged: dict[int, list[Finding]] = defaultdict(list)
     for finding in sorted(findings, key=lambda f: (f.span.utterance, f.span.start, -f.span.end)):
         found = merged[finding.span.utterance]

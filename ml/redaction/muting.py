@@ -60,7 +60,10 @@ def stretches_to_mute(dialogue: Dialogue, hidden: Sequence[Hidden]) -> tuple[Str
 
 
 def _around_words(utterance: Utterance, part: range, earlier: float, resumes: float) -> Stretch:
-    """From the word before to the word after. At an edge, for as long as saying it could take."""
+    """The stretch to mute for some words: from the end of the word before to the word after.
+
+    At the edge of an utterance, it lasts for as long as saying the words could take.
+    """
     words = utterance.words
     said = words[part.start : part.stop]
     start, end = min(word.start for word in said), max(word.end for word in said)
@@ -79,7 +82,11 @@ def _around_words(utterance: Utterance, part: range, earlier: float, resumes: fl
 
 
 def _with_neighbours(dialogue: Dialogue, start: float, end: float) -> Stretch:
-    """A line masked by hand may have a start that was only estimated, and no second chance."""
+    """Widen a line's stretch to include the lines before and after it.
+
+    A line masked by hand may have a start that was only estimated, and there is no second chance to
+    mute it.
+    """
     starts = sorted({u.start for u in dialogue.utterances if u.start is not None})
     position = starts.index(start)
     after_next = starts[position + 2] if position + 2 < len(starts) else dialogue.duration or end
@@ -103,7 +110,10 @@ def _nearest_times(dialogue: Dialogue) -> tuple[list[float], list[float]]:
 
 
 def _when_each_voice_resumes(dialogue: Dialogue) -> list[float]:
-    """For each utterance, the start of the same speaker's next: a reply may only be an "okay"."""
+    """For each utterance, when the same speaker's next one starts.
+
+    The other party's reply is not used, since it may only be an "okay".
+    """
     upcoming: dict[tuple[str, str], float] = {}
     times = []
     for utterance in reversed(dialogue.utterances):

@@ -54,7 +54,10 @@ def find_names(line: Line) -> Iterator[Finding]:
 
 
 def _is_addressed(line: Line, at: int) -> bool:
-    """As in "Okay, Priya, let me look" and "Anything else, Marco?"."""
+    """Whether a word is used to address someone.
+
+    It is in "Okay, Priya, let me look" and "Anything else, Marco?".
+    """
     follows_remark = line.word(at - 1) in _BEFORE_ADDRESSING
     is_set_off = "," in line.gap(at) and (at == len(line.words) - 1 or "," in line.gap(at + 1))
     return follows_remark and is_set_off

@@ -126,7 +126,10 @@ def _find(dialogue: Dialogue, sentences: Sequence[Sentence], names: bool) -> lis
 
 
 def _joined(dialogue: Dialogue, findings: Iterable[Finding]) -> Iterator[Finding]:
-    """Neighbours of one kind become one mask, which also hides how long the secret was."""
+    """Join findings that overlap, and neighbours of one kind.
+
+    One mask in place of several also hides how long the secret was.
+    """
     last = None
     for finding in sorted(findings, key=lambda f: (f.span.utterance, f.span.start, -f.span.end)):
         span = finding.span
@@ -144,7 +147,10 @@ def _joined(dialogue: Dialogue, findings: Iterable[Finding]) -> Iterator[Finding
 
 
 def _with_safe_voices(dialogue: Dialogue, names: bool) -> Dialogue:
-    """A chat export may label its speakers by phone number, e-mail address or name."""
+    """The dialogue with speaker labels that could identify someone replaced by "Party n".
+
+    A chat export may label its speakers by phone number, e-mail address or name.
+    """
     safe = {}
     for number, voice in enumerate(dict.fromkeys(u.voice for u in dialogue.utterances), 1):
         is_personal = names or "@" in voice or sum(map(str.isdecimal, voice)) >= 7

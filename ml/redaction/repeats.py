@@ -43,7 +43,7 @@ def find_repeats(lines: Iterable[Line], secrets: Sequence[tuple[str, Kind]]) -> 
 
 
 def _whole_word(line: Line, at: int) -> tuple[int, int]:
-    """With the digits and signs that are written as one with it."""
+    """A word's start and stop index, widened over the digits and signs attached to it."""
     first, stop = at, at + 1
     while first > at - 20 and line.is_attached(first) and line.words[first - 1] not in MASKS:
         first -= 1

@@ -26,7 +26,10 @@ class Sentence:
 
     @cached_property
     def is_question(self) -> bool:
-        """Many recognisers write no question marks."""
+        """Whether the sentence asks something.
+
+        Its first words count too, since many recognisers write no question marks.
+        """
         opening = self.line.words[:3]
         is_follow_up = opening[:2] in (["and", "the"], ["and", "your"]) and not self.numerals
         return "?" in self.line.text or is_follow_up or not _ASKING.isdisjoint(opening)

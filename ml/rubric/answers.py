@@ -31,7 +31,10 @@ def answer(criterion: Criterion, facts: Facts) -> Answer:
 
 
 def judged(criterion: Criterion, facts: Facts) -> tuple[str, Verdict]:
-    """For a criterion that applies: the first option whose rule holds, or else the worst."""
+    """The answer to a criterion that applies, and the verdict behind it.
+
+    It is the first option whose rule holds, or else the worst, or `unsure` if that cannot be told.
+    """
     if _verdict(criterion.unsure_when, facts).holds:
         return UNSURE, Verdict(None, note="too little to go on")
     rules = [(criterion.best, criterion.rule), *((o, o.rule) for o in criterion.options if o.rule)]

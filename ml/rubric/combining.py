@@ -11,9 +11,10 @@ Part = TypeVar("Part", Criterion, Module, Tag, Term)
 
 
 def combined(main: Rubric, others: Sequence[Rubric]) -> Rubric:
-    """A key means the same thing in every rubric, so the first wording of each is kept.
+    """The main rubric with the others' criteria, modules, terms and tags added.
 
-    The others' criteria carry no weight: the score stays the main rubric's.
+    A key means the same thing in every rubric, so the first wording of each is kept. The others'
+    criteria carry no weight: the score stays the main rubric's.
     """
     for number, other in enumerate(others, start=1):
         # Word lists have no labels to share, and each rubric's phrases need their own.
@@ -35,7 +36,10 @@ def combined(main: Rubric, others: Sequence[Rubric]) -> Rubric:
 
 
 def with_borrowed_tag(rubric: Rubric, lender: Rubric, key: str) -> Rubric:
-    """The tag keeps its key, and so its labels and models. Its word lists come along."""
+    """The rubric with a tag copied from `lender`, along with the word lists that it uses.
+
+    The tag keeps its key, and so its labels and models.
+    """
     own = {term.key: term for term in rubric.terms}
     if any(own.get(term.key, term) != term for term in lender.terms):
         lender = _with_term_prefix(lender, f"{key[:20]}_")

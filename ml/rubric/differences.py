@@ -50,7 +50,10 @@ class Change:
 
 
 def differences(old: Rubric, new: Rubric) -> list[Change]:
-    """Parts are matched by key, so a renamed or moved criterion is still the same one."""
+    """The parts that were added, changed or removed between two rubrics.
+
+    Parts are matched by key, so a renamed or moved criterion is still the same one.
+    """
     before, after = all_parts(old), all_parts(new.model_copy(update={"key": old.key}))
     changes = []
     for name, part in after.items():

@@ -61,7 +61,7 @@ def all_parts(rubric: Rubric) -> dict[tuple[Shelf, str], Part]:
 
 
 def fingerprint(part: Part, whole: bool = False) -> str:
-    """Changes when the part does. Unless `whole`, the parts within it do not count."""
+    """A short hash of a part's content. Unless `whole`, the parts within it do not count."""
     inner = None if whole else {shelf.value for shelf in Shelf}
     return hashlib.sha256(part.model_dump_json(exclude=inner).encode()).hexdigest()[:16]
 
@@ -79,7 +79,10 @@ def new_key(title: str, taken: Collection[str]) -> str:
 
 
 def with_part(rubric: Rubric, part: Part, parent: str = "") -> Rubric:
-    """In place of the part with its key or, if there is none, last in the section `parent`."""
+    """The rubric with this part in place of the one with the same key.
+
+    If there is none, the part is added last: in the section `parent`, for a section or criterion.
+    """
     if isinstance(part, Rubric):
         return part
     shelf = shelf_of(part)
@@ -105,7 +108,10 @@ def without(rubric: Rubric, part: Part) -> Rubric:
 
 
 def stepped(rubric: Rubric, entry: Entry, step: Step) -> Rubric:
-    """Up or down among its siblings, into the section beside it, or out of its own."""
+    """The rubric with an entry moved by one step.
+
+    It goes up or down among its siblings, into the section beside it, or out of its own.
+    """
     parent = parent_of(rubric, entry.key)
     siblings = _children(rubric, parent)
     at = siblings.index(entry)

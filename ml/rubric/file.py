@@ -19,7 +19,10 @@ _NOTHING = ("", "~", "null")
 
 
 def read_rubric(text: str) -> Rubric:
-    """Raises `UnreadableFile`, naming the line and the part of the rubric that is wrong."""
+    """Parse and check a rubric file's text.
+
+    Raises `UnreadableFile`, naming the line and the part of the rubric that is wrong.
+    """
     if len(text) > MAX_CHARACTERS:
         raise UnreadableFile(f"is too long for a rubric (over {MAX_CHARACTERS:,} characters)")
     lines: dict[Route, int] = {}
@@ -32,7 +35,10 @@ def read_rubric(text: str) -> Rubric:
 
 
 def checked_rubric(fields: Any) -> Rubric:
-    """From dicts, lists and text. Raises the first `Flaw`, of one field or of the whole."""
+    """Build a rubric from dicts, lists and text, and check it.
+
+    Raises the first `Flaw`, whether of one field or of the whole.
+    """
     try:
         rubric = Rubric.model_validate(fields)
     except ValidationError as error:
@@ -121,7 +127,7 @@ def _first_flaw(error: ValidationError) -> Flaw:
 
 
 def _location(path: Route, fields: Any, lines: dict[Route, int]) -> str:
-    """Such as "line 14 (greeting > agent_name)"."""
+    """Where a path leads in the file, such as "line 14 (greeting > agent_name)"."""
     keys = []
     line = 1
     for depth, step in enumerate(path, start=1):

@@ -84,11 +84,11 @@ class Criterion(Value):
 
     @property
     def answer_titles(self) -> dict[str, str]:
-        """By value, every answer that a person can give."""
+        """The title of every answer that a person can give, by its value."""
         return {option.key: option.title for option in self.options} | {NOT_APPLICABLE: "N/A"}
 
     def option(self, key: str) -> Option | None:
-        """None for `na`, `unsure` and anything else that earns no points."""
+        """The option with this key. None for `na`, `unsure` and any other key that is no option."""
         return next((option for option in self.options if option.key == key), None)
 
 
@@ -123,7 +123,10 @@ class Module(Value):
 
 
 def language_code(text: str) -> str:
-    """With "German" for a code, every call would silently be in another language."""
+    """Normalise a language code, or raise ValueError if the text is not one.
+
+    With "German" for a code, every call would silently be in another language.
+    """
     code = text.lower().replace("_", "-")
     if not re.fullmatch(r"[a-z]{2,3}(-[a-z0-9]{2,4})?", code):
         raise ValueError("Give the language as a code, such as en or de.")

@@ -61,7 +61,7 @@ Stretch = tuple[float, float]
 
 @dataclass(slots=True)
 class Measurements:
-    """Only what could be measured, and for each "longest", where it was."""
+    """A call's metrics, those that could be measured, and where each "longest" one was."""
 
     values: dict[str, float] = field(default_factory=dict)
     stretches: dict[str, Stretch] = field(default_factory=dict)
@@ -89,7 +89,10 @@ class _Timed(NamedTuple):
 def measure(
     dialogue: Dialogue, holds: Collection[int] = (), customer_pauses: Collection[int] = ()
 ) -> Measurements:
-    """`holds` and `customer_pauses` are the indices of the utterances that announce a wait."""
+    """Measure a call's metrics, as far as its speakers and times allow.
+
+    `holds` and `customer_pauses` are the indices of the utterances that announce a wait.
+    """
     found = Measurements()
     said = [u for u in dialogue.utterances if u.speaker != Speaker.OTHER and not u.doubtful]
     speakers = {u.speaker for u in said}
@@ -134,7 +137,7 @@ def _count_words(found: Measurements, said: list[Utterance], two_sided: bool) ->
 
 
 def _ends_abruptly(said: list[Utterance]) -> bool:
-    """The last sentence broke off, or the agent's last question was never answered."""
+    """Whether the last sentence broke off, or the agent's last question was never answered."""
     last = said[-1]
     text = last.text.rstrip()
     if last.speaker == Speaker.AGENT and text.endswith("?") and len(text.split()) > MAX_ASIDE_WORDS:

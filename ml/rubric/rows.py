@@ -26,13 +26,19 @@ class Row(BaseModel):
 
 
 def rows_of(text: str) -> Row:
-    """The outermost row is always a group. It is empty where there is no rule."""
+    """Parse a rule into the builder's rows.
+
+    The outermost row is always a group. It is empty where there is no rule.
+    """
     row = _row(parse_rule(text)) if text else Row(kind="and")
     return row if row.kind in ("and", "or") else Row(kind="and", rows=[row])
 
 
 def rule_of(group: Row) -> str:
-    """Raises `BadRule`, saying what has yet to be filled in."""
+    """A rule's text from the builder's rows.
+
+    Raises `BadRule`, saying what has yet to be filled in.
+    """
     if not group.rows:
         return ""
     text = _text(group, is_inner=False)
@@ -41,7 +47,7 @@ def rule_of(group: Row) -> str:
 
 
 def plain_number(value: float) -> str:
-    """Every digit, with no exponent and no ".0"."""
+    """Format a number with every digit, no exponent and no ".0"."""
     return format(Decimal(repr(value)).normalize(), "f")
 
 

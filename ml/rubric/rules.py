@@ -64,7 +64,7 @@ Rule = Found | Order | Compare | Not | Join
 
 
 class BadRule(ValueError):
-    """The message is a sentence for the rule's author."""
+    """A rule that cannot be used. The message is a sentence for the rule's author."""
 
 
 @lru_cache(maxsize=4096)

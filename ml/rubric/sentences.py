@@ -18,7 +18,7 @@ UNITS = {"s": " s", "%": "%", "a minute": " words a minute", "": ""}
 
 
 def in_words(rule: str, rubric: Rubric) -> str:
-    """Such as: “Greets” is heard and the longest hold is at most 120 s."""
+    """A rule in plain words, such as: “Greets” is heard and the longest hold is at most 120 s."""
     return _Reader(rubric).read(parse_rule(rule), is_inner=False) if rule else ""
 
 

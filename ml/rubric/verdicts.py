@@ -139,7 +139,10 @@ class Facts:
 
 
 def _joined(verdicts: Sequence[Verdict], decisive: bool) -> Verdict:
-    """Kleene's logic: one false settles an "and", and one true an "or", whatever is unknown."""
+    """Combine verdicts with "or" if `decisive` is true, and else with "and".
+
+    This is Kleene's logic: one false settles an "and", and one true an "or", whatever is unknown.
+    """
     deciding = [verdict for verdict in verdicts if verdict.holds is decisive]
     if not deciding and (unknown := [v for v in verdicts if v.holds is None]):
         return min(unknown, key=lambda verdict: verdict.note != UNTIMED)
@@ -150,7 +153,10 @@ def _joined(verdicts: Sequence[Verdict], decisive: bool) -> Verdict:
 
 
 def _precedes(first: Hit, second: Hit) -> bool:
-    """A model's hit covers a whole utterance, so within one it fits either order."""
+    """Whether the first hit comes before the second.
+
+    A model's hit covers a whole utterance, so within one it fits either order.
+    """
     one, other = first.spans[0], second.spans[0]
     return one.utterance < other.utterance or (
         one.utterance == other.utterance and first != second and one.start < other.end

@@ -27,7 +27,10 @@ class Comparison:
 
 @dataclass(frozen=True, slots=True)
 class Agreement:
-    """Shares from 0 to 1. Each is None where too few calls bear on it."""
+    """How well the machine agrees with people on a criterion.
+
+    Each figure is a share from 0 to 1, or None where too few calls bear on it.
+    """
 
     # Of all calls, those where the machine was not `unsure`. The others are over these.
     answered: Estimate | None
@@ -39,7 +42,10 @@ class Agreement:
 
     @property
     def proved_unreliable(self) -> bool:
-        """Agreement alone would excuse a method that never finds a rare failure."""
+        """Whether agreement is surely too low, or missed failures or false alarms too common.
+
+        Agreement alone would excuse a method that never finds a rare failure.
+        """
         errors = (self.missed_failures, self.false_alarms)
         return (self.agreed is not None and self.agreed.high < LEAST_AGREEMENT) or any(
             error is not None and error.low > MOST_MISSED_OR_FALSE for error in errors
@@ -47,7 +53,10 @@ class Agreement:
 
 
 def agreement(criterion: Criterion, comparisons: Sequence[Comparison]) -> Agreement:
-    """A failure is any option that earns less than the best."""
+    """Estimate how well the machine agrees with people on a criterion.
+
+    A failure is any option that earns less than the best.
+    """
     failures = {o.key for o in criterion.options if o.points < criterion.best.points}
     counted = [c for c in comparisons if c.weight > 0]
     decided = [c for c in counted if c.machine != UNSURE]

@@ -62,7 +62,10 @@ def deal(
     due: Mapping[int, int],
     rng: np.random.Generator,
 ) -> Deal:
-    """Pinned calls, suspected auto-fails, then by risk, with random draws scattered among those.
+    """Choose and order the calls that fit a reviewer's minutes.
+
+    Pinned calls come first, then suspected auto-fails, then the rest by risk, with random draws
+    scattered among those.
 
     `candidates` are all the calls in the reviewer's scope, not only the worst. `due` holds each
     agent's `quota_due`.
@@ -102,7 +105,7 @@ def _draw(
     due: Mapping[int, int],
     rng: np.random.Generator,
 ) -> Deal:
-    """Quota draws, up to half of the list, and then draws among all calls."""
+    """Draw calls at random: first for agents' quotas, up to half of the list, then among all."""
     calls_of: defaultdict[int | None, list[Candidate]] = defaultdict(list)
     for call in pool:
         calls_of[call.agent].append(call)

@@ -124,9 +124,10 @@ def _stretches(chances: np.ndarray, levels: np.ndarray) -> list[Stretch]:
 
 
 def _is_speech(chances: np.ndarray, contrast: float) -> bool:
-    """The less sure the detector, the further the sound must stand out from its background.
+    """Whether a sound is speech, by the detector's chances and its contrast with the background.
 
-    A short word or an odd voice does stand out; a voice-like bar of music does not.
+    The less sure the detector, the further the sound must stand out. A short word or an odd voice
+    does stand out; a voice-like bar of music does not.
     """
     return bool(
         np.sum(chances > _CERTAIN) >= _frames(0.3)
@@ -136,7 +137,10 @@ def _is_speech(chances: np.ndarray, contrast: float) -> bool:
 
 
 def _cuts(start: int, end: int, levels: np.ndarray) -> list[int]:
-    """Speech too long for one window is parted at its quietest moments."""
+    """The frames at which to cut speech that is too long for one window, with both its ends.
+
+    The cuts fall at its quietest moments.
+    """
     cuts = [start]
     while end - cuts[-1] > _LONGEST_STRETCH:
         earliest = cuts[-1] + _LONGEST_STRETCH // 2

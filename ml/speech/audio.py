@@ -118,7 +118,10 @@ def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:
 
 
 def _measured_duration(path: Path) -> float:
-    """For files written as a stream, such as a browser's WebM, which state no length."""
+    """A file's length in seconds, found by reading all its packets.
+
+    This is for files written as a stream, such as a browser's WebM, which state no length.
+    """
     with _opened(path) as container:
         packets = container.demux(container.streams.audio[0])
         return max(

@@ -6,7 +6,10 @@ import psutil
 
 
 def usable_cores() -> int:
-    """Physical ones, since a core's second thread adds little to matrix arithmetic."""
+    """How many cores to use: `OMP_NUM_THREADS` if it is set, or else the physical cores allowed.
+
+    A core's second thread adds little to matrix arithmetic.
+    """
     # Here, since it loads NumPy. It counts within the affinity mask and a container's quota.
     from joblib import cpu_count
 

@@ -21,7 +21,9 @@ def default_cache() -> Path:
 def load_transcriber(
     model: str, cache: Path, threads: int = 0, endpoint: Endpoint | None = None
 ) -> "Transcriber":
-    """`model` is a name on the hub, a folder, or the endpoint's name for its model.
+    """A transcriber that runs a model on this machine, or uses `endpoint` if there is one.
+
+    `model` is a name on the hub, a folder, or the endpoint's name for its model.
 
     No `threads` means every usable core. Raises ModelUnavailable, as `transcribe` may too.
     """

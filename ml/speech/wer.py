@@ -30,14 +30,20 @@ class WordErrors:
 
     @property
     def rate(self) -> float | None:
-        """A fraction, above 1 if more words were invented than said; None without words."""
+        """The word error rate as a fraction, or None without words.
+
+        It is above 1 if more words were invented than said.
+        """
         return self.errors / self.words if self.words else None
 
 
 def word_errors(
     corrections: Iterable[tuple[str, str]], stop_words: frozenset[str] = frozenset()
 ) -> WordErrors:
-    """Pooled over (original, corrected) texts. Letter case and punctuation are not errors."""
+    """Count the word errors and words over all pairs of (original, corrected) texts.
+
+    Letter case and punctuation are not errors.
+    """
     errors = words = 0
     for pair in corrections:
         heard, said = ([w for w in _words(text) if w not in stop_words] for text in pair)

@@ -72,11 +72,11 @@ class Window:
 
     @property
     def is_slight(self) -> bool:
-        """So short that it may be no more than a cough."""
+        """Whether the window is so short that it may be no more than a cough."""
         return self.seconds < _SLIGHT
 
     def halves(self) -> list["Window"]:
-        """Parted at the pause nearest its middle; whole, if it has none."""
+        """The window split at the pause nearest its middle, or whole if it has no pause."""
         if len(self.pieces) == 1:
             return [self]
         ends = np.cumsum([piece.seconds for piece in self.pieces[:-1]])

@@ -47,7 +47,10 @@ _UNANSWERED = {"NO ANSWER", "BUSY", "FAILED", "CONGESTION"}
 
 @dataclass(frozen=True, slots=True)
 class CallRecord:
-    """`fields` holds the other columns, redacted. `phone` and `file_name` are as written."""
+    """What a phone system's table says about one call.
+
+    `fields` holds the other columns, redacted. `phone` and `file_name` are as written.
+    """
 
     row: int
     call_id: str
@@ -89,7 +92,10 @@ def base_name(path: str) -> str:
 
 
 def _asterisk_header(row: Row) -> Sequence[str] | None:
-    """Master.csv has no header, but always the outcome in its 15th column."""
+    """Asterisk's column names if the row is from its Master.csv, or else None.
+
+    Master.csv has no header, but always the outcome in its 15th column.
+    """
     is_master_csv = len(row.cells) >= 16 and row.cells[14] in {"ANSWERED", *_UNANSWERED}
     return _ASTERISK.split(",") if is_master_csv else None
 
@@ -145,7 +151,10 @@ def _record(
 
 
 def _one_call(legs: Sequence[CallRecord]) -> CallRecord:
-    """A call starts with its first leg and belongs to the last agent who answered."""
+    """Merge the legs of a call into one record.
+
+    A call starts with its first leg and belongs to the last agent who answered.
+    """
     answered = [leg for leg in legs if not _UNANSWERED & {c.upper() for c in leg.fields.values()}]
     spoken = answered or list(legs)
     if all(leg.started_at for leg in spoken):

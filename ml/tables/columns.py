@@ -156,7 +156,7 @@ def _positions(
         if (position := by_name.get(_key(name), numbered.get(name))) is not None
     }
     for field in (field for field in names if field not in chosen):
-        found = (positions[name] for name in names[field] if name in positions)
+        found = (by_name[name] for name in names[field] if name in by_name)
         if (position := next((p for p in found if p not in positions.values()), None)) is not None:
             positions[field] = position
     return positions

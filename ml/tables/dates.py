@@ -34,7 +34,10 @@ def shown_order(cells: Iterable[str]) -> DateOrder | None:
 
 
 def parse_moment(text: str, zone: tzinfo, order: DateOrder | None = None) -> datetime:
-    """A time that names no zone is in `zone`, and a date alone is its midnight."""
+    """Parse a date and time, or raise `BadCell`.
+
+    A time that names no zone is in `zone`, and a date alone is its midnight.
+    """
     try:
         moment = _parse(text, zone, order)
         moment.utcoffset()  # Raises if the offset is a day or more.

@@ -9,7 +9,10 @@ _GROUPED = re.compile(r"[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 
 
 def parse_number(text: str, *, whole: bool = False) -> float:
-    """A lone dot or comma is the decimal mark, unless the column is of `whole` numbers."""
+    """Parse a number, with or without thousands separators, or raise `BadCell`.
+
+    A lone dot or comma is the decimal mark, unless the column is of `whole` numbers.
+    """
     digits = re.sub(r"[\s'’]", "", unicodedata.normalize("NFKC", text)).replace("−", "-")
     marks = digits.count(".") + digits.count(",")
     if (grouped := _GROUPED.fullmatch(digits)) and (whole or marks > 1):
@@ -20,7 +23,7 @@ def parse_number(text: str, *, whole: bool = False) -> float:
 
 
 def parse_seconds(text: str) -> float:
-    """`75.5`, `75,5 s`, `1:15.5` or `00:01:15,500`."""
+    """Parse a time such as `75.5`, `75,5 s`, `1:15.5` or `00:01:15,500` into seconds."""
     *larger, seconds = text.removesuffix("s").split(":")
     if len(larger) > 2:
         raise BadCell(f"{quoted(text)} is not a time.")

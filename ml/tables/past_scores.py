@@ -29,7 +29,10 @@ COLUMNS = {
 
 @dataclass(frozen=True, slots=True)
 class PastScore:
-    """`score` is from 0 to 100. A call has a `call_id`, a `file_name` or both."""
+    """One row of a table of earlier scores.
+
+    `score` is from 0 to 100. A call has a `call_id`, a `file_name` or both.
+    """
 
     row: int
     call_id: str

@@ -23,7 +23,10 @@ COLUMNS = {
 
 @dataclass(frozen=True, slots=True)
 class Person:
-    """`email` and `roles` are in lower case. The caller knows which roles exist."""
+    """One row of a table of people.
+
+    `email` and `roles` are in lower case. The caller knows which roles exist.
+    """
 
     row: int
     name: str

@@ -43,5 +43,5 @@ def decode(data: bytes) -> str:
 
 
 def storable(text: str) -> str:
-    """Without control characters, a terminal's colours, and halves of characters."""
+    """The text without control characters, a terminal's colours, and halves of characters."""
     return _UNSTORABLE.sub("", text)

@@ -58,7 +58,10 @@ class SentenceModels:
         return self.overrides.get(tag.key) or self.report.tags[tag.key].detector(tag)
 
     def predict(self, sentences: Sequence[Example]) -> "Predictions":
-        """Reads the sentences' text, speaker, turn before and vectors, and never their labels."""
+        """The models' predictions for these sentences.
+
+        It reads their text, speaker, turn before and vectors, and never their labels.
+        """
         return Predictions(self, sentences)
 
     def save(self, folder: Path) -> None:
@@ -141,6 +144,6 @@ class Predictions:
 def through_layers(
     outputs: NDArray[np.floating], above: Mapping[str, Sequence[str]]
 ) -> dict[str, Column]:
-    """Each output is a probability given the tag's parent; this makes it unconditional."""
+    """Each tag's unconditional probability, from outputs that are each given the tag's parent."""
     own = dict(zip(above, outputs.T, strict=True))
     return {key: math.prod((own[k] for k in above[key]), start=own[key]) for key in above}

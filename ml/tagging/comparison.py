@@ -65,7 +65,10 @@ def compare(
     matched: Mask,
     probabilities: Mapping[Detector, NDArray[np.floating]],
 ) -> Comparison:
-    """`matched` marks the sentences in which the tag's phrases or regexes were found."""
+    """Tune each detector's threshold for a tag, and rank the detectors by how well they do.
+
+    `matched` marks the sentences in which the tag's phrases or regexes were found.
+    """
     thresholds = {detector: trial.threshold(probabilities[detector]) for detector in LEARNED}
     fired = {Detector.PATTERN: matched}
     fired |= {detector: probabilities[detector] >= thresholds[detector] for detector in LEARNED}

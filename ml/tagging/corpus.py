@@ -59,7 +59,10 @@ class Corpus:
 
     @property
     def shape(self) -> tuple[int]:
-        """With this, scikit-learn's cross-validation selects rows as it would from an array."""
+        """The number of sentences, as an array's shape.
+
+        With this, scikit-learn's cross-validation selects rows as it would from an array.
+        """
         return (len(self),)
 
     def __getitem__(self, selection: Any) -> Self:

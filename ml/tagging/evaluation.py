@@ -21,7 +21,9 @@ from ml.tagging.labels import poorness, presence
 def evaluate(
     models: SentenceModels | None, rubric: Rubric, examples: Sequence[Example]
 ) -> float | None:
-    """From 0 to 1: the mean, over the labelled tags and qualities, of F1 at each tag's own costs.
+    """Score the models from 0 to 1 on labelled examples.
+
+    The score is the mean, over the labelled tags and qualities, of F1 at each tag's own costs.
 
     The labels alone decide what is averaged, so any two models compare on the same examples.
     Without models it is the phrases' figure; without labels, None.

@@ -41,9 +41,10 @@ class Example:
 
 
 def load_starter_examples(folder: Path) -> list[Example]:
-    """Neighbouring lines are alike, so they are held out together.
+    """Read the starter sentences from the folder's JSON Lines files.
 
-    Holding out a whole file would take away nearly all that is known of some tags.
+    Neighbouring lines are alike, so they are grouped to be held out together. Holding out a whole
+    file would take away nearly all that is known of some tags.
     """
     rows = [
         (f"{path.stem}/{number // STRETCH}", json.loads(line))

@@ -47,7 +47,10 @@ def _vectors(
 
 
 def presence(examples: Sequence[Example], tags: Sequence[Tag]) -> Table:
-    """Task A. A sentence that has a tag has its ancestors; one that lacks it lacks its children."""
+    """Task A's labels, a column for each tag: 1 if a sentence has it, 0 if not, NaN if unknown.
+
+    A sentence that has a tag has its ancestors; one that lacks it lacks its children.
+    """
     parents = {tag.key: tag.parent for tag in tags}
     children = {key: {tag.key for tag in tags if tag.parent == key} for key in parents}
 

@@ -58,7 +58,10 @@ def with_lookalikes(
     inside: Mapping[str, Collection[int]],
     exceptions: Collection[tuple[str, int]],
 ) -> Detections:
-    """`exceptions` are the tags and utterances where a negation or an `unless` phrase stands."""
+    """The detections with a hit added for each sentence that resembles a tag's examples.
+
+    `exceptions` are the tags and utterances where a negation or an `unless` phrase stands.
+    """
     shown = [tag for tag in tags if tag.examples]
     if not shown:
         return detected

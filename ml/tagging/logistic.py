@@ -86,7 +86,10 @@ def _stemmed_ngrams(corpus: Corpus) -> TermCounts:
 def _chi_squared(
     present: csr_array, truth: NDArray[np.bool_], weights: NDArray[np.float64]
 ) -> NDArray[np.float64]:
-    """Up to a constant factor. scikit-learn's `chi2` takes no sample weights."""
+    """Each term's weighted chi-squared statistic, up to a constant factor.
+
+    scikit-learn's `chi2` takes no sample weights.
+    """
     with_term = weights @ present
     excess = (weights * truth) @ present - with_term * np.average(truth, weights=weights)
     return np.asarray(excess**2 / (with_term * (1 - with_term / weights.sum()) + 1e-9))

@@ -67,7 +67,10 @@ class TagReport(BaseModel):
     quality: QualityReport | None = None
 
     def detector(self, tag: Tag) -> Detector:
-        """The default. Phrases that were written after the comparison are never left out."""
+        """The default detector, or the hybrid if the default would ignore changed phrases.
+
+        Phrases that were written after the comparison are never left out.
+        """
         if self.default.uses_patterns or wording_of(tag) == self.wording:
             return self.default
         return Detector.HYBRID

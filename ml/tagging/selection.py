@@ -42,9 +42,10 @@ def next_to_label(
 
 
 def _doubt(probabilities: NDArray[np.floating]) -> NDArray[np.floating]:
-    """Highest for a likely but unsure yes, since examples of a tag are what training lacks.
+    """How much a label for each sentence would tell, from the tags' probabilities.
 
-    It is summed over tags, with more weight on those that few sentences may have.
+    It is highest for a likely but unsure yes, since examples of a tag are what training lacks. It
+    is summed over tags, with more weight on those that few sentences may have.
     """
     doubt = np.nan_to_num(probabilities * np.sqrt(1 - probabilities))
     return np.asarray(doubt @ (1 + doubt.sum(axis=0)) ** -0.5 + 1e-9)
@@ -73,7 +74,10 @@ def _in_order(
 def _greedy(
     cosines: NDArray[np.float32], nearest: NDArray[np.float32], values: NDArray[np.floating]
 ) -> Iterator[int]:
-    """`nearest` is each candidate's highest cosine with a sentence that is labelled or chosen."""
+    """Yield the candidates' positions, each time the one that covers the most uncovered value.
+
+    `nearest` is each candidate's highest cosine with a sentence that is labelled or chosen.
+    """
     reach, covered = np.exp(SHARPNESS * (cosines - 1)), np.exp(SHARPNESS * (nearest - 1))
     # Gains only fall, so an old gain is a bound and few need working out again after a choice.
     queue = [(-np.inf, position) for position in range(len(values))]

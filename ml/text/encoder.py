@@ -109,7 +109,10 @@ def base_language(language: str) -> str:
 
 
 def _batches_of_like_length(lengths: list[int]) -> Iterator[list[int]]:
-    """Padding costs as much as text, so a batch ends when it is full or a third of it is idle."""
+    """Yield batches of the indices of texts of similar length, the shortest first.
+
+    Padding costs as much as text, so a batch ends when it is full or a third of it is padding.
+    """
     batch: list[int] = []
     tokens = 0
     for row in sorted(range(len(lengths)), key=lengths.__getitem__):

@@ -51,7 +51,7 @@ def stem(word: str, language: str) -> str:
 
 
 def ngrams(words: Sequence[str], longest: int) -> list[str]:
-    """The shortest first."""
+    """Every run of 1 to `longest` words, the shortest first."""
     found, shifted = list(words), [words]
     for start in range(1, longest):
         shifted.append(words[start:])

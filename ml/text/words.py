@@ -74,7 +74,10 @@ class Token(NamedTuple):
 
 
 def tokenise(text: str) -> list[Token]:
-    """Fillers and stutters are left out; a contraction gives two tokens with one place."""
+    """Split a text into plain words, commas and stops, each with its place.
+
+    Fillers and stutters are left out; a contraction gives two tokens with one place.
+    """
     tokens: list[Token] = []
     last = ""
     for match in _TOKEN.finditer(text):

@@ -57,7 +57,10 @@ def _times(part: Any) -> tuple[float | None, float | None]:
 
 
 def _punctuated(items: Any, type_key: str, texts: list[str]) -> list[tuple[Any, str]]:
-    """Amazon lists each punctuation mark as an item of its own, without times."""
+    """Each spoken item with its text, and with the punctuation that follows joined on.
+
+    Amazon lists each punctuation mark as an item of its own, without times.
+    """
     words: list[tuple[Any, str]] = []
     for item, text in zip(items, texts, strict=True):
         if item[type_key] != "punctuation":

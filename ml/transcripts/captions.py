@@ -72,7 +72,10 @@ def _plain(line: str) -> str:
 
 
 def _add(turns: list[Turn], cue: Turn) -> None:
-    """Captions break a sentence where the screen is full, so a cue may go on with the last."""
+    """Add a cue as a new turn, or join it to the last turn if it continues that sentence.
+
+    Captions break a sentence where the screen is full.
+    """
     if (
         turns
         and (last := turns[-1]).voice == cue.voice

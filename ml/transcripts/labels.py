@@ -42,7 +42,7 @@ def role_of(label: str) -> Speaker:
 
 
 def speakers_among(labels: Iterable[str]) -> set[str]:
-    """Those of the words before colons that name a speaker, unlike "Date" or "The thing is"."""
+    """Which of the labels before colons name a speaker, unlike "Date" or "The thing is"."""
     counts = Counter(labels)
     possible = [label for label in counts if len(label.split()) <= 5 and not _FIELD.search(label)]
     speakers = {

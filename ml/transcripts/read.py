@@ -27,7 +27,7 @@ TRANSCRIPT_SUFFIXES = _JSON_SUFFIXES | _CAPTION_SUFFIXES | TABLE_SUFFIXES | {".t
 
 @dataclass(frozen=True, slots=True)
 class Transcript:
-    """`id` and `started_at` are what the file says, if it does."""
+    """One conversation from a file. `id` and `started_at` are what the file says, if it does."""
 
     id: str
     dialogue: Dialogue
@@ -103,7 +103,10 @@ def _conversations(path: Path) -> tuple[Conversation, ...]:
 
 @contextmanager
 def _as_unreadable() -> Iterator[None]:
-    """Readers index into a document as its vendor lays it out. Any other shape ends up here."""
+    """Raise `UnreadableFile` in place of the errors that a document of the wrong shape causes.
+
+    Readers index into a document as its vendor lays it out, so any other shape ends up here.
+    """
     try:
         yield
     except UnreadableFile:

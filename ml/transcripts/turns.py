@@ -47,7 +47,7 @@ def seconds(value: Any, per_second: int = 1) -> float | None:
 
 
 def voice_of(label: object, prefix: str = "Speaker ") -> str:
-    """Speaker 0 is a speaker; only a missing label is none."""
+    """A voice's name from a vendor's speaker label. Only None gives no name: 0 is "Speaker 0"."""
     if label is None:
         return ""
     return f"{prefix}{label}" if len(str(label)) <= 2 else str(label)
@@ -82,7 +82,7 @@ def to_dialogue(reading: Reading, language: str, agent_channel: Channel | None) 
 
 
 def _by_channel(turns: Sequence[Turn], agent_channel: Channel | None) -> Sequence[Turn]:
-    """With two channels, the channel is the voice."""
+    """The turns with voices and roles taken from their channels, if there are two channels."""
     if {turn.channel for turn in turns} != {0, 1}:
         return turns
     left, right = (
@@ -128,7 +128,10 @@ def _utterances(turn: Turn) -> Iterator[Utterance]:
 
 
 def _timed_words(turn: Turn) -> list[Word]:
-    """A word without times, as aligners leave numerals, fills the gap between its neighbours."""
+    """A turn's words with their times, or none if no word has a time.
+
+    A word without times, as aligners leave numerals, fills the gap between its neighbours.
+    """
     if all(start is None for _, start, _ in turn.words):
         return []
     upcoming, next_starts = turn.end, []

@@ -46,7 +46,10 @@ class Conversation:
 def read_utterance_table(
     path: Path, zone: tzinfo, date_order: DateOrder | None, columns: Mapping[str, str] | None
 ) -> Records[Conversation]:
-    """A conversation with a bad row is left out whole: half a call would be scored wrongly."""
+    """Read the conversations in a table that has a row for each utterance.
+
+    A conversation with a bad row is left out whole: half a call would be scored wrongly.
+    """
     table = read_table(path, COLUMNS, needs=[("text",)], columns=columns, implied_header=_headless)
     order = date_order or shown_order(table.column("start"))
     spelling = one_spelling(table.column("speaker"))

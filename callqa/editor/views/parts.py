@@ -51,7 +51,10 @@ def edit(request: Request, pk: int, shelf: str, key: str) -> HttpResponse:
 
 
 def _save(request: Request, series: Series, shelf: str, key: str) -> HttpResponse:
-    """Answers with what stands around the fields, and never the fields, so no typing is lost."""
+    """Save a part's form to the draft, unless it is invalid or someone else changed the part.
+
+    The response holds what surrounds the fields and never the fields, so no typing is lost.
+    """
     rubric = series.working
     try:
         part = part_or_404(rubric, shelf, key)

@@ -44,7 +44,10 @@ def matches(request: Request, pk: int) -> HttpResponse:
 @for_roles("admin")
 @require_POST
 def lookalikes(request: Request, pk: int, key: str) -> HttpResponse:
-    """Starts a search if the tag has changed since the last, and is polled until that ends."""
+    """Show the sentences that resemble a tag's examples.
+
+    It starts a search if the tag has changed since the last one, and is polled until that ends.
+    """
     series = series_or_404(pk)
     tag = part_or_404(series.working, Shelf.TAGS, key)
     if not isinstance(tag, Tag):

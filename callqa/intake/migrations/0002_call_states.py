@@ -1,8 +1,10 @@
+from typing import Any
+
 from django.db import migrations
 from django.db.models import Q
 
 
-def fill(apps, schema_editor):
+def fill(apps: Any, schema_editor: Any) -> None:
     alias = schema_editor.connection.alias
     calls = apps.get_model("calls", "Call").objects.using(alias)
     files = apps.get_model("pipeline", "ImportedFile").objects.using(alias)

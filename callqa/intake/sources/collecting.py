@@ -86,7 +86,10 @@ class Collection:
         self.unread += [_Unread(e, k, waiting.get(k)) for k, e in by_key.items() if k not in read]
 
     def _forget_vanished(self) -> None:
-        """A file that waited and has gone was renamed, and is counted under its new name."""
+        """Delete the rows of waiting files that are gone, and any import that this leaves empty.
+
+        Such a file was renamed, and is counted under its new name.
+        """
         rows = ImportedFile.objects.filter(outcome=Outcome.WAITING, batch__source=self.source)
         gone = set(rows.values_list("pk", flat=True)) - {file.waiting for file in self.unread}
         for chunk in in_chunks(gone):
@@ -212,7 +215,10 @@ def read_again(files: QuerySet[ImportedFile], source: Source) -> int:
 
 
 def retry_failed(batch: Import, files: QuerySet[ImportedFile]) -> int:
-    """Gives the number of files that must be sent again, because CallQA keeps no copy of them."""
+    """Retry the failures among these files, and return how many files must be sent again.
+
+    Those are the ones of which CallQA keeps no copy.
+    """
     failed_calls = Call.objects.filter(pk__in=files.values("call"), state=Call.State.FAILED)
     stuck = Call.objects.filter(pk__in=stuck_recordings().filter(pk__in=files).values("call"))
     for call in [*failed_calls, *stuck]:

@@ -104,7 +104,10 @@ class Folder:
 
 
 class Bucket:
-    """Credentials, region and endpoint are found as by any AWS program, and are never stored."""
+    """A source's files under a prefix in an S3 bucket.
+
+    Credentials, region and endpoint are found as by any AWS program, and are never stored.
+    """
 
     def __init__(self, location: str) -> None:
         self.bucket, _, self.prefix = location.removeprefix(S3_SCHEME).partition("/")
@@ -148,7 +151,10 @@ class Bucket:
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
-        """boto's own messages can quote an object's name, and with it a phone number."""
+        """Turn boto's errors into `Unreachable`, with messages of our own.
+
+        boto's own messages can quote an object's name, and with it a phone number.
+        """
         from botocore import exceptions
 
         what = f"The bucket {self.bucket}"
@@ -171,7 +177,11 @@ class Bucket:
 
 
 def _check_endpoint(url: str) -> None:
-    """Another provider's endpoint follows the rule for webhooks. Amazon's may well be private."""
+    """Raise `Unreachable` if the S3 endpoint cannot be found or its address is not allowed.
+
+    Another provider's endpoint follows the rule for webhooks. Amazon's are not checked, since they
+    may well be private.
+    """
     host = urlsplit(url).hostname or ""
     if host.endswith((".amazonaws.com", ".amazonaws.com.cn")):
         return

@@ -53,7 +53,7 @@ def _columns(path: Path, synonyms: Synonyms) -> Mapping[str, str]:
 
 
 def _headless_kind(path: Path) -> TableKind:
-    """Without a header, a speaker and a text are a transcript, and more are a phone system's."""
+    """The kind of a table with no header: a transcript up to two columns, else call records."""
     is_narrow = len(read_table(path, {}, needs=[]).header) <= 2
     return TableKind.UTTERANCES if is_narrow else TableKind.RECORDS
 

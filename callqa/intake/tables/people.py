@@ -41,7 +41,7 @@ def import_people(batch: Import, path: Path) -> ImportResult:
 
 @transaction.atomic
 def _store(batch: Import, person: Person) -> bool:
-    """Whether anything changed."""
+    """Create or update the person that a row describes, and say whether anything changed."""
     user = _existing(person) or User(name=person.email, is_agent=not person.supervises)
     before, access = model_to_dict(user), audit.access_of(user)
     was_admin, was_privileged = user.is_admin, _is_privileged(user)
@@ -63,7 +63,10 @@ def _store(batch: Import, person: Person) -> bool:
 
 
 def _existing(person: Person) -> User | None:
-    """By e-mail address, or else by a name that nothing in the row contradicts."""
+    """The user whom a row describes, or None if they are new.
+
+    They are found by e-mail address, or else by a name that nothing in the row contradicts.
+    """
     found = list(User.objects.filter(username=person.email)) if person.email else []
     if not found and person.name:
         found = [

@@ -97,7 +97,10 @@ def apply_waiting_record(call: Call, keys: Collection[str]) -> None:
 
 
 def _is_about(record: CallRecord, call: Call) -> bool:
-    """An id settles it. A file's name may be other calls' too, and then only the time does."""
+    """Whether a call record describes this call.
+
+    A matching id settles it. A file's name may be other calls' too, and then only the time does.
+    """
     if not record.id_key or call.keys.filter(digest=record.id_key).exists():
         return True
     if are_days_apart(record.started_at, call.started_at):
@@ -128,7 +131,10 @@ def _apply(record: CallRecord, call: Call) -> None:
 
 
 def _fill_agent(record: CallRecord, call: Call) -> None:
-    """A record knows of transfers, so it overrules a file's name. It never overrules a person."""
+    """Set the call's agent and team from its call record.
+
+    A record knows of transfers, so it overrules a file's name. It never overrules a person.
+    """
     if not record.agent_label or record.agent_label == call.agent_label:
         return
     agent = agent_known_as(record.agent_label)

@@ -1,5 +1,6 @@
 import hashlib
 import json
+from typing import Any
 
 from django.db import migrations
 
@@ -15,11 +16,11 @@ RENAMED = {
 REASSESSING = ["pipeline.assess_open_calls", "pipeline.assess_some", "pipeline.follow_rubrics"]
 
 
-def key_of(name, arguments):
+def key_of(name: str, arguments: object) -> str:
     return hashlib.sha256(json.dumps([name, arguments], sort_keys=True).encode()).hexdigest()
 
 
-def rename(apps, schema_editor):
+def rename(apps: Any, schema_editor: Any) -> None:
     jobs = apps.get_model("jobs", "Job").objects.using(schema_editor.connection.alias)
     while some := list(jobs.filter(name__in=RENAMED)[:1000]):
         for job in some:

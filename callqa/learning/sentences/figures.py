@@ -29,7 +29,7 @@ Turn = tuple[SentenceModels | None, SentenceSet]
 
 
 def figures(current: SentenceModels | None, turns: Sequence[Turn]) -> list[Figure]:
-    """Only those that rest on enough."""
+    """Measure the current and the new models, by each figure that has enough held-out data."""
     rivals = [
         [(models and with_chosen_detectors(models), calls) for models, calls in side]
         for side in ([(current, calls) for _, calls in turns], turns)

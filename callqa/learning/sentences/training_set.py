@@ -37,7 +37,7 @@ class SentenceSet:
     starter: Sequence[Example]
 
     def among(self, is_wanted: Callable[[str], bool]) -> "SentenceSet":
-        """Only the calls whose id passes."""
+        """The same set with only the labels and reviews of calls whose id passes `is_wanted`."""
         return replace(
             self,
             labelled=[example for example in self.labelled if is_wanted(call_of(example))],
@@ -77,7 +77,10 @@ def sentence_set(rubric: Rubric, encoder: SentenceEncoder) -> SentenceSet:
 
 
 def with_starter(own: SentenceSet) -> SentenceSet:
-    """The shipped sentences are English, and of use only to a rubric with some of their tags."""
+    """The set with the starter sentences added, if they suit its rubric.
+
+    They are English, and of use only to a rubric with some of their tags.
+    """
     examples = load_starter_examples(STARTER_SENTENCES)
     is_english = base_language(own.rubric.language) == "en"
     if is_english and np.nansum(presence(examples, own.rubric.tags)):
@@ -86,7 +89,7 @@ def with_starter(own: SentenceSet) -> SentenceSet:
 
 
 def _with_vectors(examples: Sequence[Example], encoder: SentenceEncoder) -> list[Example]:
-    """Encoded here once, since several models are trained on them."""
+    """The examples with missing vectors filled in, so that several models need not each encode."""
     texts = sorted({text for e in examples if e.vector is None for text in (e.text, e.before)})
     vectors = dict(zip(texts, encoder.encode(texts), strict=True)) if texts else {}
     return [

@@ -41,7 +41,7 @@ class Files:
         return self._backup / "files" / name[:2] / name
 
     def add(self, stored: Stored, earlier: "Files | None", key: str = "") -> bool:
-        """False if it has been deleted since it was listed."""
+        """Add a file to the backup. Returns False if it has been deleted since it was listed."""
         try:
             opened = stored.open()
         except FileNotFoundError:

@@ -42,7 +42,7 @@ class Owners:
         notes.executemany(insert, ((key.hex, False, "") for key in versions))
 
     def untranscribed(self) -> Iterator[Call]:
-        """With just enough of each call to find its files."""
+        """Yield the calls that await transcription, with just enough of each to find its files."""
         for key, sound in self._notes.execute("SELECT key, awaited FROM owners WHERE awaited > ''"):
             yield Call(storage_key=UUID(key), sound=sound)
 

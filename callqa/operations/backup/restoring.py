@@ -62,7 +62,10 @@ def restore(backup: Path) -> None:
 
 
 def _check_storage(files: Files) -> None:
-    """It may hold the backup's own files: from an earlier try, or the move to PostgreSQL."""
+    """Refuse to restore if the storage holds files that are not the backup's.
+
+    It may hold the backup's own files: from an earlier try, or the move to PostgreSQL.
+    """
     for stored in Stored("").files():
         entry = files.get(stored.key)
         if not (is_passing(stored) or (entry and entry.checksum == _checksum_of(stored))):

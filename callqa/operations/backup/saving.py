@@ -92,7 +92,10 @@ def _export(migrations: schema.Migrations, draft: Path) -> dict[str, Table]:
 
 
 def _add_recording(call: Call, files: Files) -> bool:
-    """For a call that the snapshot has yet to transcribe. True if it was copied unredacted."""
+    """Back up the recording of a call that is not yet transcribed in the snapshot.
+
+    Returns True if it was copied unredacted.
+    """
     originals = originals_of(call)
     if call.sound == Call.Sound.PAIR and len(originals) < 2:
         originals = ()
@@ -115,7 +118,7 @@ def _files_before(folder: Path) -> Iterator[Files | None]:
 
 
 def _text_of(backup: Path) -> str:
-    """Not parsed, since a damaged backup must not stop the next one."""
+    """A backup's manifest as text, unparsed since a damaged backup must not stop the next one."""
     return (backup / MANIFEST).read_text(errors="replace")
 
 

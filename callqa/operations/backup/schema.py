@@ -23,13 +23,16 @@ def check_known(migrations: Migrations, what: str) -> None:
 
 
 def models_after(migrations: Migrations) -> dict[str, type[Model]]:
-    """By table."""
+    """The models as they are after these migrations, by table name."""
     state = MigrationLoader(None).project_state(list(migrations))
     models = state.apps.get_models(include_auto_created=True)
     return {m._meta.db_table: m for m in models if m._meta.managed and not m._meta.proxy}
 
 
 def create_tables(migrations: Migrations) -> None:
-    """Unlike `migrate`, this adds no permissions or content types. A backup has its own."""
+    """Create the tables by applying these migrations.
+
+    Unlike `migrate`, this adds no permissions or content types. A backup has its own.
+    """
     executor = MigrationExecutor(connection)
     executor.migrate([], [(executor.loader.disk_migrations[key], False) for key in migrations])

@@ -31,7 +31,10 @@ def path_of(table: str) -> str:
 
 @contextmanager
 def snapshot() -> Iterator[None]:
-    """Every read sees one moment, and no writer waits. `atomic` would take SQLite's write lock."""
+    """A transaction in which every read sees the same moment, and which makes no writer wait.
+
+    `atomic` would take SQLite's write lock.
+    """
     level = "DEFERRED" if _is_sqlite() else "ISOLATION LEVEL REPEATABLE READ READ ONLY"
     _run(f"BEGIN {level}")
     try:
@@ -85,7 +88,11 @@ def all_or_nothing() -> Iterator[None]:
 
 @contextmanager
 def references_checked_last() -> Iterator[None]:
-    """PostgreSQL would keep a pending check in memory for every row, so its keys are made anew."""
+    """Check foreign keys only at the end of the block.
+
+    PostgreSQL would keep a pending check in memory for every row, so there the keys are dropped and
+    added again.
+    """
     if _is_sqlite():
         yield
         connection.check_constraints()

@@ -37,7 +37,7 @@ PAUSE_SECONDS = 0.1
 
 
 def document_of(lines: Iterable[tuple[str, str]]) -> str:
-    """From each line's speaker and text."""
+    """The text to index for a transcript, made from each line's speaker and text."""
     said = (_spoken(LETTERS.get(who, ANYONE_ELSE), terms_of(text)) for who, text in lines)
     terms = LINE_BREAK.join(" ".join(line) for line in said if line)
     return terms.encode()[:MOST_BYTES].decode(errors="ignore").rstrip()
@@ -64,7 +64,10 @@ def _words(terms: str) -> list[str]:
 
 
 def calls_saying(phrases: Sequence[Phrase], speaker: str = "") -> Ids:
-    """For `pk__in`: the calls that hold every phrase. Terms are only letters and digits."""
+    """A subquery for `pk__in` of the calls that hold every phrase.
+
+    The phrases' terms must be only letters and digits.
+    """
     letters = [LETTERS[speaker]] if speaker else [*LETTERS.values(), ANYONE_ELSE]
     wanted = [[_spoken(letter, phrase) for letter in letters] for phrase in phrases]
     return _in_fts5(wanted) if connection.vendor == "sqlite" else _in_tsvector(wanted)
@@ -77,7 +80,11 @@ def _in_fts5(wanted: list[list[list[str]]]) -> RawSQL:
 
 
 def _in_tsvector(wanted: list[list[list[str]]]) -> Ids:
-    """Left to choose between fetching every hit and trying call after call, PostgreSQL errs."""
+    """A PostgreSQL subquery of the calls that hold every phrase.
+
+    It fetches every hit of a rare search, and tries call after call for a common one. Left to
+    choose between the two, PostgreSQL chooses wrongly.
+    """
     either = (" | ".join("'" + "' & '".join(terms) + "'" for terms in ways) for ways in wanted)
     query = " & ".join(f"({each})" for each in either)
     hits = Document.objects.filter(_holds("vector @@ %s::tsquery", query))
@@ -101,7 +108,10 @@ def _holds(condition: str, *values: object) -> RawSQL:
 
 
 def _with_pairs_of(phrases: list[list[str]]) -> list[int]:
-    """A rare phrase of common words would otherwise be looked for in the text of every call."""
+    """The ids of calls that hold every pair of neighbouring words in the phrases, up to a limit.
+
+    A rare phrase of common words would otherwise be looked for in the text of every call.
+    """
     documents = Document.objects.all()
     for ways in phrases:
         has_pairs = " OR ".join(["reports_pairs_of(terms) @> reports_pairs_of(%s)"] * len(ways))

@@ -52,7 +52,10 @@ class Search:
 
 
 def _lines(calls: Sequence[int], selection: Selection) -> dict[int, list[Snippet]]:
-    """Read from the transcript as it is now, never from the index."""
+    """The lines that hold any of the search's phrases, by call id.
+
+    They are read from the transcript as it is now, never from the index.
+    """
     rows = Utterance.objects.filter(call__in=calls)
     rows = rows.filter(speaker=selection.speaker) if selection.speaker else rows
     found, phrases = defaultdict(list), selection.phrases

@@ -30,7 +30,10 @@ def terms_of(text: str) -> list[str]:
 
 
 def phrases_of(query: str) -> list[Phrase]:
-    """Each quoted stretch, and each word outside quotes. "Top-up" is a phrase of two terms."""
+    """Split a query into phrases: each quoted stretch, and each word outside quotes.
+
+    "Top-up" is a phrase of two terms.
+    """
     stretches = _QUOTES.split(query)
     typed = stretches[1::2] + " ".join(stretches[::2]).split()
     return list(dict.fromkeys(tuple(terms) for each in typed if (terms := terms_of(each))))

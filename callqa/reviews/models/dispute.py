@@ -23,7 +23,10 @@ class DisputeQuerySet(models.QuerySet["Dispute"]):
         return theirs.exclude(call__in=blind_calls_of(user))
 
     def against(self, reviewer: User) -> Self:
-        """Open or upheld ones, which take the call out of that reviewer's hands for good."""
+        """The open or upheld disputes of this reviewer's answers.
+
+        These take the call out of that reviewer's hands for good.
+        """
         return self.filter(review__reviewer=reviewer).exclude(final=F("contested"))
 
 

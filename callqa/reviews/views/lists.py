@@ -49,7 +49,7 @@ def next_call(request: Request, pk: int | None = None) -> HttpResponse:
 
 
 def go_to_next(request: Request, skipped: Call | None = None) -> HttpResponse:
-    """On to the next call by the filters in the URL, which travel along."""
+    """Redirect to the next call to review by the filters in the URL, keeping those filters."""
     if call := take_next(QueueForm(request.user, request.GET).queue(), skipped):
         return redirect(call.get_absolute_url() + _filters(request))
     return back_to_queue(request, "No call is left to review in this list.")

@@ -30,7 +30,10 @@ def csv_rows(tags: Sequence[Tag]) -> Iterator[Sequence[str]]:
 
 
 def _records(tags: Sequence[Tag]) -> Iterator[dict[str, Any]]:
-    """Leaves out tags that the rubric has lost, or that are not for the line's present speaker."""
+    """Yield each labelled sentence as a record to export.
+
+    It leaves out tags that the rubric has lost, or that are not for the line's present speaker.
+    """
     valid = {speaker: {tag.key for tag in tags if speaks(speaker, tag)} for speaker in Speaker}
     for row in _rows():
         if row["utterance"]:

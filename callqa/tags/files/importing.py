@@ -112,7 +112,10 @@ def _store(sentences: list[Sentence], labels: list[Label]) -> Counter[str]:
 
 
 def _revise(sentence: Sentence, label: Label) -> bool:
-    """A file replaces what files said of the same tags. Against a person, it is a conflict."""
+    """Add a file's label to a known sentence, and say whether that changed anything.
+
+    It replaces what earlier files said of the same tags. Disagreeing with a person is a conflict.
+    """
     if _says_the_same(label, sentence):
         return False
     if earlier := sentence.labels.filter(origin=Label.Origin.FILE).first():

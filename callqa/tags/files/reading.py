@@ -66,7 +66,10 @@ class LabelRow(BaseModel):
 
 
 def read_labels(path: Path, tags: Sequence[Tag]) -> Records[Entry]:
-    """A row that does not say which tags were considered speaks for those that the file uses."""
+    """Read the labelled sentences in a JSON Lines file or a table.
+
+    A row that does not say which tags were considered is taken to cover all that the file uses.
+    """
     data = read_bytes(path)
     reader = _Reader(tags)
     # A line that opens an object, in any encoding and after any byte-order mark.
@@ -185,7 +188,10 @@ class _Reader:
         return tags
 
     def _names(self, cell: str | list[str]) -> Iterator[str]:
-        """Titles are set apart by commas or the like. For keys, spaces will do."""
+        """Split a cell into the tags that it names.
+
+        Titles are separated by commas or the like. For keys, spaces will do.
+        """
         for part in re.split(r"[,;|\n]", cell) if isinstance(cell, str) else cell:
             words = ":".join(map(str.strip, part.split(":"))).split()
             is_one_tag = _spelling(re.sub(r":\s*\w+\s*$", "", part)) in self.named

@@ -5,5 +5,8 @@ register = template.Library()
 
 @register.filter
 def fine_percent(share: float | None) -> str:
-    """With a decimal, for true-negative rates: whole per cents would show nearly all as 100%."""
+    """Format a share as a percentage with one decimal.
+
+    It is for true-negative rates: whole percentages would show nearly all of them as 100%.
+    """
     return "–" if share is None else f"{share:.1%}"

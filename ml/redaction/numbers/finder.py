@@ -119,7 +119,7 @@ def _changes_subject(sentence: Sentence) -> bool:
 
 
 def _asks_for_the_rest(sentence: Sentence, question: Question) -> bool:
-    """As "And the year?" does after a birthday."""
+    """Whether a sentence asks for the rest of a date, as "And the year?" does after a birthday."""
     if sentence.numerals or not any(kind in DATE_KINDS for kind in question.kinds):
         return False
     said = sentence.line.vocabulary - FILLERS - {"what"}
@@ -155,7 +155,7 @@ def _goes_on(last: Verdict, group: Verdict) -> bool:
 
 
 def _may_end_a_phone_number(last: Verdict, group: Verdict) -> bool:
-    """As in "two five three" ... "one thousand"."""
+    """Whether a group may end a phone number, as "one thousand" does after "two five three"."""
     is_alone = group is not last and len(group.said) == len(group.line.words) == 2
     return is_alone and group.said[1] == "thousand" and last.numeral.form is Form.CODE
 
@@ -174,7 +174,10 @@ def _is_whole_card(groups: Sequence[Verdict]) -> bool:
 
 
 def _judge_after_card(verdict: Verdict) -> None:
-    """People go straight on from a card's number to its expiry date and its security code."""
+    """Mark a number that follows a card's as its expiry date or security code, if it fits.
+
+    People go straight on from a card's number to its expiry date and its security code.
+    """
     numeral = verdict.numeral
     if verdict.label or numeral.form is Form.FIGURE or numeral.is_round:
         return
@@ -191,7 +194,7 @@ def _judge_after_card(verdict: Verdict) -> None:
 
 
 def _is_list_of_amounts(groups: Sequence[Verdict]) -> bool:
-    """Such as "100, 250 or 500" and "2019 and 2020"."""
+    """Whether the groups are round amounts or years: "100, 250 or 500" or "2019 and 2020"."""
     return all(re.fullmatch(r"[1-9]\d*0|(?:19|20)\d\d", g.numeral.digits) for g in groups)
 
 
@@ -223,7 +226,10 @@ def _fingerprint(group: Verdict) -> str:
 
 
 def _finding(group: Verdict, kind: Kind) -> Finding:
-    """With the letters and signs that belong to it: "AB-1234C", "+1 (555)", "Q Q 12 34"."""
+    """The finding for a number, with the letters and signs that belong to it.
+
+    Examples are "AB-1234C", "+1 (555)" and "Q Q 12 34".
+    """
     line, first, stop = group.line, group.numeral.first, group.numeral.stop
 
     def belongs(at: int, joint: int) -> bool:

@@ -85,7 +85,10 @@ def _read_from_card(verdict: Verdict) -> Kind | None:
 
 
 def _is_bare_day(sentence: Sentence, verdict: Verdict) -> bool:
-    """As in "no, the 21st", unlike "on the 21st" and "the first thing"."""
+    """Whether a numeral is a day of the month given by itself.
+
+    It is in "no, the 21st", but not in "on the 21st" or "the first thing".
+    """
     numeral, line = verdict.numeral, verdict.line
     if numeral.form is not Form.NAMED_DATE or not MONTHS.keys().isdisjoint(verdict.said):
         return False

@@ -29,7 +29,10 @@ _FAR, _NEAR = 14, 4
 
 @dataclass(slots=True)
 class Verdict:
-    """A numeral that is neither secret nor harmless may still be part of a secret."""
+    """What has been decided about one numeral.
+
+    A numeral that is neither secret nor harmless may still be part of a secret.
+    """
 
     line: Line
     numeral: Numeral
@@ -129,7 +132,11 @@ def _label(sentence: Sentence, index: int) -> tuple[Label | None, bool]:
 
 
 def _is_of_another_clause(between: Sequence[str], numeral: Numeral) -> bool:
-    """As in "it's my birthday, so I need it by March 8th". What looks like a code stays put."""
+    """Whether a numeral belongs to another clause than the label before it.
+
+    It does in "it's my birthday, so I need it by March 8th". What looks like a code always stays
+    with the label.
+    """
     if numeral.form not in DATE_FORMS and len(numeral.digits) > 3:
         return False
     said = [word for word in between if word != "the"]
@@ -162,7 +169,7 @@ def _is_expected_secret(verdict: Verdict, sentence: Sentence, is_direct: bool) -
 
 
 def _is_unexplained_code(verdict: Verdict, sentence: Sentence) -> bool:
-    """Four to six digits that nothing explains are masked, unless they read like a price."""
+    """Whether to mask four to six digits that nothing explains: not if they read like a price."""
     line, numeral, said = verdict.line, verdict.numeral, verdict.said
     if line.word(numeral.first - 1).isalpha() and not line.gap(numeral.first):
         return False  # A train or a model, such as "TR7397".

@@ -51,7 +51,10 @@ def number_words(language: str) -> Mapping[str, str]:
 
 
 def digits_of(said: Sequence[str], values: Mapping[str, str]) -> str:
-    """The digits of "forty one double two" are 4122. Other words are passed over."""
+    """The digits that spoken words stand for: "forty one double two" gives 4122.
+
+    Other words are skipped.
+    """
     pieces: list[str] = []
     repeat, zeros = 1, 0
     for word in said:

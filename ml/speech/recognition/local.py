@@ -11,7 +11,10 @@ from ml.speech.windows import Heard, Window
 
 
 class Local:
-    """An English-only model from the hub hands other languages to its twin without the ".en"."""
+    """A recogniser that runs Whisper on this machine.
+
+    An English-only model from the hub hands other languages to its twin without the ".en".
+    """
 
     def __init__(self, model: str, cache: Path, threads: int) -> None:
         self._model, self._cache, self._threads = model, cache, threads

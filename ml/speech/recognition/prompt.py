@@ -16,7 +16,10 @@ _VOCABULARY_CHARACTERS = 400
 
 
 def prompt_for(language: str, vocabulary: Sequence[str]) -> str:
-    """Names come in the order given, for as long as there is room."""
+    """Whisper's prompt: the names in the vocabulary, then a hesitant sentence in the language.
+
+    Names come in the order given, for as long as there is room.
+    """
     names = ", ".join(" ".join(name.split()) for name in vocabulary if name.strip())
     if len(names) > _VOCABULARY_CHARACTERS:
         names = names[:_VOCABULARY_CHARACTERS].rpartition(", ")[0]

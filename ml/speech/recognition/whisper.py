@@ -154,7 +154,10 @@ class Whisper:
 
 
 def _timed_words(text: list[int], path: list[tuple[int, int]], tokenizer: Tokenizer) -> list[Word]:
-    """`path` pairs each token, and the end of the text, with the encoder states it was heard in."""
+    """Join tokens into words, each with its start and end.
+
+    `path` pairs each token, and the end of the text, with the encoder states it was heard in.
+    """
     tokens, states = np.array(path).T
     times = (states[np.diff(tokens, prepend=-1) > 0] / _STATES_PER_SECOND).tolist()
     words: list[Word] = []

@@ -59,7 +59,10 @@ def _roles(said: dict[str, str], taken: set[Speaker]) -> dict[str, Speaker]:
 
 
 def _lone_role(text: str) -> Speaker:
-    """Unknown if the voice says both sides' lines, because then it is two people."""
+    """The role of a call's only voice, by what it says.
+
+    It is unknown if the voice says both sides' lines, because then it is two people.
+    """
     agent, customer = _worth(AGENT_CUES, text), _worth(CUSTOMER_CUES, text)
     if agent >= max(_CLEAR, 8 * customer):
         return Speaker.AGENT
@@ -74,7 +77,7 @@ def _worth(cues: Cues, plain: str) -> int:
 
 
 def _is_menu(plain: str) -> bool:
-    """At least two of a menu's phrases, and one in every twenty words."""
+    """Whether a text is a phone menu: at least two menu phrases, and one in every twenty words."""
     return len(MENU_CUE.findall(plain)) >= max(2, len(plain.split()) / 20)
 
 

@@ -47,7 +47,10 @@ def timbre_of(samples: Samples) -> Timbre:
 
 
 def _pitch(spectra: np.ndarray) -> float:
-    """By autocorrelation, as in Boersma (1993), with his slight preference for the higher."""
+    """The median pitch as log2 of hertz, or NaN with too few voiced frames.
+
+    It is found by autocorrelation, as in Boersma (1993), with his slight preference for the higher.
+    """
     likeness = np.fft.irfft(spectra)
     lags = np.arange(_FFT)[_PITCH_LAGS]
     scaled = likeness[:, lags] / likeness[:, :1] / (_TAPER_LIKENESS[lags] / _TAPER_LIKENESS[0])

@@ -25,7 +25,10 @@ MAX_DEPTH = 100
 
 @dataclass(frozen=True, slots=True)
 class Node:
-    """Nodes are listed depth first: a question, its `yes` subtree, then its `no` subtree."""
+    """One node of the tree: a question, or a leaf if it has none.
+
+    Nodes are listed depth first: a question, its `yes` subtree, then its `no` subtree.
+    """
 
     sentences: int
     tagged: int
@@ -35,7 +38,10 @@ class Node:
 
 
 class J48S(BinaryTagger):
-    """`confidence` is C4.5's: the lower it is, the harder the tree is pruned."""
+    """A decision tree that finds one tag.
+
+    `confidence` is C4.5's: the lower it is, the harder the tree is pruned.
+    """
 
     def __init__(
         self,

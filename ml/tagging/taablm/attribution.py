@@ -24,7 +24,10 @@ class WordWeight:
 def word_weights(
     corpus: Corpus, inputs: Inputs, row: int, features: Features, network: Network, column: int
 ) -> list[WordWeight]:
-    """For one row of a corpus and its inputs. The head is linear, so each term has a share."""
+    """Each word's attention and effect on one output, for one row of a corpus and its inputs.
+
+    The head is linear, so each term has a share.
+    """
     text = corpus.texts[row]
     words = read_words(text)
     if not words:

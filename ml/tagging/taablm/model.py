@@ -36,7 +36,10 @@ VOTE_WEIGHTS = (0.0, 1.0, 2.0, 3.0, 4.5, 6.0, 8.0, 10.0, 12.0)
 
 
 class TAABLM(ClassifierMixin, BaseEstimator):
-    """`parts` chooses what equation 5 joins. With `context`, the turn before is read as well."""
+    """The TAABLM sentence classifier, as a scikit-learn estimator.
+
+    `parts` chooses what equation 5 joins. With `context`, the turn before is read as well.
+    """
 
     def __init__(
         self,
@@ -57,7 +60,9 @@ class TAABLM(ClassifierMixin, BaseEstimator):
         sample_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
     ) -> Self:
-        """`y` is one class for each sentence, or a column for each tag: 1, 0, or NaN for unknown.
+        """Train the model on labelled sentences.
+
+        `y` is one class for each sentence, or a column for each tag: 1, 0, or NaN for unknown.
 
         A sixth of the `groups` (calls) is held out to find the number of epochs, the weight of the
         neighbours' vote and each tag's threshold. The model is then trained afresh on everything.
@@ -183,7 +188,10 @@ class TAABLM(ClassifierMixin, BaseEstimator):
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """Their steps are tiny, so on a busy machine two threads do little but wait for each other."""
+    """Limit torch to one thread within the block.
+
+    The model's steps are tiny, so on a busy machine two threads do little but wait for each other.
+    """
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:

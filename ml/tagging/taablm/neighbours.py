@@ -26,7 +26,10 @@ class Neighbours:
 
     @classmethod
     def fit(cls, vectors: Tensor, targets: Tensor, weights: Tensor) -> "Neighbours":
-        """`targets` has a column for each output: 1, 0, or NaN where the row has no say."""
+        """Choose the voters among the rows, and solve for their ballots.
+
+        `targets` has a column for each output: 1, 0, or NaN where the row has no say.
+        """
         rows = torch.randperm(len(weights))
         rows = rows[weights[rows].argsort(descending=True, stable=True)[:MAX_VOTERS]]
         # Rounded as they will be stored, so that a loaded model gives the same answers.

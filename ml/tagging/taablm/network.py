@@ -15,7 +15,10 @@ CHUNK = 128
 
 @dataclass(frozen=True)
 class Inputs:
-    """One row for each sentence. A part that the model does without has no columns."""
+    """The network's inputs, with one row for each sentence.
+
+    A part that the model does without has no columns.
+    """
 
     # Row by row, `indices` lists each sentence's tokens in order, as rows of `pretrained`.
     tokens: csr_array
@@ -34,7 +37,10 @@ class Inputs:
 
 
 class Network(nn.Module):
-    """Equation 6's W is kept as one block for each part of equation 5, so TF-IDF stays sparse."""
+    """TAABLM's network: attention over the words, and a linear head.
+
+    Equation 6's W is kept as one block for each part of equation 5, so TF-IDF stays sparse.
+    """
 
     def __init__(
         self, tokens: int, word_size: int, terms: int, vector_size: int, outputs: int
@@ -71,7 +77,10 @@ class Network(nn.Module):
         return words, shares * held
 
     def logits(self, inputs: Inputs) -> Tensor:
-        """For any number of sentences: attention's table grows with sentences times tokens."""
+        """The logits of any number of sentences, worked out in chunks.
+
+        Chunks are needed because attention's table grows with sentences times tokens.
+        """
         if len(inputs) <= CHUNK:
             return self.forward(inputs)
         return torch.cat([self(inputs[r.numpy()]) for r in torch.arange(len(inputs)).split(CHUNK)])

@@ -44,6 +44,6 @@ def witnesses(
 
 
 def _nearest(similarities: Vectors) -> Vectors:
-    """Each row's highest few. Missing neighbours count as unrelated ones."""
+    """Each row's few highest similarities. Missing neighbours count as unrelated ones."""
     padded = np.pad(similarities, ((0, 0), (0, NEIGHBOURS)))
     return np.partition(padded, -NEIGHBOURS, axis=1)[:, -NEIGHBOURS:]

@@ -108,13 +108,18 @@ class _TaggedCall:
                 self._read(criterion, given)
 
     def label(self, row: int, key: str, label: _Label) -> None:
-        """The weightier word holds, and between equals a sentence that was pointed at."""
+        """Give a sentence a label for a tag, unless it has one that is at least as strong.
+
+        The greater weight wins, and between equals the label of a sentence that was pointed at.
+        """
         earlier = self._labels[row].get(key)
         if not earlier or _strength(label) > _strength(earlier):
             self._labels[row][key] = label
 
     def examples(self, scarce: Collection[str] = ()) -> Iterator[Example]:
-        """An example has one weight, so a sentence gives one for each weight among its labels.
+        """Yield the labelled sentences as training examples.
+
+        An example has one weight, so a sentence gives one for each weight among its labels.
 
         Training presumes that a `scarce` tag is absent unless told, so each of them has to tell.
         """
@@ -131,7 +136,10 @@ class _TaggedCall:
                 yield replace(sentence, tags=tags, known=frozenset(own), weight=weight)
 
     def _sections_in_doubt(self, row: int, own: Iterable[str]) -> set[str]:
-        """Denying most of a section's tags denies the section, unless it is said to be there."""
+        """The parents of the `own` tags that must be marked present, since the sentence shows them.
+
+        Denying most of a section's tags denies the section, unless it is said to be there.
+        """
         labels = self._labels[row]
         denied = {key for key, label in labels.items() if not label.is_present}
         heard = {hit.tag for hit in self.call.hits if hit.spans[0].utterance == row}
@@ -235,10 +243,10 @@ def _open_bags(
 def with_phrases_overruled(
     models: SentenceModels, rubric: Rubric, examples: Sequence[Example]
 ) -> SentenceModels:
-    """Where people keep rejecting what a tag's phrases find, a model that errs less takes over.
+    """The models with a new default detector for tags whose phrases people keep rejecting.
 
-    Training alone waits for many of the centre's own sentences that have the tag, and for
-    something forbidden those may never come.
+    A model that errs less takes over. Training alone waits for many of the centre's own sentences
+    that have the tag, and for something forbidden those may never come.
     """
     own = [example for example in examples if not example.starter and example.weight == 1]
     matched, _ = pattern_matches(rubric, own)

@@ -46,7 +46,7 @@ class TrainingSet:
         return rows, bool(self.own[rows].all())
 
     def context_judges(self, rows: Mask) -> Mask:
-        """Those of the rows that say whether the turn before helps: none, if they are too few."""
+        """Which of the rows to test on whether the turn before helps: none, if they are too few."""
         own = rows & self.own & self.has_context
         enough = own.sum() >= MIN_TO_JUDGE_CONTEXT or self.own.all()
         return np.asarray(own & enough)

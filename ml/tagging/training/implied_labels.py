@@ -27,7 +27,10 @@ ImpliedLabel = Said | Unsaid
 
 
 def implied_labels(criterion: Criterion, value: str, facts: Facts) -> Iterator[ImpliedLabel]:
-    """`facts` are the machine's."""
+    """Yield what a person's answer to a criterion implies was or was not said in the call.
+
+    `facts` are what the machine found.
+    """
     if value == NOT_APPLICABLE and criterion.na_when:
         # People give `na` for many reasons, so it points at no sentence. But it does deny what
         # would have made the criterion apply, which other answers only ever affirm.

@@ -43,7 +43,9 @@ def train_sentence_models(
     encoder: SentenceEncoder | None = None,
     progress: Callable[[float], None] = lambda share: None,
 ) -> SentenceModels:
-    """Every threshold and figure comes from predictions on calls that were held out.
+    """Train and compare the detectors of every tag that has enough labelled sentences.
+
+    Every threshold and figure comes from predictions on calls that were held out.
 
     `encoder` must be the one that made the examples' vectors. `progress` gets the share done.
     """
@@ -118,7 +120,10 @@ def train_sentence_models(
 
 
 def _usable(examples: Sequence[Example], language: str) -> list[Example]:
-    """Starter sentences are English, and give way where the centre has labelled the same words."""
+    """The examples to train on: those with a weight, less the starter sentences that do not suit.
+
+    Starter sentences are English, and give way where the centre has labelled the same words.
+    """
     own = {e.text.casefold() for e in examples if not e.starter}
     english = base_language(language) == "en"
     return [

@@ -11,10 +11,10 @@ from callqa.calls.files import originals_of, playback_of
 from callqa.calls.models import Call
 from callqa.intake.models import Import
 from callqa.intake.retrying import delete_leftovers
-from callqa.intake.tasks import _give_up
 from callqa.jobs.models import Job
 from callqa.jobs.queue import enqueue
 from callqa.scoring import transcription
+from callqa.scoring.tasks import _give_up
 from ml.speech.recognition.model_files import ModelUnavailable
 from tests.callqa.intake.samples import CARD_CALL, EMPTY_WAV, everything_stored, wav
 from tests.factories import GOOD_CALL, POOR_CALL, SHORT_RECORDING, work

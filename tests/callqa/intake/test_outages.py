@@ -17,8 +17,9 @@ from callqa.intake import admission, pairing
 from callqa.intake.arrival import Arrival
 from callqa.intake.details import Details
 from callqa.intake.models import Import, ImportedFile
-from callqa.intake.retrying import delete_leftovers, retry_failed
+from callqa.intake.retrying import delete_leftovers
 from callqa.intake.sources import collecting
+from callqa.intake.sources.collecting import retry_failed
 from callqa.jobs import leases
 from callqa.jobs.models import Job, State
 from callqa.scoring import transcription

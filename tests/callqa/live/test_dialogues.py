@@ -1,4 +1,3 @@
-from callqa.calls import lifecycle
 import os
 import re
 import subprocess
@@ -9,7 +8,7 @@ from django.conf import settings
 from django.utils import timezone
 from knox.models import AuthToken
 
-from callqa.calls.lifecycle import transcript_changed
+from callqa.calls import lifecycle
 from callqa.calls.models import Call
 from callqa.live.dialogues import close_abandoned
 from callqa.live.models import ABANDONED_AFTER, LiveDialogue, Log

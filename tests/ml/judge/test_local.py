@@ -10,8 +10,8 @@ from ml.judge.local import UNTUNED, Learned, LocalJudge, judgement_from, option_
 from ml.judge.precedents import FEATURES_A_SIDE, Precedents
 from ml.judge.probes import probes_of
 from ml.judge.reader import Reader, _as_text
-from ml.judge.transcript import readable_lines
 from ml.judge.tuning import Lesson, log_odds_of, stored_reading, tune
+from ml.reader.lines import readable_lines
 from ml.rubric.form import Option
 from tests.ml.judge.samples import (
     CALL,

@@ -4,7 +4,7 @@ from scipy.special import softmax
 
 from ml.judge.judgement import question_digest
 from ml.judge.precedents import Precedents, offsets, wording_weights
-from ml.judge.transcript import readable_lines
+from ml.reader.lines import readable_lines
 from tests.ml.judge.samples import REFUNDED, call
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from ml.dialogue import Speaker
-from ml.judge.transcript import NumberedLine, passages, readable_lines
+from ml.reader.lines import NumberedLine, passages, readable_lines
 from tests.ml.judge.samples import call
 
 

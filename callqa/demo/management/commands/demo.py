@@ -32,7 +32,7 @@ class Command(BaseCommand):
         serve(HOST, port, on_ready=lambda _: self._print_logins(password))
 
     def _password(self) -> str:
-        """Made once for each demo folder, so that restarting signs nobody out."""
+        """The demo's password, made once per demo folder so that restarting signs nobody out."""
         if not (password := settings.DEMO_MARKER.read_text()):
             password = secrets.token_hex(5)
             set_password(password)

@@ -42,7 +42,11 @@ class Command(BaseCommand):
 
 
 def _models() -> Iterator[tuple[str, str, Callable[[], object]]]:
-    """Voice activity ships inside faster-whisper, and telling speakers apart needs no model."""
+    """Yield each model's group, its title and the function that fetches it.
+
+    Two need no download: voice activity ships inside faster-whisper, and telling speakers apart
+    uses no model.
+    """
     from ml.judge.reader import reader_named
     from ml.text.encoder import ENGLISH, MULTILINGUAL, SentenceEncoder
 
