@@ -20,6 +20,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from ml.judge.reader import Reader
+from ml.judge.tuning import Lesson, log_odds_of, stored_reading, tune
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.support.speech_runs import MODEL as SPEECH_MODEL
@@ -28,12 +30,10 @@ from benchmarks.support.star import Pair, balanced_pairs
 from benchmarks.support.table import print_table
 from ml.assessment import YES
 from ml.dialogue import Dialogue
-from ml.judge.judgement import DEFAULT_MODEL
 from ml.judge.local import UNTUNED, Learned, LocalJudge, chances_of, evidence_for, judgement_from
-from ml.judge.reader import Reader
 from ml.judge.trust import macro_f1
-from ml.judge.tuning import Lesson, log_odds_of, stored_reading, tune
 from ml.reader.lines import readable_lines
+from ml.reader.reading import DEFAULT_MODEL
 from ml.rubric.form import Criterion
 from ml.speech.recording import Recording
 from ml.speech.transcriber import default_cache, load_transcriber

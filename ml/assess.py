@@ -8,11 +8,16 @@ from typing import TYPE_CHECKING
 
 from ml.assessment import NOT_APPLICABLE, UNSURE, Answer, Assessment, Findings, Hit, Method, Risk
 from ml.dialogue import Dialogue
-from ml.judge.answers import heard
-from ml.judge.judgement import Judgement
+from ml.judge.answers import confirmed, with_judgement
+from ml.judge.judgement import Judgement, needs_confirming
 from ml.patterns.matcher import matcher_for
-from ml.patterns.scope import Scope, TagResult
+from ml.patterns.scope import Scope
+from ml.patterns.tags import Tag
 from ml.ranking.risk import rank
+from ml.reader.alerts import built_in_alerts, surest_of_each
+from ml.reader.detection import with_reading
+from ml.reader.reading import BAD_CALL, Reading
+from ml.reader.tuning import Tuning
 from ml.rubric.answers import answer, judged
 from ml.rubric.arithmetic import Score, score
 from ml.rubric.form import Rubric
@@ -38,6 +43,8 @@ class Models:
     ranker: "Ranker | None" = None
     # Criterion keys with the method that proved unreliable there, and so answers `unsure`.
     unreliable: frozenset[tuple[str, Method]] = frozenset()
+    # What reviews have taught the reader's heads.
+    tuning: Tuning | None = None
 
 
 NO_MODELS = Models()
@@ -51,14 +58,17 @@ def assess(
     fields: Mapping[str, str] = MappingProxyType({}),
     explain: bool = True,
     judgements: Mapping[str, Judgement] = MappingProxyType({}),
+    reading: Reading | None = None,
 ) -> Assessment:
-    """Assess one call under a rubric: its answers, evidence, score and risk.
+    """Fill in a rubric's form for one call, and give its score, risk and alerts.
 
-    `fields` come from the call's record, and `judgements` from the judge, by criterion key.
-    `vectors` has one sentence vector per utterance. Without them, sentence models encode the text.
-    Without `explain`, TAABLM's answers lack their key words, and come a little sooner.
+    `reading` and `judgements`, by criterion key, come from the reader. Without them, whatever
+    relies on it is `unsure`. `fields` come from the call's record. `vectors` has one sentence
+    vector per utterance; without them, sentence models encode the text. Without `explain`, TAABLM's
+    answers lack their key words, and come a little sooner.
     """
-    return Assessor(dialogue, models, vectors, fields).assess(rubric, judgements, explain=explain)
+    assessor = Assessor(dialogue, models, vectors, fields, reading)
+    return assessor.assess(rubric, judgements, explain=explain)
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,9 +94,11 @@ class Assessor:
         models: Models,
         vectors: "NDArray[np.floating] | None",
         fields: Mapping[str, str],
+        reading: Reading | None = None,
     ) -> None:
         self.dialogue, self._models = dialogue, models
         self._vectors, self._fields = vectors, fields
+        self.reading = models.tuning.apply(reading) if reading and models.tuning else reading
         self._facts: dict[Hashable, Facts] = {}
 
     def assess(
@@ -96,53 +108,83 @@ class Assessor:
         scope, detected = self._search(rubric, _explained_tags(rubric) if explain else frozenset())
         facts = self._facts_from(rubric, scope, detected)
         answers = _answers(dialogue, rubric, facts, models, judgements)
-        findings = _findings(rubric, answers, facts, scope, detected or Detections())
+        findings = _findings(rubric, answers, facts, scope, detected)
+        if self.reading and not self.reading.doubt:
+            findings = replace(findings, p_bad=self.reading.highest(BAD_CALL))
         total, unscorable = _total(dialogue, rubric, answers)
-        if unscorable:
-            return Assessment(findings, None, total.coverage, (), Risk(None), unscorable)
-        risk = rank(dialogue, rubric, findings, models.ranker)
-        return Assessment(findings, total.automatic, total.coverage, total.auto_fails, risk)
+        is_unread = self._awaits_reading(rubric)
+        return Assessment(
+            findings,
+            score=None if unscorable or is_unread else total.automatic,
+            coverage=total.coverage,
+            suspected_auto_fails=total.auto_fails,
+            risk=Risk(None) if unscorable else rank(dialogue, rubric, findings, models.ranker),
+            unscorable=unscorable,
+            alerts=self._alerts(rubric.tags, facts),
+            awaits_reading=is_unread and not unscorable,
+        )
 
-    def form(self, rubric: Rubric, judgements: Mapping[str, Judgement]) -> Form:
+    def alerts(self, rubric: Rubric) -> tuple[Hit, ...]:
+        """The built-in alerts and this rubric's own, without filling in its form."""
+        return self._alerts(rubric.tags, self.facts(rubric))
+
+    def facts(self, rubric: Rubric) -> Facts:
+        """All that the rubric's rules can look at in this call."""
         # Many drafts change only rules and weights.
         sought = (rubric.language, rubric.tags, rubric.terms, rubric.modules)
-        if not (facts := self._facts.get(sought)):
-            facts = self._facts[sought] = self._facts_from(rubric, *self._search(rubric))
-        answers = _answers(self.dialogue, rubric, facts, self._models, judgements)
+        if sought not in self._facts:
+            self._facts[sought] = self._facts_from(rubric, *self._search(rubric))
+        return self._facts[sought]
+
+    def _alerts(self, tags: Sequence[Tag], facts: Facts) -> tuple[Hit, ...]:
+        own = (
+            replace(hit, tag=tag.key)
+            for tag in tags
+            if tag.alert
+            for hit in facts.tag_results[tag.key].hits
+        )
+        return surest_of_each([*built_in_alerts(self.dialogue, self.reading), *own])
+
+    def _awaits_reading(self, rubric: Rubric) -> bool:
+        return self.reading is None and any(tag.head for tag in rubric.tags)
+
+    def form(self, rubric: Rubric, judgements: Mapping[str, Judgement]) -> Form:
+        answers = _answers(self.dialogue, rubric, self.facts(rubric), self._models, judgements)
         total, unscorable = _total(self.dialogue, rubric, answers)
         values = {key: answer.value for key, answer in answers.items()}
-        return Form(rubric, values, None if unscorable else total.automatic, unscorable)
+        has_score = not (unscorable or self._awaits_reading(rubric))
+        return Form(rubric, values, total.automatic if has_score else None, unscorable)
 
     def _search(
         self, rubric: Rubric, explained: frozenset[str] = frozenset()
-    ) -> tuple[Scope, Detections | None]:
-        """Find the rubric's tags in the call: where each counts, and what was detected.
+    ) -> tuple[Scope, Detections]:
+        """Find the rubric's tags. In another language than the rubric's, only the reader can."""
+        dialogue, tags = self.dialogue, rubric.tags
+        scope, found = Scope(dialogue, tags), Detections()
+        if _is_in_language(dialogue, rubric):
+            matches = matcher_for(tags, rubric.terms).find(dialogue.utterances)
+            found = Detections.by_patterns(matches, tags)
+            if self._models.sentences and dialogue.utterances:
+                # Imported here so that assessing without models never loads torch.
+                from ml.tagging.detection import detect
 
-        The detections are None for a call whose language is not the rubric's.
-        """
-        dialogue, learned, tags = self.dialogue, self._models.sentences, rubric.tags
-        scope = Scope(dialogue, tags)
-        if dialogue.language[:2].lower() not in ("", rubric.language[:2].lower()):
-            return scope, None
-        matches = matcher_for(tags, rubric.terms).find(dialogue.utterances)
-        if not learned or not dialogue.utterances:
-            return scope, Detections.by_patterns(matches, tags)
-        # Imported here so that assessing without models never loads torch.
-        from ml.tagging.detection import detect
+                found = detect(self._predictions, tags, scope.inside, matches, explained)
+        return scope, with_reading(found, self.reading, dialogue, tags, scope.inside)
 
-        return scope, detect(self._predictions, tags, scope.inside, matches, explained)
-
-    def _facts_from(self, rubric: Rubric, scope: Scope, detected: Detections | None) -> Facts:
-        if detected:
-            tag_results = scope.tag_results(detected.hits, detected.tags)
-        else:
-            doubt = "the call is in another language"
-            tag_results = {tag.key: TagResult(doubt=doubt) for tag in rubric.tags}
+    def _facts_from(self, rubric: Rubric, scope: Scope, detected: Detections) -> Facts:
+        results = scope.tag_results(detected.hits, detected.tags)
+        for key, doubt in detected.doubts.items():
+            results[key].doubt = results[key].doubt or doubt
+        for hit in detected.suspects:
+            results[hit.tag].suspects.append(hit)
+        if not _is_in_language(self.dialogue, rubric):
+            for key in results.keys() - detected.tags:
+                results[key].doubt = "the call is in another language"
         return Facts(
             tags={tag.key: tag for tag in rubric.tags},
             modules={module.key: module for module in rubric.modules},
-            tag_results=tag_results,
-            measurements=_measurements(self.dialogue, detected or Detections()),
+            tag_results=results,
+            measurements=_measurements(self.dialogue, detected),
             fields=self._fields,
             is_timed=self.dialogue.is_timed,
         )
@@ -153,6 +195,10 @@ class Assessor:
 
         assert self._models.sentences
         return self._models.sentences.predict(sentences_of(self.dialogue, self._vectors))
+
+
+def _is_in_language(dialogue: Dialogue, rubric: Rubric) -> bool:
+    return dialogue.language[:2].lower() in ("", rubric.language[:2].lower())
 
 
 def _total(dialogue: Dialogue, rubric: Rubric, answers: Mapping[str, Answer]) -> tuple[Score, str]:
@@ -180,6 +226,7 @@ def _findings(
             if line.value is not None
         },
         signals=detected.signals,
+        suspects=detected.suspects,
     )
 
 
@@ -230,8 +277,10 @@ def _answers(
             answers[key] = answer(criterion.model_copy(update={"method": Method.RULE}), facts)
         else:
             answers[key] = answer(criterion, facts)
+        if needs_confirming(criterion, rubric):
+            answers[key] = confirmed(criterion, answers[key], judgements.get(key))
         if method == Method.JUDGE and key in judgements:
-            answers[key] = heard(criterion, answers[key], judgements[key], dialogue, facts)
+            answers[key] = with_judgement(criterion, answers[key], judgements[key], dialogue, facts)
     return answers
 
 

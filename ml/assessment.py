@@ -71,6 +71,10 @@ class Findings:
     taablm_sections: Mapping[str, float] = field(default_factory=dict)
     # Numbers that sum up what the sentence models saw, for the ranker, keyed by plain words.
     signals: Mapping[str, float] = field(default_factory=dict)
+    # Hits that are too uncertain to count, and that make an answer `unsure`.
+    suspects: tuple[Hit, ...] = ()
+    # The reader's own estimate that the call is a bad one, once it has read it.
+    p_bad: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,3 +96,7 @@ class Assessment:
     risk: Risk
     # Why this is no conversation to score ("voicemail", "too short"), or empty if it is one.
     unscorable: str = ""
+    # Each hit's tag is the key of its alert.
+    alerts: tuple[Hit, ...] = ()
+    # The rubric relies on the reader, which has yet to read the call, so there is no score.
+    awaits_reading: bool = False

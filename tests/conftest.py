@@ -5,8 +5,10 @@ from contextlib import closing
 import pytest
 
 from callqa.accounts.models import Team
+from callqa.judge.backends import Local
 from tests.factories import person, scored_call
 from tests.installation import Installation
+from tests.reader import ScriptedReader
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -17,6 +19,13 @@ def pytest_collection_modifyitems(items):
         is_marked = item.get_closest_marker("django_db")
         if (uses_database or is_marked) and "live_server" not in item.fixturenames:
             item.add_marker("database")
+
+
+@pytest.fixture(autouse=True)
+def scripted_reader(monkeypatch):
+    """Tests of the real local reader override this fixture."""
+    monkeypatch.setattr(Local, "load", lambda *_: ScriptedReader())
+    monkeypatch.setattr(Local, "basis", "scripted")
 
 
 @pytest.fixture

@@ -8,12 +8,15 @@ from django.utils import timezone
 from callqa.accounts.models import User
 from callqa.calls.dialogues import store_dialogue
 from callqa.calls.models import Call
-from callqa.jobs.models import Lane
+from callqa.jobs.models import Job, Lane
 from callqa.jobs.worker import run_pending
+from callqa.judge.backends import Local, current_judge
+from callqa.judge.models import StoredReading
 from callqa.reviews.holds import hold
 from callqa.reviews.reviewing import save_answer, submit_review
 from callqa.scoring.assessment import assess_calls
 from ml.dialogue import Dialogue, Speaker, Utterance
+from tests.reader import scripted_reading
 
 PASSWORD = "correct horse battery"
 RECORDINGS = settings.FIXTURES / "demo" / "recordings"
@@ -66,7 +69,7 @@ def dialogue(transcript):
     return Dialogue(tuple(utterances), duration=5.0 * len(lines))
 
 
-def scored_call(agent=None, transcript=GOOD_CALL, **fields):
+def scored_call(agent=None, transcript=GOOD_CALL, *, is_read=True, **fields):
     key = uuid.uuid4().hex
     defaults = {
         "external_id": f"call-{key[:6]}",
@@ -75,6 +78,9 @@ def scored_call(agent=None, transcript=GOOD_CALL, **fields):
     }
     call = Call.objects.create(fingerprint=key, agent=agent, **defaults | fields)
     store_dialogue(call, dialogue(transcript))
+    if is_read:
+        data = scripted_reading(dialogue(transcript)).to_bytes()
+        StoredReading.objects.create(call=call, reader="scripted", data=data)
     assess_calls([call.pk])
     call.refresh_from_db()
     return call
@@ -96,5 +102,8 @@ def reviewed(call, reviewer, **answers):
 
 
 def work():
-    """Do what the speech and quick workers would do."""
+    """Do what the speech and quick workers would do, and the slow one's reading."""
     run_pending([Lane.SPEECH, Lane.QUICK])
+    if isinstance(current_judge(), Local):
+        Job.objects.filter(name="judge.answer", state="waiting").update(lane=Lane.QUICK)
+        run_pending([Lane.QUICK])

@@ -5,6 +5,8 @@ import tempfile
 
 os.environ["CALLQA_HOME"] = tempfile.mkdtemp(prefix="callqa-test-")
 os.environ["CALLQA_SPEECH_MODEL"] = "openai/whisper-tiny.en"
+# No test downloads the default reader. Processes that tests start find this one unavailable.
+os.environ["CALLQA_JUDGE_MODEL"] = os.environ["CALLQA_HOME"] + "/no-reader"
 os.environ["CALLQA_TIME_ZONE"] = "UTC"
 os.environ["CALLQA_SOURCE_ROOTS"] = tempfile.gettempdir()
 os.environ.pop("CALLQA_STORAGE_URL", None)

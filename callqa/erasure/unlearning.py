@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 from callqa.calls.models import Call, PastScore
-from callqa.judge.distilling import UNFINISHED, unfinished
+from callqa.judge.distilling import unfinished
 from callqa.judge.models import Opinion
 from callqa.live.dialogues import FILE_NAME
 from callqa.live.models import Log
 from callqa.reviews.models import Reranking, Review
-from callqa.storage.discarding import discard
 from callqa.tags.models import Sentence
 from callqa.trained.forgetting import withdraw
 from callqa.trained.models import ModelKind
@@ -16,9 +15,6 @@ from callqa.trained.models import ModelKind
 
 def unlearn(calls: Sequence[Call]) -> None:
     _withdraw(calls)
-    if unfinished().exists():
-        # Its readings of the calls lie there. The run starts afresh.
-        discard([UNFINISHED])
 
 
 def unlearn_earlier_words(call: Call, is_first: bool, same_words: bool, **_: object) -> None:
@@ -39,9 +35,12 @@ def _kinds_taught_by(calls: Sequence[Call]) -> set[ModelKind]:
     teachers = [
         (
             Review.objects.filter(call__in=calls).exclude(submitted_at=None),
-            {ModelKind.SENTENCES, ModelKind.RANKER, ModelKind.JUDGE, ModelKind.AGENT_WARNING},
+            set(ModelKind) - {ModelKind.BOT_WARNING},
         ),
-        (Sentence.objects.filter(utterance__call__in=calls), {ModelKind.SENTENCES}),
+        (
+            Sentence.objects.filter(utterance__call__in=calls),
+            {ModelKind.SENTENCES, ModelKind.READER},
+        ),
         (PastScore.objects.filter(call__in=calls), {ModelKind.RANKER}),
         (Reranking.objects.filter(call__in=calls), {ModelKind.RANKER}),
         (Reranking.objects.filter(past__in=calls), {ModelKind.RANKER}),

@@ -1,24 +1,27 @@
-"""Which model judges and which teaches, as the environment says. `docs/judge.md` lists how."""
+"""Which model reads and which teaches, as the environment says. `docs/judge.md` lists how."""
 
 import json
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from callqa.trained.models import ModelKind, current
+from callqa.judge.heads import heads_for
+from callqa.trained.models import ModelKind, ModelVersion, current
 from ml.judge.chat import Chat
-from ml.judge.judgement import DEFAULT_MODEL, Judge, JudgeUnavailable
+from ml.judge.judgement import Reader
 from ml.judge.remote import DEFAULT_CONTEXT, RemoteJudge
+from ml.reader.reading import DEFAULT_MODEL, ReaderUnavailable
+from ml.reader.states import Passage, States, states_of_call
 from ml.speech.recognition.endpoint import Endpoint
 
 if TYPE_CHECKING:
-    from ml.judge.local import Learned
-    from ml.judge.reader import Reader
+    from ml.judge.precedents import Precedents
+    from ml.reader.model import LanguageModel
 
-# Beside a distilled judge's adapter: the model that it changes, and the calls it learned from.
+# Beside a distilled judge's precedents: the heads that they fit, and the calls they came from.
 ORIGIN_FILE = "origin.json"
 
 
@@ -34,13 +37,13 @@ class Server:
             f"{self._setting('MODEL') or 'The model'} at {urlsplit(self._setting('URL')).hostname}"
         )
 
-    def load(self) -> RemoteJudge:
+    def load(self, progress: Callable[[float], None] = lambda share: None) -> RemoteJudge:
         context = int(self._number("CONTEXT", DEFAULT_CONTEXT))
         return RemoteJudge(self.chat(retries=2), context)
 
     def chat(self, retries: int) -> Chat:
         if not self._setting("MODEL"):
-            raise JudgeUnavailable(f"Set {self.prefix}_MODEL to the server's name for the model.")
+            raise ReaderUnavailable(f"Set {self.prefix}_MODEL to the server's name for the model.")
         timeout = self._number("TIMEOUT", 60)
         endpoint = Endpoint(self._setting("URL"), self._setting("API_KEY"), timeout, retries)
         return _chat(self._setting("MODEL"), endpoint, self._number("REQUESTS_A_MINUTE", 60))
@@ -51,7 +54,7 @@ class Server:
     def _number(self, name: str, default: float) -> float:
         text = self._setting(name)
         if text and not (text.replace(".", "", 1).isdecimal() and float(text)):
-            raise JudgeUnavailable(f"{self.prefix}_{name} must be a number above 0.")
+            raise ReaderUnavailable(f"{self.prefix}_{name} must be a number above 0.")
         return float(text or default)
 
 
@@ -61,38 +64,61 @@ _chat = lru_cache(maxsize=4)(Chat)
 
 @dataclass(frozen=True)
 class Local:
-    name: str
-    # Of a distilled judge.
-    folder: Path | None = None
+    """A model on this machine, with the precedents of a distilled judge if one is in use."""
 
-    def load(self) -> Judge:
-        from ml.judge.local import LocalJudge
+    model: str
+    version: ModelVersion | None = None
 
-        return LocalJudge(*self.parts())
+    @property
+    def name(self) -> str:
+        return f"{self.model}, version {self.version.number}" if self.version else self.model
 
-    def parts(self) -> tuple["Reader", "Learned"]:
-        from ml.judge.local import UNTUNED, Learned
-        from ml.judge.reader import reader_named
+    def load(self, progress: Callable[[float], None] = lambda share: None) -> Reader:
+        """Load the reader. `progress` follows the fitting of heads for a model that has none."""
+        from ml.judge.local import LocalReader
 
-        if self.folder is None:
-            return reader_named(self.name), UNTUNED
-        reader = reader_named(json.loads((self.folder / ORIGIN_FILE).read_bytes())["model"])
-        return reader, Learned.load(self.folder, reader.device)
+        return LocalReader(self._states_of, heads_for(self.model, progress), self.precedents())
+
+    def _states_of(self, passage: Passage) -> States:
+        return states_of_call(_language_model(self.model), passage)
+
+    def precedents(self) -> "Precedents":
+        from ml.judge.precedents import NO_PRECEDENTS, Precedents
+
+        if self.version and self._origin()["basis"] == self.basis:
+            return Precedents.load(self.version.folder)
+        return NO_PRECEDENTS
+
+    @property
+    def basis(self) -> str:
+        return heads_for(self.model).basis
 
     def calls_learned_from(self) -> set[int]:
-        if self.folder is None:
-            return set()
-        return set(json.loads((self.folder / ORIGIN_FILE).read_bytes())["calls"])
+        return set(self._origin()["calls"]) if self.version else set()
+
+    def _origin(self) -> Any:
+        assert self.version
+        return json.loads((self.version.folder / ORIGIN_FILE).read_bytes())
+
+
+@lru_cache(maxsize=1)
+def _language_model(name: str) -> "LanguageModel":
+    from ml.reader.model import LanguageModel
+
+    return LanguageModel(name)
 
 
 def current_judge() -> Server | Local:
     return _server("CALLQA_JUDGE") or local_judge()
 
 
+def untuned_judge() -> Server | Local:
+    """The reader that the environment names. This needs no database."""
+    return _server("CALLQA_JUDGE") or Local(base_model())
+
+
 def local_judge() -> Local:
-    if version := current(ModelKind.JUDGE):
-        return Local(str(version), version.folder)
-    return Local(base_model())
+    return Local(base_model(), current(ModelKind.JUDGE))
 
 
 def base_model() -> str:

@@ -1,4 +1,4 @@
-"""The calls that wait for the judge, and working through them when nothing else needs doing."""
+"""The calls that wait for the reader, and working through them when nothing else needs doing."""
 
 import time
 from collections.abc import Iterable
@@ -13,11 +13,11 @@ from callqa.jobs.queue import enqueue
 from callqa.judge.backends import current_judge
 from callqa.judge.models import Waiting
 from callqa.judge.opinions import ask, problem_of
-from callqa.judge.questions import questions_in
 from callqa.reviews.models import Prefill, Review
 from callqa.reviews.queue import DEFAULT_DAYS
 from callqa.rubrics.models import RubricVersion
-from ml.judge.judgement import JudgeUnavailable
+from ml.judge.judgement import asked_in
+from ml.reader.reading import ReaderUnavailable
 
 # Among waiting calls. A recent call's priority is its risk, and an older one's is 1 less.
 OPENED, DEALT, TRIAL = 3.0, 2.0, 0.5
@@ -50,6 +50,7 @@ def add_calls(prefills: Iterable[Prefill]) -> None:
             unique_fields=["call"],
             update_fields=["version", "priority"],
         )
+        enqueue("judge.answer", priority=JOB_PRIORITY)
 
 
 def add_trials(calls: Iterable[int], version: RubricVersion) -> None:
@@ -80,8 +81,8 @@ def work_for_a_turn() -> None:
     end = time.monotonic() + TURN_SECONDS
     while waiting := _take_next():
         try:
-            ask(backend, waiting.call, questions_in(waiting.version.rubric))
-        except JudgeUnavailable:
+            ask(backend, waiting.call, asked_in(waiting.version.rubric))
+        except ReaderUnavailable:
             return
         _finish(waiting)
         if time.monotonic() > end or is_other_work_waiting():

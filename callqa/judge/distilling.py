@@ -15,16 +15,14 @@ from callqa.jobs.queue import enqueue
 from callqa.judge.backends import teacher
 from callqa.judge.backlog import JOB_PRIORITY
 from callqa.judge.opinions import ask, valid_opinions
-from callqa.judge.questions import judged_versions, questions_in, reviews_under
+from callqa.judge.questions import judged_versions, reviews_under
 from callqa.refusal import Refusal
 from callqa.reviews.models import Prefill
 from callqa.rubrics.models import RubricVersion
-from callqa.storage.stored import Stored
+from ml.judge.judgement import questions_in
 from ml.rubric.form import Criterion
 
 JOB = "judge.distil"
-# A run's readings of calls and its checkpoints, which go when it ends.
-UNFINISHED = Stored("models/judge/unfinished")
 # The newest of each, for each rubric. They bound a run's time and what a teacher costs.
 MOST_TEACHER_CALLS = 500
 MOST_REVIEWS = 1000
@@ -34,8 +32,6 @@ MOST_REVIEWS = 1000
 class Taught:
     criterion: Criterion
     value: str
-    # The teacher's finding for each point, unless a reviewer contradicted its answer.
-    met: tuple[bool, ...]
     is_reviewers: bool
 
 
@@ -85,8 +81,8 @@ def examples(until: datetime) -> list[Example]:
         if server := teacher():
             opinions = valid_opinions(server.name).filter(question__in=questions)
             for opinion in opinions.filter(call__in=_teacher_calls(version, until)).order_by("pk"):
-                criterion, met = questions[opinion.question], [met for met, _ in opinion.findings]
-                answer = Taught(criterion, opinion.value, tuple(met), is_reviewers=False)
+                criterion = questions[opinion.question]
+                answer = Taught(criterion, opinion.value, is_reviewers=False)
                 taught[opinion.call_id][criterion.key] = answer
         criteria = {criterion.key: criterion for criterion in questions.values()}
         for review in reviews_under(version).filter(submitted_at__lte=until)[:MOST_REVIEWS]:
@@ -94,8 +90,7 @@ def examples(until: datetime) -> list[Example]:
             # An answer that was left standing may be the judge's own.
             for given in review.answers.all():
                 if given.is_touched and (key := given.criterion) in criteria:
-                    agreed = own[key].met if key in own and own[key].value == given.value else ()
-                    own[key] = Taught(criteria[key], given.value, agreed, is_reviewers=True)
+                    own[key] = Taught(criteria[key], given.value, is_reviewers=True)
     found = []
     for pk, call in sorted(Call.objects.in_bulk(taught).items()):
         answers = [a for _, a in sorted(taught[pk].items()) if a.criterion.option(a.value)]

@@ -6,10 +6,9 @@ from callqa.calls.models import Utterance
 from callqa.judge.backends import current_judge
 from callqa.judge.models import Opinion, Waiting
 from callqa.judge.opinions import problem_of
-from callqa.judge.questions import questions_in
 from callqa.reviews.models import Prefill, Review
 from ml.assessment import NOT_APPLICABLE, Method
-from ml.judge.judgement import points_of
+from ml.judge.judgement import points_of, questions_in
 from ml.rubric.form import Criterion, PlanPoint
 
 

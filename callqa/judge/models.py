@@ -1,8 +1,37 @@
+import numpy as np
 from django.db import models
+from django.dispatch import receiver
 from django.utils import timezone
+from numpy.typing import NDArray
 
+from callqa.calls.lifecycle import transcript_changed
 from callqa.calls.models import Call
 from callqa.rubrics.models import RubricVersion
+from ml.reader.heads import COMPONENTS
+from ml.reader.reading import Reading
+
+
+class StoredReading(models.Model):
+    """The reader's `Reading` of a call. It is deleted when the transcript changes."""
+
+    call = models.OneToOneField(Call, models.CASCADE, primary_key=True, related_name="reading")
+    reader = models.CharField(max_length=300)
+    basis = models.CharField(max_length=16, blank=True)
+    doubt = models.CharField(max_length=200, blank=True)
+    data = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"reading of call {self.call_id}"
+
+    @property
+    def value(self) -> Reading:
+        return Reading.from_bytes(bytes(self.data), self.basis, self.doubt)
+
+
+@receiver(transcript_changed)
+def drop_outdated_reading(call: Call, is_first: bool, **_: object) -> None:
+    if not is_first:
+        StoredReading.objects.filter(call=call).delete()
 
 
 class Opinion(models.Model):
@@ -20,6 +49,9 @@ class Opinion(models.Model):
     # [met, utterance ids] for each point of the plan.
     findings = models.JSONField()
     synthesis = models.TextField()
+    # A local model's `Judgement.features`, and the `basis` of the heads that gave them.
+    features = models.BinaryField(null=True)
+    basis = models.CharField(max_length=16, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -30,9 +62,13 @@ class Opinion(models.Model):
     def __str__(self) -> str:
         return f"{self.judge} on call {self.call_id}"
 
+    @property
+    def feature_rows(self) -> NDArray[np.float16]:
+        return np.frombuffer(self.features or b"", np.float16).reshape(-1, 1 + COMPONENTS)
+
 
 class Waiting(models.Model):
-    """A call that the judge has yet to read, for the questions of a rubric version."""
+    """A call that the reader has yet to read, or to answer a rubric version's questions about."""
 
     call = models.OneToOneField(Call, models.CASCADE, primary_key=True, related_name="+")
     version = models.ForeignKey(RubricVersion, models.CASCADE, related_name="+", db_index=False)

@@ -10,7 +10,7 @@ from ml.rubric.form import PlanPoint
 
 
 def draft_plan(question: str, guidance: str) -> str | Job:
-    """The plan as text, or the job whose message it will be. Raises `JudgeUnavailable`."""
+    """The plan as text, or the job whose message it will be. Raises `ReaderUnavailable`."""
     if server := teacher():
         # Here and now, because in a lane a server that hangs would hold up other people's work.
         return as_text(written_plan(server.chat(retries=0), question, guidance))

@@ -3,14 +3,7 @@
 from callqa.reviews.models import Review, ReviewQuerySet
 from callqa.rubrics.models import RubricVersion
 from callqa.rubrics.scopes import versions_in_use
-from ml.assessment import Method
-from ml.judge.judgement import question_digest
-from ml.rubric.form import Criterion, Rubric
-
-
-def questions_in(rubric: Rubric) -> dict[str, Criterion]:
-    """The rubric's questions for the judge, by their digests."""
-    return {question_digest(c): c for c in rubric.criteria if c.method == Method.JUDGE}
+from ml.judge.judgement import questions_in
 
 
 def judged_versions() -> list[RubricVersion]:

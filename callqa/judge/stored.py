@@ -1,16 +1,17 @@
-"""The judge's part in assessing calls: what it has said, and what it must still be asked."""
+"""The reader's part in assessing calls: what it has said, and what it must still be asked."""
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 
 from callqa.calls.models import Call, Utterance
 from callqa.judge.backends import current_judge
 from callqa.judge.backlog import add_calls
-from callqa.judge.models import Opinion, Trust
-from callqa.judge.questions import questions_in
+from callqa.judge.models import Opinion, StoredReading, Trust
 from callqa.reviews.models import Prefill, Review
 from ml.assessment import NOT_APPLICABLE
-from ml.judge.judgement import Finding, Judgement
+from ml.judge.judgement import Finding, Judgement, asked_in
+from ml.reader.reading import Reading
 from ml.rubric.form import Rubric
 
 
@@ -18,12 +19,22 @@ class StoredJudgements:
     """Read in a few queries, however many calls there are."""
 
     def __init__(self, calls: Sequence[Call]) -> None:
-        self._judge = current_judge().name
+        self._calls, self._judge = calls, current_judge().name
         trusted = Trust.objects.filter(judge=self._judge, is_trusted=True)
         self._trusted = set(trusted.values_list("question", flat=True))
         self._opinions: dict[int, list[Opinion]] = defaultdict(list)
         for opinion in Opinion.objects.filter(call__in=calls):
             self._opinions[opinion.call_id].append(opinion)
+
+    @cached_property
+    def _readings(self) -> dict[int, StoredReading]:
+        return StoredReading.objects.in_bulk([call.pk for call in self._calls])
+
+    def reading_of(self, call: Call, rows: Sequence[Utterance]) -> Reading | None:
+        stored = self._readings.get(call.pk)
+        reading = stored.value if stored else None
+        # The transcript may have been replaced, and read, since these rows were fetched.
+        return reading if reading and reading.turns.max(initial=-1) < len(rows) else None
 
     def of(self, call: Call, rows: Sequence[Utterance], rubric: Rubric) -> dict[str, Judgement]:
         """By criterion key, as `assess` takes them."""
@@ -39,7 +50,7 @@ class StoredJudgements:
                 opinion.synthesis,
                 is_trusted=digest in self._trusted,
             )
-            for digest, criterion in questions_in(rubric).items()
+            for digest, criterion in asked_in(rubric).items()
             if (opinion := said.get(digest))
         }
 
@@ -47,9 +58,11 @@ class StoredJudgements:
         """Drop what no longer fits these new forms, and ask for what they lack."""
         reviews = Review.objects.submitted().filter(call__in=[p.call_id for p in prefills])
         reviewed = set(reviews.values_list("call", flat=True))
+        read = StoredReading.objects.filter(call__in=self._calls).values_list("call", flat=True)
+        unread = {call.pk for call in self._calls} - set(read)
         outdated, lacking = [], []
         for prefill in prefills:
-            call, questions = prefill.call, questions_in(prefill.version.rubric)
+            call, questions = prefill.call, asked_in(prefill.version.rubric)
             for opinion in self._opinions[call.pk]:
                 is_unasked = opinion.question not in questions and call.pk not in reviewed
                 # A synthesis may name what has since been masked, so it goes with its revision.
@@ -57,7 +70,9 @@ class StoredJudgements:
                     outdated.append(opinion.pk)
             missing = [questions[digest].key for digest in questions.keys() - self._said(call)]
             applies = any(prefill.answers[key]["value"] != NOT_APPLICABLE for key in missing)
-            if applies and not (prefill.unscorable or call.not_scorable or call.pk in reviewed):
+            is_open = not (prefill.unscorable or call.not_scorable or call.pk in reviewed)
+            # Even a call that is not scored is read, for its alerts.
+            if call.pk in unread or (applies and is_open):
                 lacking.append(prefill)
         Opinion.objects.filter(pk__in=outdated).delete()
         add_calls(lacking)

@@ -11,15 +11,18 @@ from callqa.judge.backends import Local, current_judge
 from callqa.judge.backlog import add_trials
 from callqa.judge.models import Trust
 from callqa.judge.opinions import valid_opinions
-from callqa.judge.questions import judged_versions, questions_in, reviews_under
+from callqa.judge.questions import judged_versions, reviews_under
 from callqa.reviews.sampling import sampled
+from callqa.rubrics.scopes import versions_in_use
 from ml.assessment import UNSURE
-from ml.judge.judgement import question_digest
+from ml.judge.judgement import question_digest, questions_in
 from ml.judge.trust import shortfall
 from ml.rubric.form import Criterion
 from ml.sampling.agreement import Agreement, Comparison, agreement
 
 LATEST_BLIND_REVIEWS = 300
+# Training needs readings of reviewed calls, which a quick review or an upgrade leaves without.
+REVIEWS_TO_READ = 1000
 
 
 def check_trust() -> None:
@@ -28,6 +31,13 @@ def check_trust() -> None:
     # A judge that was changed in the environment has left its answers on the open calls' forms.
     if Trust.objects.exclude(judge=backend.name).delete()[0]:
         enqueue("scoring.reassess")
+    for version in versions_in_use():
+        latest = (
+            reviews_under(version)
+            .prefetch_related(None)
+            .values_list("call", "call__reading")[:REVIEWS_TO_READ]
+        )
+        add_trials([call for call, reading in latest if not reading], version)
     learned = backend.calls_learned_from() if isinstance(backend, Local) else set()
     criteria: dict[str, Criterion] = {}
     # Two rubrics may ask the very same question.

@@ -14,13 +14,14 @@ from callqa.judge.backends import Server, current_judge, teacher
 from callqa.judge.explanations import explanations_of
 from callqa.judge.models import Usage, Waiting
 from callqa.judge.opinions import problem_of
-from callqa.judge.questions import judged_versions, questions_in
+from callqa.judge.questions import judged_versions
 from callqa.judge.trust import trust_in
 from callqa.learning.models import Run
 from callqa.reviews.models import Prefill, blind_calls_of
 from callqa.trained.models import ModelKind, ModelVersion, current
 from callqa.trained.versions import use_none
-from ml.judge.judgement import JudgeUnavailable
+from ml.judge.judgement import questions_in
+from ml.reader.reading import ReaderUnavailable
 
 DAYS_SHOWN = 14
 VERSIONS_SHOWN = 6
@@ -69,6 +70,21 @@ def use_untuned(request: Request) -> HttpResponse:
 
 
 @require_POST
+def awaited_reading(request: Request, pk: int) -> HttpResponse:
+    """Polled from the page of a call that is not read yet, which also puts that call first."""
+    call = get_object_or_404(Call.objects.reviewable_by(request.user), pk=pk)
+    backlog.hurry(call)
+    context = {
+        "call": call,
+        "is_supervisor": True,
+        "is_polled": True,
+        "is_read": call.prefills.filter(is_current=True, awaits_reading=False).exists(),
+        "is_delayed": problem_of(current_judge().name) is not None,
+    }
+    return render(request, "judge/unread.html", context)
+
+
+@require_POST
 def awaited(request: Request, pk: int, key: str) -> HttpResponse:
     """Polled from the review page, which also tells the judge that somebody is waiting."""
     call = get_object_or_404(Call.objects.reviewable_by(request.user), pk=pk)
@@ -95,7 +111,7 @@ def draft_plan(request: Request) -> HttpResponse:
         try:
             drafted = plans.draft_plan(question, guidance)
             context["job" if isinstance(drafted, Job) else "plan"] = drafted
-        except JudgeUnavailable as error:
+        except ReaderUnavailable as error:
             context["problem"] = f"{error} Try again, or write the plan yourself."
     return render(request, "judge/plan.html", context)
 

@@ -6,12 +6,11 @@ So each version keeps two stand-ins, each trained without one half of its calls 
 
 import json
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from callqa.learning.gate import half_of
-from callqa.trained.loading import load_sentence_models, with_chosen_detectors
+from callqa.trained.loading import load_sentence_models, load_tuning, with_chosen_detectors
 from callqa.trained.models import ModelKind, current
 from ml.assess import Models
 from ml.assessment import Method
@@ -34,19 +33,24 @@ def save_stand_ins(
 def cross_fitted_models(
     unreliable: frozenset[tuple[str, Method]] = frozenset(),
 ) -> Callable[[int], Models]:
-    """A function that gives, for a call id, sentence models that did not learn from that call.
+    """Give, for a call's id, the current models or stand-ins that did not learn from that call."""
+    sentences_for, version = _sentence_models(), current(ModelKind.READER)
+    tuning = load_tuning(version.folder) if version else None
+    # The shipped heads stand in for tuned ones.
+    tuned_on = set(version.lessons.values_list("call", flat=True)) if version else set()
+    return lambda call: Models(
+        sentences_for(call), unreliable=unreliable, tuning=None if call in tuned_on else tuning
+    )
 
-    These are the current models or, if they learned from the call, their stand-in.
-    """
+
+def _sentence_models() -> Callable[[int], "SentenceModels | None"]:
     version = current(ModelKind.SENTENCES)
-    whole = with_chosen_detectors(load_sentence_models(version.folder)) if version else None
-    models = Models(whole, unreliable=unreliable)
-    if not (whole and version and (version.folder / CALLS_FILE).exists()):
+    if version is None:
+        return lambda call: None
+    models = with_chosen_detectors(load_sentence_models(version.folder))
+    if not (version.folder / CALLS_FILE).exists():
         return lambda call: models
     seen = set(json.loads((version.folder / CALLS_FILE).read_bytes()))
     folders = [version.folder / f"without-half-{half}" for half in range(2)]
-    stand_ins = [
-        replace(models, sentences=with_chosen_detectors(whole.load(f)) if f.exists() else None)
-        for f in folders
-    ]
+    stand_ins = [with_chosen_detectors(models.load(f)) if f.exists() else None for f in folders]
     return lambda call: stand_ins[half_of(call)] if str(call) in seen else models

@@ -23,6 +23,7 @@ Trainer = Callable[[Progress], Candidate]
 # The module that has each kind's `train`, in the order in which one model reads another. They
 # are named, not imported, because they load torch.
 TRAINERS = {
+    ModelKind.READER: "callqa.learning.reader_training",
     ModelKind.SENTENCES: "callqa.learning.sentences.training",
     ModelKind.RANKER: "callqa.learning.ranker_training",
 }

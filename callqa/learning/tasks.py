@@ -43,7 +43,7 @@ def drop_vectors(_: Job) -> None:
     drop_stale_vectors()
 
 
-@job(distilling.JOB, Lane.SLOW, on_failure=lambda *_: distilling.UNFINISHED.delete_folder())
+@job(distilling.JOB, Lane.SLOW)
 def distil(this: Job, until: str, by: int | None) -> None:
     from callqa.learning import judge_training
 

@@ -24,9 +24,11 @@ def announce_first_scores(prefills: Sequence[Prefill]) -> None:
         "call.scored",
         [_about(p.call) | {"score": p.score, "unscorable": p.unscorable or None} for p in prefills],
     )
+
+
+def announce_auto_fails(prefills: Sequence[Prefill]) -> None:
     for prefill in prefills:
-        if prefill.suspected_auto_fails:
-            _warn_of_auto_fail(supervisors_of(prefill.call), prefill.call)
+        _warn_of_auto_fail(supervisors_of(prefill.call), prefill.call)
 
 
 def tell_new_team(call: Call, earlier: Team | None) -> None:

@@ -6,7 +6,7 @@ from django.db import transaction
 
 from callqa.calls import lifecycle
 from callqa.calls.models import Call, Utterance
-from callqa.reviews.announcing import announce_first_scores
+from callqa.reviews.announcing import announce_auto_fails, announce_first_scores
 from callqa.reviews.models import MachineAnswer, Prefill, Review, StoredSpan, section_scores
 from callqa.reviews.queue_entries import REASONS_SHOWN, failure_of, refresh_entries
 from callqa.rubrics.models import RubricVersion
@@ -59,6 +59,7 @@ def prefill_of(
         risk=risk.value,
         reasons=_reasons(version.rubric, assessment),
         unscorable=assessment.unscorable,
+        awaits_reading=assessment.awaits_reading,
     )
 
 
@@ -99,7 +100,9 @@ def store_prefills(prefills: Sequence[Prefill]) -> None:
             wanted.append(prefill)
 
     outdated = Prefill.objects.filter(call__in=[prefill.call_id for prefill in wanted])
-    scored_before = set(outdated.exclude(unscorable=OUT_OF_SCOPE).values_list("call", flat=True))
+    final = outdated.exclude(unscorable=OUT_OF_SCOPE).filter(awaits_reading=False)
+    scored_before = set(final.values_list("call", flat=True))
+    suspected_before = set(outdated.exclude(suspected_auto_fails=[]).values_list("call", flat=True))
     outdated.update(is_current=False)
     for prefill in Prefill.objects.bulk_create(wanted):
         if prefill.call_id in reviews:
@@ -107,5 +110,8 @@ def store_prefills(prefills: Sequence[Prefill]) -> None:
     outdated.filter(is_current=False, reviews=None).only("pk").delete()
     lifecycle.assessed(settled)
     refresh_entries(settled)
-    scored = (prefill for prefill in wanted if prefill.unscorable != OUT_OF_SCOPE)
+    scored = (p for p in wanted if p.unscorable != OUT_OF_SCOPE and not p.awaits_reading)
     announce_first_scores([p for p in scored if p.call_id not in scored_before])
+    # The reader confirms an auto-fail only after the first score, if the rubric has no heads.
+    is_news = {p.call_id for p in wanted if p.call_id not in suspected_before}
+    announce_auto_fails([p for p in wanted if p.suspected_auto_fails and p.call_id in is_news])

@@ -138,6 +138,10 @@ class CallSheet(Sheet):
             self.label, self.is_automatic = "Automatic", True
         super().__init__(prefill.version.rubric, review.values if review else prefill.values)
 
+    @property
+    def value(self) -> float | None:
+        return None if self.is_automatic and self.prefill.awaits_reading else super().value
+
     def _annotated(self, row: Row) -> Row:
         if self.is_blind:
             return replace(row, cues=self._cues(row.key, None))

@@ -49,7 +49,8 @@ def load_calls(calls: Sequence[Call], models_for: Callable[[int], Models]) -> It
         vectors = vectors_of(batch, rows, encoder) if encoder else {}
         for call in batch:
             dialogue = dialogue_of(call, rows[call.pk])
-            assessor = Assessor(dialogue, models[call.pk], vectors.get(call.pk), call.fields)
+            own, reading = vectors.get(call.pk), judgements.reading_of(call, rows[call.pk])
+            assessor = Assessor(dialogue, models[call.pk], own, call.fields, reading)
             yield LoadedCall(call, rows[call.pk], assessor, judgements)
 
 

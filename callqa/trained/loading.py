@@ -9,6 +9,7 @@ from callqa.trained.models import DetectorChoice, ModelKind, ModelVersion, Unrel
 from ml.assess import Models
 from ml.assessment import Method
 from ml.ranking.ranker import Ranker
+from ml.reader.tuning import Tuning
 from ml.tagging.hybrid import Detector
 
 if TYPE_CHECKING:
@@ -29,8 +30,9 @@ def current_models() -> Loaded:
         sentences = with_chosen_detectors(load_sentence_models(version.folder))
     if version := versions.get(ModelKind.RANKER):
         ranker = load_ranker(version.folder)
+    tuning = load_tuning(version.folder) if (version := versions.get(ModelKind.READER)) else None
     numbers = {kind: version.number for kind, version in versions.items()}
-    return Loaded(Models(sentences, ranker, unreliable_methods()), numbers)
+    return Loaded(Models(sentences, ranker, unreliable_methods(), tuning), numbers)
 
 
 def with_chosen_detectors(models: "SentenceModels") -> "SentenceModels":
@@ -50,3 +52,4 @@ def load_sentence_models(folder: Path) -> "SentenceModels":
 
 
 load_ranker = lru_cache(maxsize=2)(Ranker.load)
+load_tuning = lru_cache(maxsize=2)(Tuning.load)

@@ -12,6 +12,7 @@ from ml.tagging.hybrid import Detector
 class ModelKind(models.TextChoices):
     SENTENCES = "sentences", "Sentence models"
     RANKER = "ranker", "Ranker"
+    READER = "reader", "Reader's heads"
     JUDGE = "judge", "Judge"
     BOT_WARNING = "bot_warning", "Early warning for bots"
     AGENT_WARNING = "agent_warning", "Early warning for agents"

@@ -71,7 +71,7 @@ def as_xlsx(rows: Iterable[Sequence[Cell]]) -> Iterator[bytes]:
             yield from iter(partial(file.read, BLOCK_BYTES), b"")
 
 
-def _write_text(sheet: Worksheet, row: int, column: int, text: str) -> object:
+def _write_text(sheet: Worksheet, row: int, column: int, text: str, *_: object) -> object:
     """Write text as text, where XlsxWriter would take some for a formula, a link or markup."""
     text = text[:LONGEST_CELL]
     if text.startswith("<r>") and text.endswith("</r>"):

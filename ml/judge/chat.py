@@ -7,7 +7,7 @@ from typing import Any
 
 import httpx2
 
-from ml.judge.judgement import JudgeUnavailable
+from ml.reader.reading import ReaderUnavailable
 from ml.retrying import with_retries
 from ml.speech.recognition.endpoint import Endpoint
 
@@ -85,8 +85,8 @@ class Chat:
         self._next_request = time.monotonic() + self._interval
         self._tokens.requests += 1
 
-    def _failure(self, cause: str) -> JudgeUnavailable:
-        return JudgeUnavailable(f"The model server {self._client.base_url.host} {cause}.")
+    def _failure(self, cause: str) -> ReaderUnavailable:
+        return ReaderUnavailable(f"The model server {self._client.base_url.host} {cause}.")
 
 
 def object_in(reply: str) -> str:

@@ -3,19 +3,19 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
-from ml.assessment import UNSURE
+import numpy as np
+from numpy.typing import NDArray
+
+from ml.assessment import UNSURE, Method
 from ml.dialogue import Dialogue
-from ml.rubric.form import Criterion, PlanPoint
+from ml.reader.reading import Reading
+from ml.rubric.form import AutoFail, Criterion, PlanPoint, Rubric
+from ml.rubric.rules import tags_in
 
-DEFAULT_MODEL = "google/flan-t5-large"
 MAX_LINES_A_POINT = 3
-
-
-class JudgeUnavailable(RuntimeError):
-    """The model cannot be loaded or reached. No call is at fault, and the message quotes none."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,15 +36,19 @@ class Judgement:
     synthesis: str = ""
     # Until its judge has proved itself on the question, a judgement is only a suggestion.
     is_trusted: bool = False
+    # A local model's row for each of the question's probes, from which it can be decided again.
+    features: NDArray[np.float16] | None = field(default=None, compare=False, repr=False)
 
     @property
     def lines(self) -> list[int]:
         return sorted({line for finding in self.findings for line in finding.lines})
 
 
-class Judge(Protocol):
-    def judge(self, dialogue: Dialogue, criteria: Sequence[Criterion]) -> list[Judgement]:
-        """One judgement for each criterion. The dialogue must already be redacted."""
+class Reader(Protocol):
+    def read(
+        self, dialogue: Dialogue, criteria: Sequence[Criterion], *, with_turns: bool = True
+    ) -> tuple[Reading | None, list[Judgement]]:
+        """Read a redacted call's turns, if `with_turns`, and judge each criterion."""
 
 
 def unsure(why: str) -> Judgement:
@@ -68,3 +72,22 @@ def question_digest(criterion: Criterion) -> str:
     told = criterion.model_dump(mode="json", include={"key", "title", "guidance", "plan"})
     options = [(option.key, option.title, option.points) for option in criterion.options]
     return hashlib.sha256(json.dumps([told, options], sort_keys=True).encode()).hexdigest()[:32]
+
+
+def questions_in(rubric: Rubric) -> dict[str, Criterion]:
+    """The criteria that the judge answers, by their digests."""
+    return {question_digest(c): c for c in rubric.criteria if c.method == Method.JUDGE}
+
+
+def asked_in(rubric: Rubric) -> dict[str, Criterion]:
+    """Every criterion that is put to the reader as a question, by its digest."""
+    confirmed = (c for c in rubric.criteria if needs_confirming(c, rubric))
+    return questions_in(rubric) | {question_digest(c): c for c in confirmed}
+
+
+def needs_confirming(criterion: Criterion, rubric: Rubric) -> bool:
+    """Whether an auto-fail could rest on a tag that the reader does not check in its context."""
+    if criterion.auto_fail == AutoFail.NONE or criterion.method == Method.PERSON:
+        return False
+    unchecked = {tag.key for tag in rubric.tags if not tag.head} | {m.key for m in rubric.modules}
+    return not unchecked.isdisjoint(tags_in([criterion.rule, *(o.rule for o in criterion.options)]))

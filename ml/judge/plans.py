@@ -8,7 +8,7 @@ import yaml
 from pydantic import BaseModel, Field, ValidationError
 
 from ml.judge.chat import Chat, object_in, object_of
-from ml.judge.judgement import JudgeUnavailable
+from ml.reader.reading import ReaderUnavailable
 from ml.rubric.form import PlanPoint
 from ml.text.encoder import ENGLISH, encoder_named
 
@@ -37,7 +37,7 @@ def written_plan(chat: Chat, question: str, guidance: str) -> list[PlanPoint]:
     try:
         return _Reply.model_validate_json(object_in(reply)).points[:MOST_POINTS]
     except ValidationError:
-        raise JudgeUnavailable("The model's reply could not be read.") from None
+        raise ReaderUnavailable("The model's reply could not be read.") from None
 
 
 def borrowed_plan(question: str, guidance: str) -> list[PlanPoint]:

@@ -13,6 +13,7 @@ from ml.judge.chat import LONGEST_REPLY, Chat
 from ml.judge.judgement import Judgement, points_of, supported, unsure
 from ml.judge.replies import judgement_in, schema_for, without_quotations
 from ml.reader.lines import NumberedLine, passages, readable_lines, set_aside_note
+from ml.reader.reading import Reading
 from ml.rubric.form import Criterion
 
 # Ollama's default, past which it drops the start of a prompt without a word.
@@ -40,14 +41,16 @@ class RemoteJudge:
     def __init__(self, chat: Chat, context: int = DEFAULT_CONTEXT) -> None:
         self.chat, self._context = chat, context
 
-    def judge(self, dialogue: Dialogue, criteria: Sequence[Criterion]) -> list[Judgement]:
+    def read(
+        self, dialogue: Dialogue, criteria: Sequence[Criterion], *, with_turns: bool = True
+    ) -> tuple[Reading | None, list[Judgement]]:
         lines, note = readable_lines(dialogue), set_aside_note(dialogue)
         judgements = []
         for criterion in criteria:
             found = supported(self._judgement(lines, criterion, WHOLE))
             synthesis = without_quotations(found.synthesis, lines) + note
             judgements.append(replace(found, synthesis=synthesis.strip()))
-        return judgements
+        return None, judgements
 
     def _judgement(
         self, lines: Sequence[NumberedLine], criterion: Criterion, heading: str

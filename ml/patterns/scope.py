@@ -22,6 +22,8 @@ class TagResult:
     # Why more hits than these cannot be ruled out, or empty if they can.
     doubt: str = ""
     searched: tuple[float, float] | None = None
+    # The uncertain hits behind the doubt, if there are any.
+    suspects: list[Hit] = field(default_factory=list)
 
 
 class Scope:

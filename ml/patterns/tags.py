@@ -65,6 +65,10 @@ class Tag(Value):
     position: Position | None = None
     kind: TagKind = TagKind.WANTED
     quality: Quality | None = None
+    # The reader's head that finds this tag, and that confirms what its other detectors find.
+    head: Key | None = None
+    # Finding it raises an alert, whatever the score.
+    alert: bool = False
     phrases: Wordings = ()
     regexes: Wordings = ()
     # A match that overlaps one of these phrases does not count.

@@ -15,7 +15,7 @@ WORD = re.compile(words.WORD)
 
 
 class FeatureKind(StrEnum):
-    # The question score or the TAABLM score, from 0 to 100.
+    # The question score or the TAABLM score, from 0 to 100, or the reader's P(bad).
     SCORE = "score"
     # The share of a criterion's points that were lost.
     ANSWER = "answer"
@@ -35,11 +35,16 @@ class Feature(NamedTuple):
 
 QUESTION_SCORE = Feature(FeatureKind.SCORE, "question score")
 TAABLM_SCORE = Feature(FeatureKind.SCORE, "TAABLM score")
+READER_P_BAD = Feature(FeatureKind.SCORE, "the reader's chance of a bad call")
 
 
 def numbers_of(rubric: Rubric, findings: Findings) -> dict[Feature, float]:
     """Every feature but the phrases. One that is left out is unknown, which is not zero."""
-    scores = {QUESTION_SCORE: findings.question_score, TAABLM_SCORE: findings.taablm_score}
+    scores = {
+        QUESTION_SCORE: findings.question_score,
+        TAABLM_SCORE: findings.taablm_score,
+        READER_P_BAD: findings.p_bad,
+    }
     numbers = {feature: value for feature, value in scores.items() if value is not None}
     for criterion in rubric.criteria:
         answer = findings.answers.get(criterion.key)

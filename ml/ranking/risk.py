@@ -6,9 +6,11 @@ from typing import NamedTuple
 from ml.assessment import Findings, Method, Reason, Risk
 from ml.dialogue import Dialogue
 from ml.patterns import tags
+from ml.patterns.heads import FAULTS
 from ml.ranking import wording
 from ml.ranking.features import (
     QUESTION_SCORE,
+    READER_P_BAD,
     TAABLM_SCORE,
     Feature,
     FeatureKind,
@@ -16,6 +18,7 @@ from ml.ranking.features import (
     phrases_in,
 )
 from ml.ranking.ranker import Blend, Ranker
+from ml.reader.detection import SIGNAL_PREFIX, THRESHOLDS
 from ml.rubric.arithmetic import MIN_COVERAGE, NodeScore, score
 from ml.rubric.form import Criterion, Rubric
 from ml.rubric.metrics import METRICS
@@ -43,17 +46,30 @@ def rank(dialogue: Dialogue, rubric: Rubric, findings: Findings, ranker: Ranker 
         return Risk(None)
     questions, taablm = score_parts(rubric, findings)
     values = numbers_of(rubric, findings)
-    learned = None
+    learned = _by_reader(findings)
     if ranker:
         phrases = [term.feature for term in ranker.terms if term.feature.kind == FeatureKind.PHRASE]
         values |= phrases_in(dialogue, phrases)
-        learned = _learned(ranker, values, {QUESTION_SCORE: questions, TAABLM_SCORE: taablm})
+        learned = _learned(
+            ranker, values, {QUESTION_SCORE: questions, TAABLM_SCORE: taablm, READER_P_BAD: learned}
+        )
     blend = ranker.blend if ranker else Blend()
     risk = mix(blend, (learned, questions, taablm))
     terms = ranker.terms if ranker else ()
     typical = {t.feature: t.typical if t.threshold is None else t.threshold for t in terms}
     reasons = _reasons(risk.causes, wording.Call(rubric, findings, values, typical))
     return Risk(risk.value, learned.value if learned else None, reasons)
+
+
+def _by_reader(findings: Findings) -> Part | None:
+    """P(bad) until a ranker is trained: the reader's own, put down to the likeliest fault."""
+    if findings.p_bad is None:
+        return None
+    key = max((SIGNAL_PREFIX + head for head in FAULTS), key=findings.signals.__getitem__)
+    is_telling = findings.signals[key] >= THRESHOLDS[tags.TagKind.FORBIDDEN].possible
+    return Part(
+        findings.p_bad, {Feature(FeatureKind.SIGNAL, key): findings.p_bad} if is_telling else {}
+    )
 
 
 def score_parts(rubric: Rubric, findings: Findings) -> tuple[Part | None, Part | None]:
@@ -123,7 +139,9 @@ def _signs(rubric: Rubric, findings: Findings) -> Part:
     }
     forbidden = {tag.key for tag in rubric.tags if tag.kind == tags.TagKind.FORBIDDEN}
     signs |= {
-        Feature(FeatureKind.TAG, hit.tag): 1.0 for hit in findings.hits if hit.tag in forbidden
+        Feature(FeatureKind.TAG, hit.tag): 1.0
+        for hit in (*findings.hits, *findings.suspects)
+        if hit.tag in forbidden
     }
     each = min(PER_SIGN, (1 - TYPICAL) / max(sum(signs.values()), 1))
     causes = {feature: each * strength for feature, strength in signs.items()}

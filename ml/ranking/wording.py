@@ -8,11 +8,18 @@ from typing import NamedTuple
 from ml.assessment import Findings
 from ml.dialogue import Speaker
 from ml.patterns import tags
+from ml.patterns.heads import FAULTS, HEADS, UNSOLVED
 from ml.ranking.features import TAABLM_SCORE, Feature, FeatureKind
 from ml.ranking.ranker import Ranker, Term
+from ml.reader.detection import SIGNAL_PREFIX
 from ml.rubric.form import Criterion, Rubric, walk
 from ml.rubric.metrics import METRICS
 from ml.rubric.rules import Compare, Found, parse_rule, parts
+
+READER_SIGNALS = {
+    SIGNAL_PREFIX + key: f"{head.speaker} {head.title[0].lower()}{head.title[1:]}"
+    for key, head in HEADS.items()
+} | {SIGNAL_PREFIX + UNSOLVED: "the problem was left unsolved"}
 
 
 class Said(NamedTuple):
@@ -74,6 +81,12 @@ class Call:
 
         A signal's key is its tag's title, and then what was measured.
         """
+        if key in READER_SIGNALS:
+            # Under the key of the rubric's tag for it, so that it joins that tag's failed answer.
+            head = key.removeprefix(SIGNAL_PREFIX)
+            subject = next((tag.key for tag in self.rubric.tags if tag.head == head), head)
+            text = f"{'little sign' if low else 'signs'} that {READER_SIGNALS[key]}"
+            return None if low and head in FAULTS else Said(text, subject)
         title, _, measure = key.rpartition(": ")
         tag = next((tag for tag in self.rubric.tags if tag.title == title), None)
         if tag is None:
@@ -115,6 +128,7 @@ def _name(term: Term, rubric: Rubric) -> str:
         FeatureKind.ANSWER: {c.key: f"failed: {_in_sentence(c.title)}" for c in rubric.criteria},
         FeatureKind.TAG: {tag.key: f"times that {_doing(tag)}" for tag in rubric.tags},
         FeatureKind.METRIC: {key: _in_sentence(metric.title) for key, metric in METRICS.items()},
+        FeatureKind.SIGNAL: {key: f"signs that {text}" for key, text in READER_SIGNALS.items()},
     }
     name = titles.get(kind, {}).get(key, key)
     if term.threshold is not None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from ml.assessment import NOT_APPLICABLE, UNSURE, Answer, Method
 from ml.patterns.scope import UNTIMED
 from ml.rubric.form import Criterion
-from ml.rubric.rules import parse_rule
+from ml.rubric.rules import parse_rule, tags_in
 from ml.rubric.verdicts import NOT_HEARD, Facts, Verdict
 
 MAX_EVIDENCE = 5
@@ -46,6 +46,11 @@ def judged(criterion: Criterion, facts: Facts) -> tuple[str, Verdict]:
         if verdict.holds is not False:
             return option.key if verdict.holds else UNSURE, verdict
     return criterion.worst.key, verdicts[0][1]
+
+
+def tags_read(criterion: Criterion) -> set[str]:
+    """The tags and modules on which a criterion's answer depends."""
+    return tags_in([criterion.rule, criterion.na_when, *(o.rule for o in criterion.options)])
 
 
 def _verdict(rule: str, facts: Facts) -> Verdict:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from ml.assessment import NOT_APPLICABLE, UNSURE
-from ml.rubric.form import AutoFail, Criterion, Rubric, Section
+from ml.rubric.form import AutoFail, Criterion, Rubric, Section, Severity
 
 # An automatic score that covers less of the weight than this is not shown.
 MIN_COVERAGE = 0.5
@@ -41,6 +41,8 @@ class Score:
     # Visible criteria that still lack an answer.
     undecided: tuple[str, ...]
     lines: tuple[NodeScore, ...]
+    # The failed criteria of critical severity, if the rubric's cap has lowered the score.
+    capped_by: tuple[str, ...] = ()
 
     @property
     def automatic(self) -> float | None:
@@ -76,6 +78,15 @@ def score(rubric: Rubric, answers: Mapping[str, str], confirmed: bool = False) -
         whole_form = any(c.auto_fail == AutoFail.FORM or c in rubric.children for c in failed)
         lines = tuple(_zero(line, failed, whole_form) for line in lines)
         value = 0.0 if whole_form else _total(lines)
+    critical = tuple(
+        c.key
+        for c in applicable
+        if c.severity == Severity.CRITICAL and answers.get(c.key) == c.worst.key
+    )
+    cap = rubric.critical_cap if critical else None
+    is_capped = cap is not None and (without_auto_fail or 0) > cap
+    if is_capped and value is not None:
+        value, without_auto_fail = min(value, cap or 0), cap
     decided = {criterion.key: float(criterion.key in credit) for criterion in applicable}
     return Score(
         value=value,
@@ -85,6 +96,7 @@ def score(rubric: Rubric, answers: Mapping[str, str], confirmed: bool = False) -
         hidden=hidden,
         undecided=tuple(key for key, is_decided in decided.items() if not is_decided),
         lines=lines,
+        capped_by=critical if is_capped else (),
     )
 
 

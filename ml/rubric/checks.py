@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from difflib import get_close_matches
 
 from ml.assessment import NOT_APPLICABLE, UNSURE, Method
+from ml.patterns.heads import HEADS
 from ml.patterns.matcher import matcher_for
 from ml.patterns.phrases import BadPhrase
 from ml.patterns.tags import Tag, lineage
@@ -73,6 +74,11 @@ def _check_tag(tag: Tag, parents: dict[str, str | None], budget: Budget, path: R
         _require(
             len(above) < MAX_LEVELS, (*path, "parent"), f"Tags nest at most {MAX_LEVELS} deep."
         )
+    if tag.head:
+        _known(tag.head, HEADS, "head", (*path, "head"))
+        speaker = HEADS[tag.head].speaker
+        mismatch = f'The reader finds "{tag.head}" only in what the {speaker} says.'
+        _require(speaker in (tag.speaker, "either"), (*path, "head"), mismatch)
     if tag.position:
         limited = tag.position.turns or tag.position.seconds
         _require(limited, (*path, "position"), "Give a number of turns, of seconds or both.")

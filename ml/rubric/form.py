@@ -138,6 +138,8 @@ class Rubric(Value):
     title: Title
     language: Annotated[str, AfterValidator(language_code)] = "en"
     pass_mark: float = Field(default=80, ge=0, le=100)
+    # The most that a call can score once it has failed a criterion of critical severity.
+    critical_cap: float | None = Field(default=None, ge=0, le=100)
     children: tuple[Node, ...] = Field(min_length=1)
     modules: tuple[Module, ...] = Field(default=(), max_length=MAX_OF_EACH)
     terms: tuple[Term, ...] = Field(default=(), max_length=MAX_OF_EACH)

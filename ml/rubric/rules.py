@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
@@ -169,3 +169,13 @@ class _Parser:
     def _expect(self, word: str) -> None:
         if not self._takes(word):
             raise self.error(f'"{word}"')
+
+
+def tags_in(rules: Iterable[str]) -> set[str]:
+    """The tags and modules that these rules name."""
+    return {
+        part.key
+        for rule in filter(None, rules)
+        for part in parts(parse_rule(rule))
+        if isinstance(part, Found) or (isinstance(part, Compare) and part.source == "count")
+    }

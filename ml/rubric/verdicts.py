@@ -60,7 +60,7 @@ class Facts:
         if hits:
             return Verdict(True, tuple(hits), note="poorly put" if found.quality == "bad" else "")
         if seen.doubt:
-            return Verdict(None, note=seen.doubt)
+            return Verdict(None, tuple(seen.suspects), note=seen.doubt)
         if seen.hits and found.quality == "good":
             return Verdict(False, tuple(seen.hits), note="poorly put")
         return Verdict(False, stretch=seen.searched, note=NOT_HEARD)
@@ -145,7 +145,7 @@ def _joined(verdicts: Sequence[Verdict], decisive: bool) -> Verdict:
     """
     deciding = [verdict for verdict in verdicts if verdict.holds is decisive]
     if not deciding and (unknown := [v for v in verdicts if v.holds is None]):
-        return min(unknown, key=lambda verdict: verdict.note != UNTIMED)
+        return min(unknown, key=lambda verdict: (verdict.note != UNTIMED, not verdict.hits))
     basis = deciding or verdicts
     hits = tuple(hit for verdict in basis for hit in verdict.hits)
     telling = next((verdict for verdict in basis if verdict.hits), basis[0])

@@ -40,6 +40,9 @@ class Detections:
     taablm_hits: tuple[Hit, ...] = ()
     taablm_tags: frozenset[str] = frozenset()
     signals: Mapping[str, float] = field(default_factory=dict)
+    # Uncertain hits, and by tag, why finding nothing proves nothing. Both come from the reader.
+    suspects: tuple[Hit, ...] = ()
+    doubts: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def by_patterns(cls, matches: Matches, tags: Sequence[Tag]) -> Self:

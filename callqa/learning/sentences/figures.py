@@ -7,21 +7,14 @@ import numpy as np
 
 from callqa.learning.gate import Figure
 from callqa.learning.sentences.training_set import SentenceSet, call_of
-from callqa.scoring.assessment import load_calls
+from callqa.learning.submitted import ANSWERS, answers_matched
 from callqa.trained.loading import with_chosen_detectors
 from ml.assess import Models
-from ml.assessment import NOT_APPLICABLE, UNSURE, Method
 from ml.tagging.callai import SentenceModels
 from ml.tagging.evaluation import evaluate
-from ml.tagging.training.implied_labels import tags_read
 
 MIN_REVIEWS = 10
 MIN_SENTENCES = 30
-# Reviewers touch mostly what the current model got wrong, so on those answers alone any change
-# would look good. An answer left standing earns a model nothing, but overturning it costs this.
-OVERTURNING_COST = 0.5
-UNSURE_COST = 0.5
-ANSWERS = "Reviewers' answers matched"
 LABELS = "F1 on labelled sentences"
 
 # A candidate, and calls that it did not learn from.
@@ -49,22 +42,10 @@ def figures(current: SentenceModels | None, turns: Sequence[Turn]) -> list[Figur
 
 
 def _answers_matched(turns: Sequence[Turn]) -> float | None:
-    given, cost = 0, 0.0
-    for models, held_out in turns:
-        rubric = held_out.rubric
-        criteria = [c for c in rubric.criteria if c.method != Method.PERSON and tags_read(c)]
-        calls = [review.call for review, _ in held_out.reviews]
-        again = load_calls(calls, lambda _, models=models: Models(models))  # type: ignore[misc]
-        for (_, call), loaded in zip(held_out.reviews, again, strict=True):
-            answers = loaded.form(rubric).answers
-            for criterion in criteria:
-                human = call.answers.get(criterion.key)
-                if human and (human.value == NOT_APPLICABLE or criterion.option(human.value)):
-                    machine = answers[criterion.key]
-                    miss = UNSURE_COST if machine == UNSURE else machine != human.value
-                    cost += miss * (1 if human.is_touched else OVERTURNING_COST)
-                    given += human.is_touched
-    return 1 - cost / given if given else None
+    return answers_matched(
+        (held_out.rubric, [review for review, _ in held_out.reviews], Models(models))
+        for models, held_out in turns
+    )
 
 
 def _labels_matched(turns: Sequence[Turn]) -> float | None:

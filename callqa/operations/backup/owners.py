@@ -12,7 +12,7 @@ from callqa.trained.models import ModelVersion
 
 _OWNED = re.compile(r"(?:calls|models)/[^/]+/(?P<owner>[0-9a-f]{32})/(?P<is_original>originals/)?")
 # Each is made again when it is needed.
-_PASSING = re.compile(r"ready$|secret-key-check$|models/judge/unfinished/")
+_PASSING = re.compile(r"ready$|secret-key-check$")
 
 
 def is_passing(file: Stored) -> bool:

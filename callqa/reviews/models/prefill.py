@@ -53,6 +53,8 @@ class Prefill(models.Model):
     risk = models.FloatField(null=True)
     reasons = models.JSONField()
     unscorable = models.CharField(max_length=100, blank=True)
+    # The rubric relies on the reader, which had yet to read the call. There is no score then.
+    awaits_reading = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -16,6 +16,7 @@ from ml.assessment import Hit
 from ml.dialogue import Dialogue
 from ml.patterns.scope import Scope
 from ml.patterns.tags import lineage
+from ml.rubric.answers import tags_read
 from ml.rubric.form import Criterion, Rubric
 from ml.rubric.metrics import Measurements
 from ml.rubric.rules import Found
@@ -26,7 +27,7 @@ from ml.tagging.evaluation import pattern_matches
 from ml.tagging.examples import BAD, GOOD, UNTOUCHED_WEIGHT, Example
 from ml.tagging.labels import presence
 from ml.tagging.training.bags import NEIGHBOURS, Vectors, witnesses
-from ml.tagging.training.implied_labels import Said, implied_labels, tags_read
+from ml.tagging.training.implied_labels import Said, implied_labels
 from ml.tagging.training.sentence_models import MIN_NEGATIVES
 from ml.text.encoder import SentenceEncoder
 

@@ -5,7 +5,17 @@ from dataclasses import dataclass
 
 from ml.assessment import NOT_APPLICABLE
 from ml.rubric.form import Criterion
-from ml.rubric.rules import COMPARISONS, Compare, Found, Join, Not, Order, Rule, parse_rule, parts
+from ml.rubric.rules import (
+    COMPARISONS,
+    Compare,
+    Found,
+    Join,
+    Not,
+    Order,
+    Rule,
+    parse_rule,
+    tags_in,
+)
 from ml.rubric.verdicts import Facts
 
 
@@ -35,7 +45,7 @@ def implied_labels(criterion: Criterion, value: str, facts: Facts) -> Iterator[I
         # People give `na` for many reasons, so it points at no sentence. But it does deny what
         # would have made the criterion apply, which other answers only ever affirm.
         implied = _implied(parse_rule(criterion.na_when), True, facts)
-        judged = _tags_in([criterion.rule])
+        judged = tags_in([criterion.rule])
         yield from (c for c in implied if isinstance(c, Unsaid) and c.found.key not in judged)
     if not criterion.option(value):
         return
@@ -50,20 +60,6 @@ def implied_labels(criterion: Criterion, value: str, facts: Facts) -> Iterator[I
         yield from _implied(rule, key == value, facts)
         if key == value:
             return
-
-
-def tags_read(criterion: Criterion) -> set[str]:
-    """The tags and modules on which a criterion's answer depends."""
-    return _tags_in([criterion.rule, criterion.na_when, *(o.rule for o in criterion.options)])
-
-
-def _tags_in(rules: Sequence[str]) -> set[str]:
-    return {
-        part.key
-        for rule in filter(None, rules)
-        for part in parts(parse_rule(rule))
-        if isinstance(part, Found) or (isinstance(part, Compare) and part.source == "count")
-    }
 
 
 def _implied(rule: Rule, holds: bool, facts: Facts) -> Iterator[ImpliedLabel]:

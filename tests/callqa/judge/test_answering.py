@@ -14,13 +14,13 @@ from callqa.jobs.worker import run_pending
 from callqa.judge import backlog, opinions
 from callqa.judge.backends import current_judge
 from callqa.judge.models import Opinion, Trust, Usage, Waiting
-from callqa.judge.questions import questions_in
 from callqa.judge.trust import check_trust
 from callqa.learning.ranker_training import ranking_set
 from callqa.reviews.holds import hold
 from callqa.reviews.models import Review
 from callqa.reviews.transcript_edits import mask_words
 from callqa.rubrics.versions import publish
+from ml.judge.judgement import questions_in
 from tests.callqa.judge.steps import (
     RUBRIC,
     blind_reviews,

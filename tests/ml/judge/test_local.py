@@ -3,15 +3,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from ml.judge.reader import Reader, _as_text
+from ml.judge.tuning import Lesson, log_odds_of, stored_reading, tune
 
 from ml.judge import tuning
-from ml.judge.judgement import JudgeUnavailable, question_digest
+from ml.judge.judgement import question_digest
 from ml.judge.local import UNTUNED, Learned, LocalJudge, judgement_from, option_scores
 from ml.judge.precedents import FEATURES_A_SIDE, Precedents
 from ml.judge.probes import probes_of
-from ml.judge.reader import Reader, _as_text
-from ml.judge.tuning import Lesson, log_odds_of, stored_reading, tune
 from ml.reader.lines import readable_lines
+from ml.reader.reading import ReaderUnavailable
 from ml.rubric.form import Option
 from tests.ml.judge.samples import (
     CALL,
@@ -104,7 +105,7 @@ def test_points_that_are_met_speak_for_the_best_option_whatever_it_is_called():
 
 
 def test_a_folder_without_a_model_is_an_outage(tmp_path):
-    with pytest.raises(JudgeUnavailable, match="could not be"):
+    with pytest.raises(ReaderUnavailable, match="could not be"):
         Reader(str(tmp_path))
 
 

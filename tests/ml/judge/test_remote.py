@@ -5,9 +5,10 @@ import pytest
 
 from ml.judge import chat
 from ml.judge.chat import Chat, Tokens
-from ml.judge.judgement import Finding, Judgement, JudgeUnavailable
+from ml.judge.judgement import Finding, Judgement
 from ml.judge.plans import borrowed_plan, written_plan
 from ml.judge.remote import RemoteJudge
+from ml.reader.reading import ReaderUnavailable
 from ml.speech.recognition.endpoint import Endpoint
 from tests.ml.judge.samples import (
     CALL,
@@ -142,14 +143,14 @@ def test_failures_are_retried_after_growing_or_named_waits(server, waits):
 )
 def test_an_outage_is_an_error_and_no_answer(server, waits, script, cause):
     server.script = list(script)
-    with pytest.raises(JudgeUnavailable, match=cause):
+    with pytest.raises(ReaderUnavailable, match=cause):
         judged(server, retries=1)
     assert len(server.requests) == len(script)
 
 
 def test_a_server_that_hangs_is_given_up_on(server):
     server.script = [0.5]
-    with pytest.raises(JudgeUnavailable, match="Timeout"):
+    with pytest.raises(ReaderUnavailable, match="Timeout"):
         judged(server, timeout=0.05, retries=0)
 
 
@@ -169,7 +170,7 @@ def test_a_server_that_knows_no_schemas_is_asked_plainly_from_then_on(server):
 def test_a_server_writes_a_plan(server):
     server.script = [json.dumps({"points": [p.model_dump() for p in REFUNDED.plan]}), "A plan!"]
     assert written_plan(client(server), REFUNDED.title, "") == list(REFUNDED.plan)
-    with pytest.raises(JudgeUnavailable, match="could not be read"):
+    with pytest.raises(ReaderUnavailable, match="could not be read"):
         written_plan(client(server), REFUNDED.title, "")
 
 

@@ -6,6 +6,7 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from callqa.judge.backends import base_model
+from callqa.judge.heads import heads_for
 from callqa.trained.starter import starter_folder
 from ml.speech.recognition.model_files import converted_model
 from ml.speech.transcriber import DEFAULT_MODEL, default_cache
@@ -47,7 +48,7 @@ def _models() -> Iterator[tuple[str, str, Callable[[], object]]]:
     Two need no download: voice activity ships inside faster-whisper, and telling speakers apart
     uses no model.
     """
-    from ml.judge.reader import reader_named
+    from ml.reader.model import LanguageModel
     from ml.text.encoder import ENGLISH, MULTILINGUAL, SentenceEncoder
 
     def encode_with(name: str) -> None:
@@ -59,4 +60,5 @@ def _models() -> Iterator[tuple[str, str, Callable[[], object]]]:
     yield "english", f"English sentences: {ENGLISH}", partial(encode_with, ENGLISH)
     yield "english", "Starter models, trained here", starter_folder
     yield "multilingual", f"Other languages: {MULTILINGUAL}", partial(encode_with, MULTILINGUAL)
-    yield "judge", f"Judge: {base_model()}", partial(reader_named, base_model())
+    yield "judge", f"Reader: {base_model()}", partial(LanguageModel, base_model())
+    yield "judge", "The reader's heads", partial(heads_for, base_model())

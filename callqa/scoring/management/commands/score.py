@@ -6,6 +6,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from callqa.intake.details import Details
+from callqa.judge.backends import untuned_judge
 from callqa.rubrics.versions import STARTER_RUBRIC
 from callqa.scoring.files import dialogues_in, starter_models
 from callqa.web.templatetags.display import clock, percent, whole
@@ -13,6 +14,8 @@ from ml.assess import assess
 from ml.assessment import Assessment
 from ml.dialogue import Dialogue
 from ml.errors import UnreadableFile
+from ml.judge.judgement import Judgement, asked_in
+from ml.reader.reading import ReaderUnavailable, Reading
 from ml.rubric.file import read_rubric
 from ml.rubric.form import Rubric
 from ml.tables.text import decode, read_bytes
@@ -21,6 +24,7 @@ from ml.tables.text import decode, read_bytes
 class Command(BaseCommand):
     help = "Score recordings or transcripts and print the result. Nothing is stored."
     requires_system_checks: list[str] = []
+    _reader_problem = ""
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("files", nargs="+", metavar="FILE")
@@ -42,7 +46,8 @@ class Command(BaseCommand):
                 else:
                     self.stderr.write(error)
             else:
-                found = assess(dialogue, rubric, models())
+                reading, judgements = self._read_call(dialogue, rubric)
+                found = assess(dialogue, rubric, models(), judgements=judgements, reading=reading)
                 if options["json"]:
                     self.stdout.write(json.dumps(_as_json(file, dialogue, found)))
                 else:
@@ -50,6 +55,23 @@ class Command(BaseCommand):
             self.stdout.flush()
         if failed:
             raise SystemExit(1)
+
+    def _read_call(
+        self, dialogue: Dialogue, rubric: Rubric
+    ) -> tuple[Reading | None, dict[str, Judgement]]:
+        """As for the worker, a reader that is out of reach leaves its answers unsure."""
+        criteria = list(asked_in(rubric).values())
+        try:
+            if not self._reader_problem:
+                reading, found = untuned_judge().load(self._say_it_fits).read(dialogue, criteria)
+                return reading, {c.key: each for c, each in zip(criteria, found, strict=True)}
+        except ReaderUnavailable as error:
+            self._reader_problem = f"{error} Answers that need the reader are unsure."
+            self.stderr.write(self._reader_problem)
+        return None, {}
+
+    def _say_it_fits(self, share: float) -> None:
+        self.stderr.write(f"Fitting heads for this model, once: {share:.0%}", str, ending="\r")
 
     def _say_once_that_it_trains(self, share: float) -> None:
         if not share:
@@ -83,6 +105,7 @@ def _as_json(file: str, dialogue: Dialogue, assessment: Assessment) -> dict[str,
             }
             for key, answer in assessment.findings.answers.items()
         },
+        "alerts": [hit.tag for hit in assessment.alerts],
     }
 
 
@@ -95,6 +118,9 @@ def _as_text(file: str, dialogue: Dialogue, assessment: Assessment, rubric: Rubr
             f"({percent(assessment.coverage)} of the form), risk {percent(assessment.risk.value)}"
         )
     lines = [f"{file}  {clock(dialogue.duration)}  {verdict}"]
+    for hit in assessment.alerts:
+        said = " ".join(dialogue.utterances[span.utterance].text for span in hit.spans)
+        lines.append(f'  alert  {hit.tag:<45} "{said}"')
     for criterion in rubric.criteria:
         answer = assessment.findings.answers[criterion.key]
         evidence = [answer.note] if answer.note else []

@@ -1,0 +1,106 @@
+"""The reader as a detector of tags, and as the check on their other detectors.
+
+For a tag with a head, a turn is a hit if the reader is sure of it, or if another detector found it
+and the reader thinks that possible. A turn that is only possible leaves the tag in doubt.
+"""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from ml.assessment import Hit
+from ml.dialogue import Dialogue, Span
+from ml.patterns.heads import HEADS
+from ml.patterns.tags import Tag, TagKind
+from ml.reader.reading import Reading
+from ml.tagging.hybrid import Detections, Detector
+
+DETECTOR = "reader"
+NOT_READ = "the call has not been read yet"
+NOT_CONFIRMED = "the reader does not confirm this"
+UNCERTAIN = "the reader is not sure"
+SIGNAL_PREFIX = "reader."
+
+
+class Thresholds(NamedTuple):
+    possible: float
+    sure: float
+
+
+# Chosen on the training calls, each file held out in turn. An accusation needs the most.
+THRESHOLDS = {
+    TagKind.WANTED: Thresholds(0.2, 0.4),
+    TagKind.NEUTRAL: Thresholds(0.3, 0.55),
+    TagKind.FORBIDDEN: Thresholds(0.15, 0.6),
+}
+
+
+def with_reading(
+    found: Detections,
+    reading: Reading | None,
+    dialogue: Dialogue,
+    tags: Sequence[Tag],
+    inside: Mapping[str, Collection[int]],
+) -> Detections:
+    """Add the reader's hits to what the other detectors found, and drop those that it rejects."""
+    headed = {tag.key: tag for tag in tags if tag.head}
+    hits = [hit for hit in found.hits if hit.tag not in headed]
+    suspects, doubts = [], {}
+    for key, tag in headed.items():
+        others = [hit for hit in found.hits if hit.tag == key]
+        if reading is None or reading.doubt:
+            sure, unsure = _unchecked(tag, others)
+            doubts[key] = reading.doubt if reading else NOT_READ
+        else:
+            sure, unsure = _checked(tag, others, reading, dialogue, inside[key])
+            if unsure:
+                doubts[key] = UNCERTAIN
+        hits += sure
+        suspects += unsure
+    signals = {SIGNAL_PREFIX + head: reading.highest(head) for head in HEADS} if reading else {}
+    return replace(
+        found,
+        hits=tuple(hits),
+        tags=found.tags | headed.keys(),
+        signals={**found.signals, **signals},
+        suspects=tuple(suspects),
+        doubts=doubts,
+    )
+
+
+def _unchecked(tag: Tag, others: Sequence[Hit]) -> tuple[list[Hit], list[Hit]]:
+    """Without a reading, no hit of something forbidden counts."""
+    return ([], list(others)) if tag.kind == TagKind.FORBIDDEN else (list(others), [])
+
+
+def _checked(
+    tag: Tag, others: Sequence[Hit], reading: Reading, dialogue: Dialogue, inside: Collection[int]
+) -> tuple[list[Hit], list[Hit]]:
+    """The tag's hits that count, and those that leave it in doubt."""
+    least = THRESHOLDS[tag.kind]
+    sure, unsure, possible = [], [], set()
+    for hit in hits_of(tag.key, tag.head or "", reading, dialogue, inside, least.possible):
+        rows = {span.utterance for span in hit.spans}
+        possible |= rows
+        # Another detector's hit in the same turn is the more exact evidence.
+        if not any(other.spans[0].utterance in rows for other in others):
+            (sure if hit.confidence >= least.sure else unsure).append(hit)
+    for hit in others:
+        # The rubric's own wording of something wanted needs no second opinion.
+        is_phrase = hit.detector == Detector.PATTERN
+        if hit.spans[0].utterance in possible or (is_phrase and tag.kind == TagKind.WANTED):
+            sure.append(hit)
+        elif is_phrase and tag.kind == TagKind.FORBIDDEN:
+            unsure.append(hit)
+    return sure, unsure
+
+
+def hits_of(
+    key: str, head: str, reading: Reading, dialogue: Dialogue, inside: Collection[int], least: float
+) -> Iterator[Hit]:
+    """A hit under this key for each turn in which the head's probability is at least `least`."""
+    chances = reading.chances(head)
+    for turn in (chances >= least).nonzero()[0].tolist():
+        rows = [row for row in reading.utterances(turn) if row in inside]
+        if spans := tuple(Span(row, 0, len(dialogue.utterances[row].text)) for row in rows):
+            yield Hit(key, spans, DETECTOR, float(chances[turn]))
