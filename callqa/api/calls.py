@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Prefetch, QuerySet
 from django.http import Http404
 from django.http.response import HttpResponseBase
 from django_filters import rest_framework as filters
@@ -20,7 +20,7 @@ from callqa.api.reviews import EvaluationsSerializer
 from callqa.calls.files import PLAYBACK_TYPE
 from callqa.calls.models import Call, CallQuerySet, Utterance
 from callqa.calls.views import send_recording
-from callqa.reviews.models import QueueEntry, blind_calls_of
+from callqa.reviews.models import Alert, QueueEntry, blind_calls_of
 
 # Risk orders the queue and never grades a person, so agents do not see their own calls'.
 UNRANKED: dict[str, Any] = {"risk": None, "reasons": []}
@@ -50,14 +50,21 @@ class CallSerializer(serializers.ModelSerializer[Call]):
     team_name = serializers.CharField(source="team.name", allow_null=True)
     record = serializers.DictField(source="fields", child=serializers.CharField())
     standing = StandingSerializer(source="queue_entry", allow_null=True)
+    alerts = serializers.SerializerMethodField(
+        help_text="The keys of its alerts, open or not, from the gravest. Empty for its own agent."
+    )
 
     class Meta:
         model = Call
         fields = [
             *("id", "external_id", "state", "error", "agent", "agent_name", "team", "team_name"),
             *("site", "direction", "started_at", "received_at", "duration", "language"),
-            *("has_audio", "transcriber", "record", "standing"),
+            *("has_audio", "transcriber", "record", "standing", "alerts"),
         ]
+
+    def get_alerts(self, call: Call) -> list[str]:
+        # The view has fetched only those that this person may see.
+        return [alert.key for alert in sorted(call.alerts.all(), key=lambda alert: alert.order)]
 
 
 class UtteranceSerializer(serializers.ModelSerializer[Utterance]):
@@ -73,6 +80,7 @@ class CallFilter(filters.FilterSet):
     since = filters.IsoDateTimeFilter("queue_entry__date", "gte")
     until = filters.IsoDateTimeFilter("queue_entry__date", "lt")
     review_state = filters.ChoiceFilter(method="by_review_state", choices=QueueEntry.State.choices)
+    alert = filters.CharFilter(method="by_alert", help_text="An alert's key, such as `complaint`.")
 
     class Meta:
         model = Call
@@ -81,6 +89,10 @@ class CallFilter(filters.FilterSet):
     def by_id(self, calls: CallQuerySet, _: str, call_id: str) -> CallQuerySet:
         # Through its hash, since an id that looks like a phone number is stored masked.
         return calls.with_id(call_id)
+
+    def by_alert(self, calls: CallQuerySet, _: str, key: str) -> CallQuerySet:
+        alerts = Alert.objects.visible_to(person(self.request)).filter(key=key)
+        return calls.filter(pk__in=alerts.values("call"))
 
     def by_review_state(self, calls: CallQuerySet, _: str, state: str) -> CallQuerySet:
         user, found = person(self.request), calls.filter(queue_entry__state=state)
@@ -97,8 +109,9 @@ class Calls(viewsets.ReadOnlyModelViewSet[Call]):
     filterset_class = CallFilter
 
     def get_queryset(self) -> QuerySet[Call]:
-        calls = Call.objects.visible_to(person(self.request))
-        return calls.select_related("agent", "team", "queue_entry")
+        user = person(self.request)
+        calls = Call.objects.visible_to(user).select_related("agent", "team", "queue_entry")
+        return calls.prefetch_related(Prefetch("alerts", Alert.objects.visible_to(user)))
 
     @extend_schema(responses=UtteranceSerializer(many=True), filters=False)
     @action(detail=True, pagination_class=None)

@@ -15,24 +15,27 @@ GATHERING = timedelta(minutes=1)
 LINES_IN_A_MAIL = 50
 
 
-def notify(people: Iterable[User], text: str, path: str) -> None:
+def notify(people: Iterable[User], text: str, path: str, *, is_urgent: bool = False) -> None:
     for person in people:
         by_mail = bool(settings.SENDS_MAIL and person.email)
         if person.is_active:
-            person.notices.create(text=text, path=path, awaits_mail=by_mail)
+            person.notices.create(text=text, path=path, is_urgent=is_urgent, awaits_mail=by_mail)
             if by_mail:
-                enqueue("notices.mail", person=person.pk, delay=GATHERING, priority=5)
+                delay = None if is_urgent else GATHERING
+                enqueue("notices.mail", person=person.pk, delay=delay, priority=5)
 
 
 def take_back(people: Iterable[User], path: str) -> None:
-    Notice.objects.filter(person__in=people, path__startswith=path).delete()
+    Notice.objects.filter(person__in=people, path__startswith=path, is_urgent=False).delete()
 
 
 def mail_notices(person: User) -> None:
-    waiting = list(Notice.objects.filter(person=person, awaits_mail=True).order_by("pk"))
+    unsent = Notice.objects.filter(person=person, awaits_mail=True)
+    waiting = list(unsent.order_by("-is_urgent", "pk"))
     if unread := [notice for notice in waiting if not notice.is_read]:
         lines = [f"{n.text}\n{settings.PUBLIC_URL}{n.path}\n" for n in unread[:LINES_IN_A_MAIL]]
+        is_named = len(unread) == 1 or unread[0].is_urgent
         # One line, whatever a name holds: a line break would begin another header.
-        subject = " ".join(unread[0].text.split()) if len(unread) == 1 else f"{len(unread)} notices"
+        subject = " ".join(unread[0].text.split()) if is_named else f"{len(unread)} notices"
         send_mail(f"CallQA: {subject}", "\n".join(lines), None, [person.email])
     Notice.objects.filter(pk__in=[notice.pk for notice in waiting]).update(awaits_mail=False)

@@ -18,6 +18,8 @@ class Notice(models.Model):
     path = models.CharField(max_length=200)
     at = models.DateTimeField(auto_now_add=True)
     is_read = models.BooleanField(default=False)
+    # It is mailed without waiting for others, and never taken back.
+    is_urgent = models.BooleanField(default=False)
     awaits_mail = models.BooleanField(default=False)
 
     class Meta:
@@ -40,6 +42,7 @@ class Webhook(models.Model):
     secret = models.CharField(max_length=64, default=new_secret, editable=False)
     call_scored = models.BooleanField("when a call is scored", default=True)
     review_submitted = models.BooleanField("when a review is submitted or changed", default=True)
+    alert_raised = models.BooleanField("when a call raises a self-harm alert", default=True)
 
     class Meta:
         ordering = ["pk"]

@@ -16,7 +16,7 @@ class WebhookForm(forms.ModelForm[Webhook]):
 
     class Meta:
         model = Webhook
-        fields = ["url", "call_scored", "review_submitted"]
+        fields = ["url", "call_scored", "review_submitted", "alert_raised"]
 
 
 def inbox(request: Request) -> HttpResponse:

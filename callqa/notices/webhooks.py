@@ -20,7 +20,13 @@ from django.utils import timezone
 from callqa.jobs.queue import enqueue
 from callqa.notices.models import Delivery, Webhook
 
-Event = Literal["call.scored", "review.submitted", "review.withdrawn"]
+Event = Literal["call.scored", "review.submitted", "review.withdrawn", "alert.raised"]
+WANTING: dict[Event, Q] = {
+    "call.scored": Q(call_scored=True),
+    "review.submitted": Q(review_submitted=True),
+    "review.withdrawn": Q(review_submitted=True),
+    "alert.raised": Q(alert_raised=True),
+}
 TIMEOUT = urllib3.Timeout(total=10)
 PAUSES = [timedelta(minutes=minutes) for minutes in (1, 5, 30, 120, 720)]
 NAT64 = ipaddress.IPv6Network("64:ff9b::/96")
@@ -32,8 +38,7 @@ class PrivateAddress(Exception):
 
 def announce(event: Event, each: Sequence[Any]) -> None:
     """Send one message for each piece of data, to every webhook that wants the event."""
-    wanted = Q(call_scored=True) if event == "call.scored" else Q(review_submitted=True)
-    for webhook in Webhook.objects.filter(wanted) if each else ():
+    for webhook in Webhook.objects.filter(WANTING[event]) if each else ():
         for data in each:
             body = {"type": event, "timestamp": timezone.now(), "data": data}
             enqueue("notices.deliver", delivery=webhook.deliveries.create(body=body).pk, priority=5)

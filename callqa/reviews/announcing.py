@@ -1,15 +1,16 @@
-"""Who is told of a scored call or a submitted review."""
+"""Who is told of a scored call, an alert or a submitted review."""
 
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
+from django.urls import reverse
 from django.utils import timezone
 
 from callqa.accounts.models import Team, User
 from callqa.calls.models import Call
 from callqa.notices.inbox import notify
 from callqa.notices.webhooks import announce
-from callqa.reviews.models import Prefill, QueueEntry, Review
+from callqa.reviews.models import Alert, Prefill, QueueEntry, Review
 
 # Importing last year's calls must not fill every inbox.
 STILL_NEWS = timedelta(days=7)
@@ -32,10 +33,11 @@ def announce_auto_fails(prefills: Sequence[Prefill]) -> None:
 
 
 def tell_new_team(call: Call, earlier: Team | None) -> None:
-    """Warn the supervisors of a call's new team if it has an unreviewed suspected auto-fail.
+    """Warn the supervisors of a call's new team of self-harm, or an unreviewed suspected auto-fail.
 
     A call record often names the agent only after the call has been scored.
     """
+    warn_of_self_harm(call)
     suspected = QueueEntry.objects.filter(
         call=call, state=QueueEntry.State.OPEN, has_auto_fail=True
     )
@@ -47,6 +49,39 @@ def _warn_of_auto_fail(people: Iterable[User], call: Call) -> None:
     if call.date > timezone.now() - STILL_NEWS:
         text = f"Suspected auto-fail in {call.agent or 'an unknown agent'}'s call {call}"
         notify(people, text, call.get_absolute_url())
+
+
+def announce_alert(alert: Alert) -> None:
+    announce("alert.raised", [_about(alert.call) | {"alert": alert.key}])
+
+
+def warn_of_self_harm(call: Call) -> None:
+    """Tell of a locked call's open self-harm alert whoever should know and has not been told.
+
+    These are its supervisors, and also the admins if it has no team or no supervisor.
+    """
+    alert = call.alerts.open().of_self_harm().first()
+    if alert is None:
+        return
+    supervisors, told = set(supervisors_of(call)), set(alert.told.all())
+    admins: set[User] = set()
+    if not (call.team_id and supervisors):
+        active = User.objects.filter(is_admin=True, is_active=True)
+        admins = set(active.exclude(pk=call.agent_id or 0)) - supervisors
+    warning = "A customer may be at risk of self-harm"
+    text = f"{warning} in {call.agent or 'an unknown agent'}'s call {call}"
+    notify(supervisors - told, text, call.get_absolute_url(), is_urgent=True)
+    # These admins cannot open the call. Their notice outlives it, so it holds only its number.
+    lacking = "supervisor" if call.team_id else "team"
+    text = f"{warning} in call number {call.pk}, which has no {lacking}"
+    notify(admins - told, text, page_for_admins(call), is_urgent=True)
+    alert.told.add(*supervisors, *admins)
+
+
+def page_for_admins(call: Call) -> str:
+    """Where an admin can bring a call into a supervisor's reach."""
+    is_unassigned = call.agent_id is None and call.agent_label
+    return reverse("intake:unknown_agents" if is_unassigned else "accounts:people")
 
 
 def announce_review(review: Review) -> None:

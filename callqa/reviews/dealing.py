@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Container, Iterator
+from dataclasses import replace
 from datetime import timedelta
 
 import numpy as np
@@ -22,6 +23,7 @@ from callqa.reviews.models import (
     ReviewQuerySet,
 )
 from callqa.reviews.queue import Queue
+from callqa.reviews.scale import TOP
 from ml.sampling.dealing import Candidate, Deal, Pick, deal
 from ml.sampling.draws import How, quota_due
 
@@ -29,6 +31,8 @@ from ml.sampling.draws import How, quota_due
 FORM_SECONDS = 90
 READING_SECONDS = 120
 RANDOM_PICKS = [how for how in How if how.is_random]
+# More than any two sort keys differ by.
+URGENCY_STEP = 3 * TOP
 
 
 def deal_list(queue: Queue, minutes: int, rng: np.random.Generator | None = None) -> list[Review]:
@@ -44,18 +48,23 @@ def deal_list(queue: Queue, minutes: int, rng: np.random.Generator | None = None
         dealt = deal(candidates, minutes, _quota_due(candidates), rng or np.random.default_rng())
         free = _lock(queue, dealt)
         _store_draw(queue, dealt, free)
-        return [
-            _give(free[pick.id], reviewer, pick, minutes) for pick in dealt.picks if pick.id in free
-        ]
+        picks = _with_alerts([pick for pick in dealt.picks if pick.id in free])
+        return [_give(free[pick.id], reviewer, pick, minutes) for pick in picks]
 
 
 def _candidates(queue: Queue) -> list[Candidate]:
+    """The calls that can be dealt.
+
+    One with an alert is dealt as a suspected auto-fail is, only sooner. So a draw is as likely to
+    take it as any other call, and the weights hold.
+    """
     columns = (
         "pk",
         "agent",
         "duration",
         "sort_key",
         "has_auto_fail",
+        "urgency",
         "reranked",
         "chance",
         "drawn",
@@ -65,15 +74,26 @@ def _candidates(queue: Queue) -> list[Candidate]:
             id=pk,
             agent=agent,
             seconds=(duration or READING_SECONDS) + FORM_SECONDS,
-            sort_key=-sort_key,
-            auto_fail=auto_fail and not reranked,
+            sort_key=-sort_key - URGENCY_STEP * (urgency or 0),
+            auto_fail=bool(urgency or (auto_fail and not reranked)),
             pinned=reranked in (Reranking.Kind.UP, Reranking.Kind.BAD),
             chance=chance,
             drawn=How(drawn) if drawn else None,
         )
-        for pk, agent, duration, sort_key, auto_fail, reranked, chance, drawn in (
+        for pk, agent, duration, sort_key, auto_fail, urgency, reranked, chance, drawn in (
             queue.takeable(queue.calls).values_list(*columns)
         )
+    ]
+
+
+def _with_alerts(picks: list[Pick]) -> list[Pick]:
+    """The picks with self-harm first, and none put down to an auto-fail that it does not have."""
+    alerted = QueueEntry.objects.filter(pk__in=[pick.id for pick in picks]).exclude(urgency=None)
+    urgent = {row.pk for row in alerted if row.urgency == QueueEntry.Urgency.SELF_HARM}
+    blameless = {row.pk for row in alerted if not row.has_auto_fail}
+    return [
+        replace(pick, how=How.RISK) if pick.how == How.AUTO_FAIL and pick.id in blameless else pick
+        for pick in sorted(picks, key=lambda pick: pick.id not in urgent)
     ]
 
 

@@ -1,4 +1,4 @@
-"""The ranked lists of calls: the worst 20%, the best 20%, or all."""
+"""The ranked lists of calls: the worst 20%, the best 20%, or all. Open alerts come on top."""
 
 import math
 from contextlib import suppress
@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from django.db import models
-from django.db.models import Avg, Count, Max, Min, Q
+from django.db.models import Avg, Count, F, Max, Min, Q
 from django.utils import timezone
 
 from callqa.accounts.models import Team, User
@@ -35,6 +35,7 @@ class Show(models.TextChoices):
     WORST = "worst", "Worst 20%"
     BEST = "best", "Best 20%"
     ALL = "all", "All"
+    ALERTS = "alerts", "Alerts"
     NOT_SCORABLE = "not_scorable", "Not scorable"
 
 
@@ -45,6 +46,7 @@ class Progress(models.TextChoices):
 
 
 FIFTHS = (Show.WORST, Show.BEST)
+WITH_ALERTS = (Show.WORST, Show.ALL, Show.ALERTS)
 REVIEWED = Q(state=QueueEntry.State.REVIEWED)
 
 
@@ -81,7 +83,11 @@ class Queue:
 
         This includes calls that must not be shown to them yet.
         """
-        calls = QueueEntry.objects.filter(supervised_by(self.user), date__gte=_dawn(self.first_day))
+        return self._of_any_age.filter(date__gte=_dawn(self.first_day))
+
+    @cached_property
+    def _of_any_age(self) -> QueueEntryQuerySet:
+        calls = QueueEntry.objects.filter(supervised_by(self.user))
         if self.until:
             calls = calls.filter(date__lt=_dawn(self.until + timedelta(days=1)))
         chosen = {"team": self.team, "agent": self.agent, "site": self.site}
@@ -89,8 +95,12 @@ class Queue:
 
     @cached_property
     def calls(self) -> QueueEntryQuerySet:
+        return self.scope.exclude(pk__in=self._blind)
+
+    @cached_property
+    def _blind(self) -> list[int]:
         # As a list, which is mostly empty and then costs the queries nothing.
-        return self.scope.exclude(pk__in=[row["call"] for row in blind_calls_of(self.user)])
+        return [row["call"] for row in blind_calls_of(self.user)]
 
     def takeable(self, calls: QueueEntryQuerySet) -> QueueEntryQuerySet:
         return calls.free().exclude(pk__in=Dispute.objects.against(self.user).values("call"))
@@ -111,18 +121,60 @@ class Queue:
         return math.ceil(round(scored * POOL_SHARE, 6))
 
     def rows(self) -> QueueEntryQuerySet:
-        rows = self._ordered.filter(self._narrowing)
-        if self.show in FIFTHS and (edge := self._counts["edge"]) is not None:
-            return rows.filter(
-                Q(sort_key__lte=edge) if self.show == Show.BEST else Q(sort_key__gte=edge)
-            )
-        return rows
+        """The whole list. For one page of it, `ids` is far quicker."""
+        if not self.alerts:
+            return self.ranked
+        both = self.alerted | self.ranked
+        return both.order_by(F("urgency").desc(nulls_last=True), "-sort_key", "pk")
+
+    def ids(self, start: int, stop: int) -> list[int]:
+        """The ids of `rows()[start:stop]`, with each of the two parts read from its own index."""
+        on_top = self.alerted.values_list("pk", flat=True)[start : min(stop, self.alerts)]
+        below = slice(max(start - self.alerts, 0), max(stop - self.alerts, 0))
+        return [*on_top, *self.ranked.values_list("pk", flat=True)[below]]
+
+    @cached_property
+    def alerted(self) -> QueueEntryQuerySet:
+        """The top of the list: calls with an open alert, even if reviewed or not scorable."""
+        if self.show not in WITH_ALERTS:
+            return QueueEntry.objects.none()
+        calls, is_recent = self._of_any_age.alerted(), Q(date__gte=_dawn(self.first_day))
+        if self.since:
+            calls = calls.filter(is_recent)
+        elif self.show != Show.ALERTS:
+            calls = calls.filter(is_recent | Q(urgency=QueueEntry.Urgency.SELF_HARM))
+        # An open alert is work to do, so it belongs among the calls that are not yet reviewed.
+        by_state = REVIEWED if self.progress == Progress.REVIEWED else Q()
+        calls = calls.filter(by_state & self._by_severity).exclude(pk__in=self._blind)
+        return calls.order_by("-urgency", "-sort_key", "pk")
+
+    @cached_property
+    def alerts(self) -> int:
+        """How many calls `alerted` holds."""
+        return self.alerted.count()
+
+    @property
+    def ranked(self) -> QueueEntryQuerySet:
+        """The rest of the list, below the alerts."""
+        # By id, since the index that gives the order does not hold the urgency.
+        on_top = self.alerted.values("pk") if self.alerts else []
+        return self._ordered.filter(self._narrowing & self._within_fifth).exclude(pk__in=on_top)
 
     @property
     def length(self) -> int:
         """How many calls `rows` holds."""
         is_everything = self.show == Show.ALL and not self._narrowing
-        return int(self.totals["scored"] if is_everything else self._counts["length"])
+        chosen = int(self.totals["scored"] if is_everything else self._counts["length"])
+        return chosen + self.alerts - self._lifted
+
+    @property
+    def _lifted(self) -> int:
+        """How many of the alerted calls the list would hold even without their alerts."""
+        if not self.alerts or self.show == Show.ALERTS:
+            return 0
+        scored = Q(date__gte=_dawn(self.first_day)) & ~Q(state=QueueEntry.State.NOT_SCORABLE)
+        listed = Count("state", filter=scored & self._narrowing & self._within_fifth)
+        return int(self.alerted.aggregate(count=listed)["count"])
 
     @property
     def unheard(self) -> int:
@@ -130,6 +182,8 @@ class Queue:
 
     @property
     def _ordered(self) -> QueueEntryQuerySet:
+        if self.show == Show.ALERTS:
+            return self.calls.none()
         if self.show == Show.NOT_SCORABLE:
             return self.calls.filter(state=QueueEntry.State.NOT_SCORABLE).order_by("-date", "pk")
         return self.calls.scorable().order_by("sort_key" if self.show == Show.BEST else "-sort_key")
@@ -137,8 +191,17 @@ class Queue:
     @property
     def _narrowing(self) -> Q:
         by_state: dict[str, Q] = {Progress.REVIEWED: REVIEWED, Progress.UNREVIEWED: ~REVIEWED}
-        by_severity = Q(severity__gte=self.severity) if self.severity else Q()
-        return by_state.get(self.progress, Q()) & by_severity
+        return by_state.get(self.progress, Q()) & self._by_severity
+
+    @property
+    def _within_fifth(self) -> Q:
+        if self.show not in FIFTHS or (edge := self._counts["edge"]) is None:
+            return Q()
+        return Q(sort_key__lte=edge) if self.show == Show.BEST else Q(sort_key__gte=edge)
+
+    @property
+    def _by_severity(self) -> Q:
+        return Q(severity__gte=self.severity) if self.severity else Q()
 
     @cached_property
     def _counts(self) -> dict[str, Any]:
@@ -163,10 +226,11 @@ def take_next(queue: Queue, skipped: Call | None = None) -> Call | None:
     if call := _next_of_their_own(queue.user, skipped):
         open_for_review(call, queue.user)
         return call
-    for row in _next_in_list(queue, skipped)[:TRIES]:
-        with suppress(Refusal):
-            open_for_review(row.call, queue.user, _why(row, queue))
-            return row.call
+    for part in _rest_of_list(queue, skipped):
+        for row in queue.takeable(part).select_related("call")[:TRIES]:
+            with suppress(Refusal):
+                open_for_review(row.call, queue.user, _why(row, queue))
+                return row.call
     return None
 
 
@@ -194,10 +258,12 @@ def _next_of_their_own(reviewer: User, skipped: Call | None) -> Call | None:
     return draft.call if draft else None
 
 
-def _next_in_list(queue: Queue, skipped: Call | None) -> QueueEntryQuerySet:
-    free = queue.takeable(queue.rows()).select_related("call")
-    if skipped and (passed := queue.rows().filter(call=skipped).first()):
-        free = free.filter(
-            **{"sort_key__gt" if queue.show == Show.BEST else "sort_key__lt": passed.sort_key}
-        )
-    return free
+def _rest_of_list(queue: Queue, skipped: Call | None) -> list[QueueEntryQuerySet]:
+    """The parts of the list that come after the skipped call, or all if it is not in the list."""
+    if skipped and (passed := queue.alerted.filter(call=skipped).first()):
+        as_urgent = Q(urgency=passed.urgency, sort_key__lt=passed.sort_key)
+        return [queue.alerted.filter(as_urgent | Q(urgency__lt=passed.urgency)), queue.ranked]
+    if skipped and (passed := queue.ranked.filter(call=skipped).first()):
+        beyond = "sort_key__gt" if queue.show == Show.BEST else "sort_key__lt"
+        return [queue.ranked.filter(**{beyond: passed.sort_key})]
+    return [queue.alerted, queue.ranked]

@@ -1,17 +1,18 @@
-"""A call's row in the lists, derived from its pre-filled form and its review."""
+"""A call's row in the lists, derived from its pre-filled form, its review and its alerts."""
 
 from collections.abc import Mapping, Sequence
 
 from django.dispatch import Signal
 
 from callqa.calls.models import Call
-from callqa.reviews.models import Prefill, QueueEntry, Reranking, Review
+from callqa.reviews.models import Alert, Prefill, QueueEntry, Reranking, Review
 from callqa.reviews.scale import Scale, apart, machine_sort_key
 from ml.rubric.arithmetic import hidden_criteria, score
 from ml.rubric.form import AutoFail, Criterion, Rubric, Severity
 
 SEVERITIES = {severity: level for level, severity in enumerate(Severity, start=1)}
 REASONS_SHOWN = 3
+NOT_READ = "not read yet"
 _DERIVED = [f.name for f in QueueEntry._meta.fields if f.name not in ("call", "chance", "drawn")]
 
 # Sent with `standings`, their `prefills` and the live `reviews` by call. Reports follow it.
@@ -36,10 +37,21 @@ def refresh_entries(calls: Sequence[Call]) -> None:
         _entry(by_id[p.call_id], p, reviews.get(p.call_id), rerankings.get(p.call_id), scale)
         for p in prefills
     ]
+    urgencies = _urgencies(calls)
+    for entry in entries:
+        entry.urgency = urgencies.get(entry.call_id)
     QueueEntry.objects.bulk_create(
         entries, update_conflicts=True, unique_fields=["call"], update_fields=_DERIVED
     )
     entries_refreshed.send(QueueEntry, entries=entries, prefills=prefills, reviews=reviews)
+
+
+def _urgencies(calls: Sequence[Call]) -> dict[int, int]:
+    urgencies: dict[int, int] = {}
+    for alert in Alert.objects.open().filter(call__in=calls):
+        own = QueueEntry.Urgency.SELF_HARM if alert.is_self_harm else QueueEntry.Urgency.ALERT
+        urgencies[alert.call_id] = max(own, urgencies.get(alert.call_id, own))
+    return urgencies
 
 
 def _entry(
@@ -87,7 +99,8 @@ def _fill_from_machine(entry: QueueEntry, rubric: Rubric, prefill: Prefill) -> N
     entry.score = prefill.score
     entry.has_auto_fail = bool(prefill.suspected_auto_fails)
     entry.severity = _gravest(failed_criteria(rubric, prefill.values))
-    entry.reasons = prefill.reasons[:REASONS_SHOWN]
+    unread = [NOT_READ] if prefill.awaits_reading else []
+    entry.reasons = [*unread, *prefill.reasons][:REASONS_SHOWN]
     entry.sort_key = apart(machine_sort_key(prefill), prefill.call_id)
 
 

@@ -25,6 +25,9 @@ def move(row: QueueEntry, past: QueueEntry, by: User) -> None:
     """Put a call right beside another, on the far side from where it is."""
     if row == past:
         return
+    if row.urgency or past.urgency:
+        # Its place in the list says nothing of its risk, so the move would mislead the ranker.
+        raise Refusal("A call with an open alert stays on top until the alert is acknowledged.")
     nearby = QueueEntry.objects.filter(date__gte=past.date - timedelta(days=DEFAULT_DAYS))
     if row.sort_key < past.sort_key:
         kind, edge = Kind.UP, past.sort_key + NUDGE

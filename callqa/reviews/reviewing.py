@@ -10,6 +10,7 @@ from callqa.accounts.models import User
 from callqa.calls.models import Call, Utterance
 from callqa.jobs.queue import enqueue
 from callqa.refusal import Refusal
+from callqa.reviews.alerts import clear_alerts
 from callqa.reviews.announcing import announce_review, tell_agent
 from callqa.reviews.checks import check_answer, criterion_of, require_complete, require_impartial
 from callqa.reviews.disputes import settle_by
@@ -82,6 +83,7 @@ def submit_review(call: Call, reviewer: User, shown: Mapping[str, str] | None = 
         reviewer, audit.Action.SCORE, f"Submitted a review of {whole(review.score)}", call.pk
     )
     settle_by(review)
+    clear_alerts(review)
     tell_agent(call, f"{reviewer} reviewed your call {call}")
     announce_review(review)
     refresh_entry(call)
@@ -130,6 +132,7 @@ def _withdraw(call: Call, by: User, state: Review.State) -> Review:
         raise Refusal("This call has no submitted review.")
     review.state = state
     review.save(update_fields=["state"])
+    review.cleared_alerts.update(cleared_by=None)
     withdrawn = f"Withdrew {review.reviewer}'s review of {whole(review.score)}"
     audit.record(by, audit.Action.SCORE, withdrawn, call.pk)
     tell_agent(call, f"{by} withdrew the review of your call {call}")

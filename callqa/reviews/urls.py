@@ -18,6 +18,7 @@ of_a_call = [
     path("speaker/", reviewing.set_speaker, name="set_speaker"),
     path("text/", reviewing.correct_text, name="correct_text"),
     path("mask/", reviewing.mask, name="mask"),
+    path("alerts/<slug:key>/acknowledge/", reviewing.acknowledge_alert, name="acknowledge_alert"),
     path("acknowledge/", disputes.acknowledge, name="acknowledge"),
     path("contest/", disputes.contest, name="contest"),
     path("actions/<slug:name>/", actions.action, name="action"),

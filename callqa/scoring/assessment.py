@@ -7,12 +7,15 @@ from callqa.calls.dialogues import dialogue_of, rows_of_calls
 from callqa.calls.models import Call, Utterance
 from callqa.calls.vectors import vectors_of
 from callqa.judge.stored import StoredJudgements
-from callqa.reviews.models import Review
+from callqa.reviews.alerts import FoundAlerts, store_alerts
+from callqa.reviews.models import Alert, Review
 from callqa.reviews.prefills import prefill_of, store_prefills
 from callqa.rubrics.scopes import left_unscored, version_for, versions_in_use
 from callqa.trained.loading import current_models
 from ml.assess import Assessor, Form, Models
 from ml.assessment import Assessment
+from ml.patterns.heads import ALERTS, HEADS
+from ml.reader.alerts import built_in_alerts, surest_of_each
 from ml.rubric.form import Rubric
 
 CALLS_AT_ONCE = 50
@@ -55,18 +58,41 @@ def load_calls(calls: Sequence[Call], models_for: Callable[[int], Models]) -> It
 
 
 def assess_calls(ids: Sequence[int]) -> None:
-    """Give each call a new pre-filled form from the current models."""
+    """Give each call a new pre-filled form and its alerts, from the current models."""
     in_use, current = versions_in_use(), current_models()
     reviews = Review.objects.live().filter(call__in=ids).select_related("prefill__version")
     # A review keeps the version under which it was begun.
     pinned = {review.call_id: review.prefill.version for review in reviews}
     calls, prefills = list(Call.objects.with_transcript().filter(pk__in=ids)), []
+    with_alerts = [each.rubric for each in in_use if any(tag.alert for tag in each.rubric.tags)]
+    alerts = []
     for loaded in load_calls(calls, lambda _: current.models):
         call = loaded.call
+        alerts.append(_alerts(loaded, with_alerts))
         if version := pinned.get(call.pk) or version_for(call, in_use):
             found = loaded.assess(version.rubric)
             prefills.append(prefill_of(call, loaded.rows, version, found, current.versions))
         else:
             prefills.append(prefill_of(call, [], in_use[-1], left_unscored(in_use[-1].rubric), {}))
+    # First, because storing the forms derives the calls' queue entries.
+    store_alerts(alerts)
     store_prefills(prefills)
     StoredJudgements(calls).follow(prefills)
+
+
+def _alerts(loaded: LoadedCall, rubrics: Sequence[Rubric]) -> FoundAlerts:
+    """The built-in alerts and those of these rubrics' tags, whichever rubric scores the call."""
+    assessor = loaded.assessor
+    hits = [hit for rubric in rubrics for hit in assessor.alerts(rubric)]
+    hits = hits if rubrics else list(built_in_alerts(assessor.dialogue, assessor.reading))
+    titles = {tag.key: tag.title for rubric in rubrics for tag in rubric.tags if tag.alert}
+    titles |= {key: HEADS[key].title for key in ALERTS}
+    alerts = [
+        Alert(
+            key=hit.tag,
+            title=titles[hit.tag],
+            lines=list(dict.fromkeys(loaded.rows[span.utterance].pk for span in hit.spans)),
+        )
+        for hit in surest_of_each(hits)
+    ]
+    return FoundAlerts(loaded.call, alerts, is_read=assessor.reading is not None)

@@ -20,7 +20,8 @@ from callqa.reviews.disputes import contest
 from callqa.reviews.queue_entries import refresh_entry
 from callqa.tags.labelling import label_utterance
 from callqa.tags.models import Label
-from tests.factories import person, scored_call
+from tests.factories import GOOD_CALL, person, scored_call
+from tests.reader import HINT, MANAGER
 
 LISTS = {
     "admin": [
@@ -31,6 +32,7 @@ LISTS = {
     "supervisor": [
         *("reviews:queue?show=all", "reviews:disputes", "coaching:agents", "calibration:rounds"),
         *("notices:inbox", "api:call-list", "api:review-list", "api:dispute-list"),
+        *("reviews:queue", "reviews:queue?show=alerts", "api:call-list?alert=complaint"),
         *("api:score-list", "reports:search", "reports:search?q=refund"),
         *(f"reports:report/{name}?table=1" for name in REPORTS),
         *("reports:export_search/csv", "reports:export_queue/xlsx?show=all"),
@@ -43,7 +45,8 @@ def add_a_row_to_every_list(world, number):
     team = Team.objects.create(name=f"Team {number}")
     world.supervisor.supervised_teams.add(team)
     newcomer = person(f"Agent {number}", "agent", team=team)
-    call = scored_call(world.agent if number % 2 else newcomer)
+    alerts = f"\nCustomer: {HINT}\nCustomer: {MANAGER}" if number % 3 == 0 and number < 30 else ""
+    call = scored_call(world.agent if number % 2 else newcomer, GOOD_CALL + alerts)
     start_round(world.supervisor, "Round", [world.outsider], world.colleague, [call])
     world.supervisor.saved_filters.create(name=f"Filter {number}", query="q=refund")
 

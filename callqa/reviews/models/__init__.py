@@ -1,3 +1,4 @@
+from callqa.reviews.models.alert import Alert
 from callqa.reviews.models.dispute import Dispute
 from callqa.reviews.models.prefill import MachineAnswer, Prefill, StoredSpan, section_scores
 from callqa.reviews.models.queue_entry import QueueEntry, QueueEntryQuerySet, Reranking
@@ -12,6 +13,7 @@ from callqa.reviews.models.review import (
 )
 
 __all__ = [
+    "Alert",
     "Answer",
     "Comment",
     "Dispute",

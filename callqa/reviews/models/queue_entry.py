@@ -48,6 +48,11 @@ class QueueEntryQuerySet(models.QuerySet["QueueEntry"]):
     def scorable(self) -> Self:
         return self.exclude(state=QueueEntry.State.NOT_SCORABLE)
 
+    def alerted(self) -> Self:
+        """The calls with an open alert."""
+        # Naming the values makes SQLite prefer their index to a team's, which holds all its calls.
+        return self.filter(urgency__isnull=False, urgency__in=QueueEntry.Urgency.values)
+
     def free(self) -> Self:
         """Still to be reviewed, and in nobody's hands."""
         abandoned = Q(state=QueueEntry.State.IN_REVIEW, held_until__lte=timezone.now())
@@ -62,6 +67,10 @@ class QueueEntry(models.Model):
         IN_REVIEW = "in_review", "In review"
         REVIEWED = "reviewed", "Reviewed"
         NOT_SCORABLE = "not_scorable", "Not scorable"
+
+    class Urgency(models.IntegerChoices):
+        ALERT = 1
+        SELF_HARM = 2
 
     call = models.OneToOneField(Call, models.CASCADE, primary_key=True, related_name="queue_entry")
     agent = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
@@ -88,6 +97,8 @@ class QueueEntry(models.Model):
     # What lists sort by, worst highest. See `scale.py`.
     sort_key = models.FloatField()
     reranked = models.CharField(max_length=10, choices=Reranking.Kind, blank=True)
+    # That of its gravest open alert, if it has one. It puts the call above every sort key.
+    urgency = models.PositiveSmallIntegerField(choices=Urgency, null=True)
 
     # How likely it is that some random draw so far took this call, and whether one did.
     chance = models.FloatField(default=0)
@@ -113,6 +124,11 @@ class QueueEntry(models.Model):
                 fields=["date", "team", "agent", "chance", "call"],
                 condition=Q(state="reviewed"),
                 name="queue_reviewed",
+            ),
+            models.Index(
+                fields=["urgency", "team", "date", "agent", "state", "sort_key", "call"],
+                condition=Q(urgency__isnull=False),
+                name="queue_alerts",
             ),
         ]
 

@@ -46,7 +46,7 @@ def call(request: Request, pk: int) -> HttpResponse:
     sheet = CallSheet(
         prefill, review, {utterance.pk: utterance for utterance in utterances}, list(disputes)
     )
-    tags = {} if sheet.is_blind else _tags_by_utterance(prefill)
+    tags = {} if sheet.is_blind else _tags_by_utterance(prefill, with_alerts=is_supervisor)
     context: dict[str, Any] = {
         "call": shown,
         "review": review,
@@ -70,10 +70,11 @@ def call(request: Request, pk: int) -> HttpResponse:
     return render(request, "reviews/call.html", context)
 
 
-def _tags_by_utterance(prefill: Prefill) -> dict[int, list[str]]:
+def _tags_by_utterance(prefill: Prefill, *, with_alerts: bool) -> dict[int, list[str]]:
     rubric = prefill.version.rubric
     parents = {tag.parent for tag in rubric.tags}
-    titles = {tag.key: tag.title for tag in rubric.tags if tag.key not in parents}
+    shown = (tag for tag in rubric.tags if with_alerts or not tag.alert)
+    titles = {tag.key: tag.title for tag in shown if tag.key not in parents}
     found: dict[int, list[str]] = defaultdict(list)
     for key, _, stored_spans in prefill.hits:
         if key in titles and stored_spans and titles[key] not in found[stored_spans[0][0]]:

@@ -10,9 +10,10 @@ from callqa.accounts.access import Request, for_roles
 from callqa.calls.models import Call
 from callqa.refusal import Refusal
 from callqa.reviews import reranking
+from callqa.reviews.alerts import by_call
 from callqa.reviews.dealing import deal_list, short_of_quota
 from callqa.reviews.forms import DealForm, QueueForm, RerankForm
-from callqa.reviews.models import QueueEntry, Reranking
+from callqa.reviews.models import Alert, QueueEntry, Reranking
 from callqa.reviews.queue import Show, take_next, waiting_for
 
 PAGE_SIZE = 50
@@ -24,7 +25,7 @@ def queue(request: Request) -> HttpResponse:
     listed = form.queue()
     page = Paginator(range(listed.length), PAGE_SIZE).get_page(request.GET.get("page"))
     # Ids first: sorting whole rows, with their people, takes several times as long.
-    ids = list(listed.rows().values_list("pk", flat=True)[page[0] : page[-1] + 1] if page else ())
+    ids = listed.ids(page[0], page[-1] + 1) if page else []
     rows = QueueEntry.objects.select_related("agent", "team", "reviewer").in_bulk(ids)
     reviewable = Call.objects.reviewable_by(request.user)
     context = {
@@ -33,6 +34,7 @@ def queue(request: Request) -> HttpResponse:
         "lists": Show.choices,
         "page": page,
         "rows": [rows[pk] for pk in ids if pk in rows],
+        "alerts": by_call(Alert.objects.filter(call__in=ids)),
         "own": waiting_for(request.user),
         "short": short_of_quota(request.user),
         "can_undo": request.user.rerankings.exists(),

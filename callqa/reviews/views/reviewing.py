@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 
 from callqa.accounts.access import Request
 from callqa.calls.models import Call
-from callqa.reviews import forms, holds, reviewing, transcript_edits
+from callqa.reviews import alerts, forms, holds, reviewing, transcript_edits
 from callqa.reviews.models import Review
 from callqa.reviews.queue import waiting_for
 from callqa.reviews.sheet import CallSheet
@@ -78,12 +78,21 @@ def submit(request: Request, pk: int) -> HttpResponse:
             reviewing.add_comment(call, request.user, values["text"], values["moment"])
         review = reviewing.submit_review(call, request.user, values["shown"])
     outcome = f"Submitted {call} with a score of {whole(review.score)}."
-    if review.is_blind:
+    if review.is_blind and review.prefill.score is not None:
         outcome += f" The automatic score was {whole(review.prefill.score)}."
+    # A blind reviewer has not seen them, and others may have come since the page was opened.
+    if cleared := alerts.by_call(review.cleared_alerts.all())[pk]:
+        outcome += f" Alerts cleared: {'; '.join(map(str, cleared))}."
     messages.success(request, outcome)
     if was_dealt and not waiting_for(request.user).exists():
         return back_to_queue(request, "No call is left on your list.")
     return go_to_next(request)
+
+
+@require_POST
+def acknowledge_alert(request: Request, pk: int, key: str) -> HttpResponse:
+    alerts.acknowledge_alert(reviewable(request, pk), key, request.user)
+    return back(request)
 
 
 @require_POST

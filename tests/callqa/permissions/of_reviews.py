@@ -14,6 +14,14 @@ def a_comment(world):
     return [world.call.pk, add_comment(world.call, world.supervisor, "Well put.").pk]
 
 
+def an_alert(world):
+    lines = [world.call.utterances.first().pk]
+    return [
+        world.call.pk,
+        world.call.alerts.create(key="complaint", title="Cross", lines=lines).key,
+    ]
+
+
 def a_dispute(world):
     reviewed(world.call, world.supervisor, empathy="no")
     return [contest(world.call, world.agent, "empathy", "yes", "I said sorry.").pk]
@@ -22,6 +30,7 @@ def a_dispute(world):
 CASES = {
     "reviews:disputes": Case(SUPERVISORS),
     "reviews:acknowledge": Case({"agent"}, the_call, "post"),
+    "reviews:acknowledge_alert": Case({"supervisor"}, an_alert, "post"),
     "reviews:contest": Case({"agent"}, the_call, "post"),
     "reviews:decide": Case({"supervisor"}, a_dispute, "post"),
     "reviews:queue": Case(SUPERVISORS),
