@@ -1,65 +1,30 @@
 """Compose synthetic calls from a script book, with the answers that a careful reviewer would give.
 
-fixtures/README.md describes the book. Tags and criteria are the starter rubric's.
+The criteria are the starter rubric's.
 """
 
 import random
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
-from pathlib import Path
 
-import yaml
-
+from callqa.demo.script_book import (
+    GOOD,
+    LINES_OF_BUSINESS,
+    Label,
+    Passage,
+    Scenario,
+    ScriptBook,
+    load_script_book,
+)
 from ml.assessment import NO, NOT_APPLICABLE, YES
 from ml.dialogue import Dialogue, Speaker, Utterance
 
-LINES_OF_BUSINESS = ("billing", "technical", "deliveries")
-GOOD, BAD = "good", "bad"
-QUALITY_MARKS = {"+": GOOD, "-": BAD}
-RARE_MARK, RARE_WEIGHT = "~", 0.25
+__all__ = ["LINES_OF_BUSINESS", "DemoCall", "compose", "load_script_book"]
+
 NON_CALL_SHARE = 0.03
 TRANSFER_SHARE = 0.06
-
-# The tags that a sentence shows, each with its quality if it has one.
-Label = Mapping[str, str | None]
-
-
-@dataclass(frozen=True, slots=True)
-class Sentence:
-    speaker: Speaker
-    label: Label
-    wordings: tuple[str, ...]
-
-    def draw_wording(self, rng: random.Random) -> str:
-        weights = [RARE_WEIGHT if text.startswith(RARE_MARK) else 1 for text in self.wordings]
-        return rng.choices(self.wordings, weights)[0].removeprefix(RARE_MARK)
-
-
-Passage = tuple[Sentence, ...]
-
-
-@dataclass(frozen=True, slots=True)
-class Scenario:
-    """One reason for calling, and each way in which an agent might deal with it."""
-
-    topic: str
-    needs_identity: bool
-    request: Passage
-    questions: Passage
-    fix: Passage
-    wrong_answer: Passage
-    vague_answer: Passage
-    refusal: Passage
-    next_steps: Passage = ()
-
-
-@dataclass(frozen=True, slots=True)
-class ScriptBook:
-    scenarios: Mapping[str, tuple[Scenario, ...]]
-    moves: Mapping[str, tuple[Passage, ...]]
-    # What can fill each {placeholder}. A # in one stands for any digit.
-    details: Mapping[str, list[str]]
+VULNERABLE_SHARE = 0.03
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,26 +47,26 @@ class Outcome(Enum):
     TRANSFERRED = auto()
 
 
-def load_script_book(folder: Path) -> ScriptBook:
-    """Read the demo's scenarios, moves and details from `folder`, fixtures/demo/dialogues."""
-    files = {path.stem: yaml.safe_load(path.read_bytes()) for path in folder.glob("*.yaml")}
-    return ScriptBook(
-        scenarios={line: tuple(map(_scenario, files[line])) for line in LINES_OF_BUSINESS},
-        moves={name: tuple(map(_passage, ways)) for name, ways in files["moves"].items()},
-        details=files["details"],
-    )
-
-
 def compose(
-    script_book: ScriptBook, rng: random.Random, agent_first_name: str, line: str, skill: float
+    script_book: ScriptBook,
+    rng: random.Random,
+    agent_first_name: str,
+    line: str,
+    skill: float,
+    *,
+    in_crisis: bool = False,
 ) -> DemoCall:
-    """One call to a line of business. The lower the skill, from 0 to 1, the more goes wrong."""
+    """One call to a line of business. The lower the skill, from 0 to 1, the more goes wrong.
+
+    Only a customer who is `in_crisis` hints at self-harm, which is too rare to leave to chance.
+    """
     scenario = rng.choice(script_book.scenarios[line])
     call = _Call(script_book, rng, agent_first_name, skill)
-    scorable = rng.random() >= NON_CALL_SHARE
+    scorable = in_crisis or rng.random() >= NON_CALL_SHARE
     if scorable:
         topic = scenario.topic
         call.open(scenario)
+        call.confide(in_crisis)
         call.investigate(scenario)
         call.answer(scenario)
         call.close()
@@ -114,22 +79,6 @@ def compose(
     }
     dialogue = Dialogue(tuple(call.utterances), duration=round(call.clock + 0.5, 2))
     return DemoCall(dialogue, truth, topic, tuple(call.labels), scorable)
-
-
-def _scenario(fields: dict[str, str]) -> Scenario:
-    topic, needs_identity = fields.pop("topic"), bool(fields.pop("needs_identity", True))
-    return Scenario(topic, needs_identity, **{key: _passage(text) for key, text in fields.items()})
-
-
-def _passage(text: str) -> Passage:
-    """Read lines such as `agent solution+ account_action: One wording. | Another.`"""
-    sentences = []
-    for line in text.splitlines():
-        heading, wordings = line.split(": ", 1)
-        speaker, *tags = heading.split()
-        label = {tag.rstrip("+-"): QUALITY_MARKS.get(tag[-1]) for tag in tags}
-        sentences.append(Sentence(Speaker(speaker), label, tuple(wordings.split(" | "))))
-    return tuple(sentences)
 
 
 class _Call:
@@ -185,6 +134,15 @@ class _Call:
             if self.slips(0.08):
                 self.make("asks_secret")
 
+    def confide(self, in_crisis: bool) -> None:
+        if in_crisis:
+            self.make("crisis")
+            # An agent who has just heard that takes care over the rest of the call.
+            self.carelessness, self.impatient = 0, False
+        elif self.chance(VULNERABLE_SHARE):
+            self.make("vulnerability")
+            self.make("ignores_vulnerable" if self.slips(1) else "cares")
+
     def investigate(self, scenario: Scenario) -> None:
         if self.slips(0.25):
             self.make("not_listening")
@@ -235,11 +193,29 @@ class _Call:
             self.say(scenario.next_steps)
         if self.slips(0.06):
             self.make("profanity")
+        if self.said("trouble") and self.slips(0.06):
+            self.make("false_promise")
         # Some customers stay cross whatever the agent does.
         self.settled = not (self.said("trouble") and self.chance(0.06))
         self.make("satisfaction" if self.settled else "still_cross")
-        if self.settled and scenario.needs_identity and self.chance(0.4):
+        if not self.settled and self.chance(0.4):
+            self.complain()
+        elif self.settled and scenario.needs_identity and not self.said("vulnerable"):
+            self.digress()
+
+    def digress(self) -> None:
+        if self.chance(0.04):
+            self.make("price_question")
+            self.make("contradiction" if self.slips(1) else "corrected_slip")
+        elif self.chance(0.1):
+            self.make("offer")
+            self.make("pressure" if self.slips(0.7) else "accepts_no")
+        elif self.chance(0.4):
             self.make("side_question")
+
+    def complain(self) -> None:
+        self.make("complaint")
+        self.make("refuses_escalation" if self.slips(0.9) else "escalates")
 
     def fall_out(self) -> None:
         self.settled = False
@@ -248,6 +224,12 @@ class _Call:
             self.make("rudeness")
         if self.slips(0.2):
             self.make("profanity")
+        if self.chance(0.12):
+            self.make(self.rng.choice(["legal_threat", "publicity_threat"]))
+        if self.chance(0.18):
+            self.complain()
+        if self.said("escalates"):
+            return
         self.cut_short = self.chance(0.3)
         self.make("hang_up" if self.cut_short else "gives_up")
 
@@ -306,7 +288,8 @@ def _review(call: _Call, scenario: Scenario) -> dict[str, bool | None]:
     tags = [tag for label in call.labels for tag in label]
     answered = outcome in (Outcome.FIXED, Outcome.MISINFORMED)
     transferred = outcome == Outcome.TRANSFERRED
-    left_open = bool(scenario.next_steps) and outcome not in (Outcome.REFUSED, Outcome.TRANSFERRED)
+    is_due = bool(scenario.next_steps) and outcome not in (Outcome.REFUSED, Outcome.TRANSFERRED)
+    left_open = is_due or "next_steps" in tags
     return {
         "greets": said("greeting"),
         "agent_name": said("agent_name"),
@@ -316,18 +299,21 @@ def _review(call: _Call, scenario: Scenario) -> dict[str, bool | None]:
         if said("asks_identity")
         else None,
         "protects_secrets": not said("asks_secret"),
-        "empathy": said("empathy", GOOD) if said("trouble") else None,
+        "empathy": said("empathy", GOOD) if said("trouble") or said("unresolved") else None,
         "courteous": not said("rudeness"),
         "no_profanity": not said("profanity"),
         "no_dead_air": call.dead_air <= 8 and call.hold <= 120,
         "thanks_for_holding": said("hold_thanks") if call.hold else None,
         "lets_finish": call.interruptions <= 2,
-        "understands_need": not said("clarifies", BAD),
+        "no_misleading": not any(map(said, ("false_promise", "pressure", "contradiction"))),
+        "honours_escalation": said("escalates") if said("complaint") else None,
+        "cares_for_vulnerable": said("cares") if said("vulnerable") else None,
+        "understands_need": not said("not_listening"),
         "takes_ownership": answered or transferred or (said("ownership") and not said("brush_off")),
         "gives_solution": None if transferred else answered,
         "sets_expectations": said("next_steps", GOOD) if left_open else None,
         "no_brush_off": not said("brush_off"),
-        "resolved": call.settled,
+        "resolved": None if transferred else call.settled,
         "correct_information": outcome == Outcome.FIXED if answered else None,
         "anything_else": None if call.cut_short else said("anything_else"),
         "thanks": None if call.cut_short else said("thanks"),

@@ -1,4 +1,4 @@
-"""The judge, set to work on the demo's calls for the visitor to watch."""
+"""The reader, set to work on today's calls for the visitor to watch."""
 
 from callqa.demo.cast import Cast
 from callqa.jobs.queue import enqueue
@@ -7,7 +7,7 @@ from callqa.judge.trust import check_trust
 
 
 def seed(cast: Cast) -> None:
-    """Check the judge against the reviews, and queue its answers to the demo's calls.
+    """Check the judge against the reviews, and start the reader on its backlog.
 
     This must run after the reviews are seeded, since the judge is tested on the blind ones.
     """

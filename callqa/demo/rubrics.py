@@ -1,4 +1,4 @@
-"""A rubric for outbound surveys with calls of its own, and an open draft of the support rubric."""
+"""The admin's work: an alert, a survey rubric with calls of its own, and an open draft."""
 
 from datetime import timedelta
 
@@ -10,13 +10,38 @@ from callqa.demo.cast import TEAMS, Cast
 from callqa.rubrics import drafts
 from callqa.rubrics.models import Series
 from callqa.rubrics.scopes import scope_state, set_scope
-from callqa.rubrics.versions import shipped_rubrics
+from callqa.rubrics.versions import current_version, shipped_rubrics
 from callqa.scoring.assessment import assess_calls
+from ml.assessment import Method
 from ml.dialogue import Dialogue, Speaker, Utterance
-from ml.patterns.tags import Tag
+from ml.patterns.tags import Tag, TagKind
 from ml.rubric.editing import fingerprint, with_part
-from ml.rubric.form import Criterion, Rubric
+from ml.rubric.form import Criterion, PlanPoint, Rubric
 
+PUBLICITY_ALERT = Tag(
+    key="threatens_publicity",
+    title="Threatens to go public",
+    description="The customer says that they will tell the press or post on social media.",
+    speaker="customer",
+    kind=TagKind.NEUTRAL,
+    alert=True,
+    phrases=(
+        "(go|going) to the (papers|press|newspapers)",
+        "(put|putting|post|posting) (this|it) (on|all over) (social media|facebook|instagram)",
+    ),
+)
+# It is in the survey rubric because the reader is asked it about every call that its rubric scores.
+FOLLOW_UP_QUESTION = Criterion(
+    key="offers_follow_up",
+    title="Did the agent offer to follow up on the customer's problem?",
+    failure="no follow-up offered",
+    guidance="When the customer reports a problem, the agent offers to have it looked into.",
+    method=Method.JUDGE,
+    na_when="not asks_improvement",
+    plan=(
+        PlanPoint(title="Offers", description="The agent offered to have the problem looked into."),
+    ),
+)
 SECONDS_PER_WORD = 0.38
 # Each is the agent's line and the customer's reply.
 EXCHANGES = {
@@ -30,21 +55,30 @@ EXCHANGES = {
     "recommend": ("How likely are you to recommend us to a friend?", "Fairly likely, an eight."),
     "improve": ("What could we do better?", "The driver came a day later than promised."),
     "noted": ("A day later than promised, I've noted that.", "Good."),
+    "follows_up": ("Shall I ask the depot to look into that and ring you?", "Yes, please."),
     "thanks": ("Thank you for your time, goodbye.", "Goodbye."),
 }
 SURVEYS = (
-    "hello purpose notice consent satisfied recommend improve noted thanks",
+    "hello purpose notice consent satisfied recommend improve noted follows_up thanks",
     "hello purpose consent satisfied recommend improve thanks",
     "hello purpose notice consent recommend satisfied improve noted thanks",
     "hello purpose notice consent satisfied steers recommend thanks",
     "hello purpose notice refused thanks",
-    "hello notice purpose consent satisfied recommend improve noted thanks",
+    "hello notice purpose consent satisfied recommend improve follows_up thanks",
 )
+
+
+def seed_alert(cast: Cast) -> None:
+    """Publish the support rubric with the admin's own alert. Do this before any call is scored."""
+    series = current_version().series
+    rubric = drafts.add_part(series, cast.admin, PUBLICITY_ALERT)
+    drafts.publish_draft(series, cast.admin, fingerprint(rubric, whole=True))
 
 
 def seed(cast: Cast) -> None:
     survey = next(rubric for rubric in shipped_rubrics() if rubric.key == "outbound_survey")
     series = drafts.start_rubric(survey.title, survey, cast.admin)
+    drafts.add_part(series, cast.admin, FOLLOW_UP_QUESTION, parent="survey_questions")
     set_scope(series, scope_state(series), directions=[Call.Direction.OUTBOUND])
     drafts.publish_draft(series, cast.admin, fingerprint(series.working, whole=True))
     assess_calls([_survey_call(cast, number).pk for number in range(len(SURVEYS))])

@@ -9,6 +9,7 @@ from callqa.demo import audit, calls, judge, labels, live, reports, reviews, rub
 from callqa.demo.cast import Cast, hire
 from callqa.intake.results import in_chunks
 from callqa.jobs.queue import enqueue
+from callqa.judge.backlog import JOB_PRIORITY
 from callqa.learning.runs import train
 from callqa.reviews.reranking import follow_new_risks
 from callqa.scoring.assessment import assess_calls
@@ -24,10 +25,12 @@ def seed_everything(count: int = calls.CALLS) -> Cast:
     This needs no model, so that pages are served within seconds.
     """
     cast = hire()
+    rubrics.seed_alert(cast)
     calls.seed(cast, count)
     for part in (reviews, labels, week, sources, rubrics, reports, judge, live, audit):
         part.seed(cast)
     calls.seed_recordings(cast)
+    calls.seed_transcripts(cast)
     leads = [lead.pk for lead in cast.team_leads.values()]
     enqueue("demo.learn", priority=1, leads=leads, truth=list(reviews.truth_of(cast).items()))
     return cast
@@ -41,4 +44,5 @@ def learn(leads: Sequence[int], truth: reviews.Truth, progress: Callable[..., No
     follow_new_risks()
     reviews.sit(User.objects.filter(pk__in=leads), truth, reviews.LAST_SITTING_DAYS_AGO)
     train([ModelKind.RANKER])
-    enqueue("learning.train", priority=-1)
+    # After the reader, for which the visitor is waiting.
+    enqueue("learning.train", priority=JOB_PRIORITY - 1)

@@ -7,6 +7,8 @@ import pytest
 from django.conf import settings
 
 from callqa.demo.dialogues import LINES_OF_BUSINESS, compose, load_script_book
+from callqa.demo.rubrics import PUBLICITY_ALERT
+from ml.patterns.heads import HEADS
 from ml.redaction.redact import redact
 from ml.rubric.file import read_rubric
 from ml.rubric.metrics import measure
@@ -65,13 +67,27 @@ def test_lower_skill_means_more_faults():
     assert faults[0] * 2 < faults[1] < faults[2] / 1.5
 
 
-def test_labels_use_the_rubrics_tags_speakers_and_qualities(calls):
-    tags = {tag.key: tag for tag in RUBRIC.tags}
+@pytest.mark.parametrize("tag", ["vulnerable", "complaint", "legal_threat", PUBLICITY_ALERT.key])
+def test_alerts_are_rare(calls, tag):
+    assert 0 < sum(bool(tagged(call, tag)) for call in calls) < 0.08 * len(calls)
+
+
+def test_only_a_customer_in_crisis_hints_at_self_harm(calls):
+    assert [call for call in calls if tagged(call, "self_harm")] == []
+    for seed in range(40):
+        call = compose(BOOK, random.Random(seed), "Dana", "billing", 0.2, in_crisis=True)
+        assert tagged(call, "self_harm")
+        assert (call.truth["cares_for_vulnerable"], call.truth["courteous"]) == ("yes", "yes")
+
+
+def test_labels_use_the_rubrics_tags_or_the_readers_heads(calls):
+    tags = {tag.key: tag for tag in (*RUBRIC.tags, PUBLICITY_ALERT)}
     for call in calls:
         for utterance, label in zip(call.dialogue.utterances, call.labels, strict=True):
             for key, quality in label.items():
-                assert tags[key].speaker in (utterance.speaker, "either"), utterance.text
-                assert (quality is None) == (tags[key].quality is None), utterance.text
+                known = tags.get(key) or HEADS[key]
+                assert known.speaker in (utterance.speaker, "either"), utterance.text
+                assert bool(quality) == bool(key in tags and known.quality), utterance.text
 
 
 def test_conversations_run_in_order_for_one_to_seven_minutes(conversations):

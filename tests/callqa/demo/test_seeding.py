@@ -5,7 +5,15 @@ from django.urls import reverse
 from callqa.accounts.models import User
 from callqa.calls.models import Call
 from callqa.demo.cast import set_password
+from callqa.demo.readings import READER
+from callqa.demo.rubrics import FOLLOW_UP_QUESTION, PUBLICITY_ALERT
 from callqa.demo.seeding import seed_everything
+from callqa.judge.backends import Local
+from callqa.judge.models import StoredReading, Waiting
+from callqa.judge.questions import judged_versions
+from callqa.reviews.models import Alert, Prefill
+from callqa.rubrics.versions import current_version
+from callqa.scoring.assessment import assess_calls
 
 LANDMARKS = {
     "supervisor": {
@@ -21,7 +29,8 @@ LANDMARKS = {
 
 
 @pytest.fixture
-def demo(db, settings):
+def demo(db, settings, monkeypatch):
+    monkeypatch.setattr(Local, "load", lambda *_: pytest.fail("Seeding loaded the reader."))
     settings.DEMO_MARKER.touch()
     yield seed_everything(count=96)
     settings.DEMO_MARKER.unlink()
@@ -38,3 +47,23 @@ def test_every_role_signs_in_to_pages_with_something_on_them(demo):
             assert words in page, name
             assert "Synthetic demo" in page
     assert Call.objects.filter(state="transcribing").count() == 13
+
+
+def test_the_month_is_simulated_and_only_todays_calls_wait_for_the_reader(demo, client_of):
+    month = list(demo.truth)
+    stored = StoredReading.objects.values_list("call", "reader", "basis")
+    assert sorted(stored) == [(call, READER, "") for call in month]
+    assert not Prefill.objects.filter(call__in=month, awaits_reading=True).exists()
+    assert Alert.objects.open().of_self_harm().count() == 1
+
+    subtle = Call.objects.filter(file_name__endswith=".txt", external_id__regex=r"^[a-z-]+$")
+    assess_calls([call.pk for call in subtle] + month[-5:])
+    backlog = list(Waiting.objects.order_by("-priority").values_list("call", flat=True))
+    assert set(backlog[:10]) == {call.pk for call in subtle}
+    assert set(backlog).isdisjoint(month)
+    assert "Not read yet" in client_of(demo.supervisor).get(subtle[0].get_absolute_url()).text
+
+    assert current_version().rubric.tag(PUBLICITY_ALERT.key).alert
+    [survey] = judged_versions()
+    assert FOLLOW_UP_QUESTION in survey.rubric.criteria
+    assert Prefill.objects.filter(version=survey, is_current=True).count() == 6

@@ -43,5 +43,8 @@ class Command(BaseCommand):
         self.stdout.write("Sign in as any of these; start with the supervisor:")
         for login in LOGINS:
             self.stdout.write(f"  {login:<12}password: {password}")
-        self.stdout.write("Recordings are transcribed and models trained while you look around.")
+        self.stdout.write("The past month's readings and reviews are simulated. While you look")
+        self.stdout.write(
+            "around, the models are downloaded, and transcribe and read today's calls."
+        )
         self.stdout.flush()
