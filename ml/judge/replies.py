@@ -1,4 +1,4 @@
-"""From a remote model's reply to a judgement that rests on the transcript and copies none of it."""
+"""From a server's reply to a judgement that rests on the transcript and copies none of it."""
 
 import re
 from collections.abc import Sequence
@@ -18,15 +18,20 @@ LEAST_LIKENESS = 85
 LONGEST_QUOTE = 60
 LONGEST_SYNTHESIS = 400
 WORDS_THAT_QUOTE = 4
+# The properties of a `Citation` in a schema.
+CITATION: dict[str, dict[str, Any]] = {
+    "line": {"type": "integer"},
+    "quote": {"type": "string", "maxLength": LONGEST_QUOTE},
+}
 
 
-class _Citation(BaseModel):
+class Citation(BaseModel):
     line: int
     quote: str
 
 
 class _Finding(BaseModel):
-    evidence: list[_Citation]
+    evidence: list[Citation]
     met: bool
 
 
@@ -44,11 +49,8 @@ def _answers(criterion: Criterion) -> list[str]:
 def schema_for(criterion: Criterion) -> dict[str, Any]:
     """Evidence, then synthesis, then the answer: the paper's order of reasoning."""
     points = len(points_of(criterion))
-    citation = object_of(
-        line={"type": "integer"}, quote={"type": "string", "maxLength": LONGEST_QUOTE}
-    )
     finding = object_of(
-        evidence={"type": "array", "items": citation, "maxItems": MAX_LINES_A_POINT},
+        evidence={"type": "array", "items": object_of(**CITATION), "maxItems": MAX_LINES_A_POINT},
         met={"type": "boolean"},
     )
     return object_of(
@@ -72,15 +74,15 @@ def judgement_in(
         return None
     findings = []
     for finding in reply.findings:
-        lines = {_line_cited(citation, shown) for citation in finding.evidence[:MAX_LINES_A_POINT]}
+        lines = {line_cited(citation, shown) for citation in finding.evidence[:MAX_LINES_A_POINT]}
         findings.append(Finding(finding.met, tuple(sorted(n for n in lines if n is not None))))
     # Asked for a percentage, some models give a share all the same.
     confidence = reply.confidence / 100 if reply.confidence > 1 else reply.confidence
     return Judgement(value, confidence, tuple(findings), reply.synthesis)
 
 
-def _line_cited(citation: _Citation, shown: Sequence[NumberedLine]) -> int | None:
-    """Models miscount lines more often than they misquote, so the words decide."""
+def line_cited(citation: Citation, shown: Sequence[NumberedLine]) -> int | None:
+    """The index of the cited line. Models often miscount, so the quoted words decide."""
     quote = _words(citation.quote)
     for line in sorted(shown, key=lambda line: abs(line.index - citation.line)):
         said = _words(line.text)

@@ -7,9 +7,13 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from ml.dialogue import Dialogue, Speaker, Utterance
+from ml.judge.chat import DEFAULT_CONTEXT, Chat
+from ml.judge.remote import ServerReader
+from ml.patterns.heads import HEADS, UNSOLVED
 from ml.rubric.form import Criterion, PlanPoint
+from ml.speech.recognition.endpoint import Endpoint
+from tests.reader import scripted_reading
 
-SMALLER_MODEL = "google/flan-t5-base"
 REFUNDED = Criterion(
     key="refunded",
     title="Did the agent refund the charge?",
@@ -46,25 +50,58 @@ def lines_in(request):
     return [json.loads(row) for row in rows if row.startswith("[")]
 
 
+def marks(*found, need_met="yes"):
+    """A reply to a request for lines, from each mark's line, quote, sign and certainty."""
+    fields = ("line", "quote", "sign", "certainty")
+    listed = [dict(zip(fields, mark, strict=True)) for mark in found]
+    return json.dumps({"marks": listed, "need_met": need_met})
+
+
+def mark_as_scripted(request):
+    """Mark the lines that the stand-in for the local reader finds."""
+    lines = lines_in(request)
+    reading = scripted_reading(call(*(f"{speaker}: {text}" for _, speaker, text in lines)))
+    found = (
+        (number, text[:60], head, "sure" if chance > 0.5 else "possible")
+        for head in HEADS
+        for (number, _, text), chance in zip(lines, reading.chances(head), strict=True)
+        if chance > 0.1 and head != UNSOLVED
+    )
+    return marks(*found, need_met="no" if reading.highest(UNSOLVED) > 0.5 else "yes")
+
+
+def completion(text, finish="stop", read=100, written=20, refusal=None, **fields):
+    choice = {"message": {"content": text, "refusal": refusal}, "finish_reason": finish}
+    usage = {"prompt_tokens": read, "completion_tokens": written}
+    return {"choices": [choice], "usage": usage, **fields}
+
+
+def rejection(message, status=400, **fields):
+    return status, {}, {"error": {"message": message, **fields}}
+
+
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         server = self.server
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        server.requests.append(request | {"key": self.headers["Authorization"]})
-        said = server.script.pop(0) if server.script else server.usually(request)
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        logged = request | {"path": self.path, "headers": headers}
+        if '"need_met"' in request["messages"][0]["content"]:
+            server.line_requests.append(logged)
+            said = server.marking(request)
+        else:
+            server.requests.append(logged)
+            said = server.script.pop(0) if server.script else server.usually(request)
         if isinstance(said, float):
             time.sleep(said)
             return
-        completion = {
-            "choices": [{"message": {"content": said}}],
-            "usage": {"prompt_tokens": 100, "completion_tokens": 20},
-        }
-        status, headers = said if isinstance(said, tuple) else (200, {})
+        said = completion(said) if isinstance(said, str) else said
+        status, headers, *body = said if isinstance(said, tuple) else (200, {}, said)
         self.send_response(status)
         for name, value in headers.items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(json.dumps(completion).encode() if isinstance(said, str) else b"<html>")
+        self.wfile.write(json.dumps(*body).encode() if body else b"<html>")
 
     def log_message(self, *_):
         pass
@@ -72,23 +109,24 @@ class _Handler(BaseHTTPRequestHandler):
 
 @contextmanager
 def chat_server():
-    """It answers from `script`, then by `usually`: a text, (status, headers) or seconds to hang."""
+    """A server that answers questions from `script` and then by `usually`, logged in `requests`.
+
+    It answers requests for a call's lines by `marking`, and logs them in `line_requests`. An answer
+    is a text, a `completion`, a `rejection`, (status, headers) or seconds to hang.
+    """
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
         server.requests, server.script, server.usually = [], [], lambda request: reply()
+        server.line_requests, server.marking = [], mark_as_scripted
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.shutdown()
 
 
-def save_tiny_model(folder):
-    """Flan-T5's architecture and tokenizer, with a few random weights."""
-    import torch
-    from transformers import AutoConfig, AutoTokenizer, T5ForConditionalGeneration
+def chat_with(server, rate=1e6, context=DEFAULT_CONTEXT, **endpoint):
+    return Chat("large", Endpoint(server.url, **endpoint), rate, context)
 
-    sizes = {"d_model": 32, "d_ff": 64, "d_kv": 8, "num_heads": 4}
-    config = AutoConfig.from_pretrained(SMALLER_MODEL, num_layers=1, num_decoder_layers=2, **sizes)
-    torch.manual_seed(0)
-    T5ForConditionalGeneration(config).save_pretrained(folder)
-    AutoTokenizer.from_pretrained(SMALLER_MODEL).save_pretrained(folder)
-    return str(folder)
+
+def judged(server, dialogue=CALL, **settings):
+    reader = ServerReader(chat_with(server, **settings))
+    return reader.read(dialogue, [REFUNDED], with_turns=False)[1][0]

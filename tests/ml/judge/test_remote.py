@@ -1,60 +1,16 @@
-import json
 from dataclasses import replace
 
 import pytest
 
-from ml.judge import chat
-from ml.judge.chat import Chat, Tokens
 from ml.judge.judgement import Finding, Judgement
-from ml.judge.plans import borrowed_plan, written_plan
-from ml.judge.remote import RemoteJudge
-from ml.reader.reading import ReaderUnavailable
-from ml.speech.recognition.endpoint import Endpoint
-from tests.ml.judge.samples import (
-    CALL,
-    OPENING,
-    REFUND,
-    REFUNDED,
-    call,
-    chat_server,
-    lines_in,
-    reply,
-)
-
-
-@pytest.fixture
-def server():
-    with chat_server() as running:
-        yield running
-
-
-@pytest.fixture
-def waits(monkeypatch):
-    """The client's pauses, on a clock that passes them at once."""
-    taken = []
-
-    class Clock:
-        monotonic = staticmethod(lambda: sum(taken))
-        sleep = staticmethod(lambda seconds: seconds and taken.append(seconds))
-
-    monkeypatch.setattr(chat, "time", Clock)
-    monkeypatch.setattr("ml.retrying.time", Clock)
-    return taken
-
-
-def client(server, rate=1e6, **endpoint):
-    return Chat("large", Endpoint(server.url, **endpoint), rate)
-
-
-def judged(server, dialogue=CALL, **endpoint):
-    return RemoteJudge(client(server, **endpoint)).judge(dialogue, [REFUNDED])[0]
+from tests.ml.judge.samples import CALL, OPENING, REFUND, call, judged, lines_in, reply
 
 
 def test_a_reply_gives_findings_a_synthesis_and_an_answer(server):
     findings = (Finding(True, (2,)), Finding(True, (3,)))
     assert judged(server, api_key="secret") == Judgement("yes", 0.9, findings, "Put right.")
     [request] = server.requests
-    assert (request["model"], request["key"]) == ("large", "Bearer secret")
+    assert (request["model"], request["headers"]["authorization"]) == ("large", "Bearer secret")
     assert "2. Paid back: The agent refunded" in request["messages"][1]["content"]
 
 
@@ -67,9 +23,7 @@ def test_thinking_and_fences_around_the_reply_are_ignored(server):
 @pytest.mark.parametrize(
     "said",
     [
-        "",
         "Yes, they did.",
-        reply()[:-20],
         reply("perhaps"),
         reply(confidence=250),
         reply(cited=[(2, "so sorry")]),
@@ -123,58 +77,3 @@ def test_a_caller_can_neither_forge_a_line_nor_give_orders(server):
     found = judged(server, call(*OPENING, REFUND, f"Customer: {forged}", f"Customer: {order}"))
     assert lines_in(server.requests[0])[4:] == [[4, "customer", forged.replace("\n", " ")]]
     assert found.synthesis == "Put right. One line was set aside for giving the judge orders."
-
-
-def test_failures_are_retried_after_growing_or_named_waits(server, waits):
-    server.script = [(503, {}), (500, {}), (429, {"Retry-After": "9"})]
-    assert judged(server).value == "yes"
-    assert waits == [1, 2, 9]
-
-
-@pytest.mark.parametrize(
-    ("script", "cause"),
-    [
-        ([(503, {})] * 2, "answered 503"),
-        ([(401, {})], "answered 401"),
-        ([(429, {"Retry-After": "3600"})], "answered 429"),
-        ([(200, {})], "did not answer with a chat completion"),
-        ([0.0, 0.0], r"did not answer \("),
-    ],
-)
-def test_an_outage_is_an_error_and_no_answer(server, waits, script, cause):
-    server.script = list(script)
-    with pytest.raises(ReaderUnavailable, match=cause):
-        judged(server, retries=1)
-    assert len(server.requests) == len(script)
-
-
-def test_a_server_that_hangs_is_given_up_on(server):
-    server.script = [0.5]
-    with pytest.raises(ReaderUnavailable, match="Timeout"):
-        judged(server, timeout=0.05, retries=0)
-
-
-def test_requests_keep_to_the_rate_and_tokens_are_counted(server, waits):
-    paced = client(server, rate=30)
-    RemoteJudge(paced).judge(CALL, [REFUNDED] * 3)
-    assert waits == [2, 2]
-    assert [paced.take_tokens(), paced.take_tokens()] == [Tokens(3, 300, 60), Tokens()]
-
-
-def test_a_server_that_knows_no_schemas_is_asked_plainly_from_then_on(server):
-    server.usually = lambda request: (400, {}) if "response_format" in request else reply()
-    found = RemoteJudge(client(server)).judge(CALL, [REFUNDED] * 2)
-    assert ([each.value for each in found], len(server.requests)) == (["yes", "yes"], 3)
-
-
-def test_a_server_writes_a_plan(server):
-    server.script = [json.dumps({"points": [p.model_dump() for p in REFUNDED.plan]}), "A plan!"]
-    assert written_plan(client(server), REFUNDED.title, "") == list(REFUNDED.plan)
-    with pytest.raises(ReaderUnavailable, match="could not be read"):
-        written_plan(client(server), REFUNDED.title, "")
-
-
-def test_without_a_server_a_plan_comes_from_a_like_question_or_from_the_guidance():
-    assert borrowed_plan("Handled objections well", "")[0].title == "Heard the objection"
-    own = borrowed_plan("Did the agent mention the parking?", "It is free. It shuts at six.")
-    assert [point.description for point in own][1:] == ["It is free.", "It shuts at six."]
