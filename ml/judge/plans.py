@@ -1,20 +1,21 @@
 """Drafting a plan for a question (Ingle et al. 2024, figure 7), for a person to edit."""
 
 import re
-from pathlib import Path
 
-import numpy as np
-import yaml
 from pydantic import BaseModel, Field, ValidationError
 
 from ml.judge.chat import Chat, object_in, object_of
 from ml.reader.reading import ReaderUnavailable
 from ml.rubric.form import PlanPoint
-from ml.text.encoder import ENGLISH, encoder_named
 
 FEWEST_POINTS, MOST_POINTS = 2, 4
-# A cosine, below which a known point has little to do with the question.
-LEAST_NEARNESS = 0.6
+LONGEST_POINT = 300
+# Such a sentence says how to score, and is not something that a good call shows.
+_ABOUT_SCORING = re.compile(
+    r"(?i)\bn/a\b|not applicable|\b(?:does not|doesn't|only) appl(?:y|ies)\b|"
+    r"^(?:answer|mark|score|choose|say)\b.{0,12}\b(?:yes|no)\b|^\W?(?:yes|no|pass|fail)\b|"
+    r"\b(?:is|as|means) (?:an? )?\W?(?:no|fail|failure|auto-fail)\W*$"
+)
 
 INSTRUCTIONS = f"""\
 You are an expert in contact-centre quality. Break the question into {FEWEST_POINTS} to \
@@ -28,6 +29,7 @@ class _Reply(BaseModel):
 
 
 def written_plan(chat: Chat, question: str, guidance: str) -> list[PlanPoint]:
+    """The plan that a server's model writes. Raises `ReaderUnavailable` if it gives none."""
     point = object_of(
         title={"type": "string", "maxLength": 60}, description={"type": "string", "maxLength": 200}
     )
@@ -40,22 +42,22 @@ def written_plan(chat: Chat, question: str, guidance: str) -> list[PlanPoint]:
         raise ReaderUnavailable("The model's reply could not be read.") from None
 
 
-def borrowed_plan(question: str, guidance: str) -> list[PlanPoint]:
-    """The local judge cannot write, so this takes the known plan that is nearest in meaning.
-
-    For a question like none of them, it starts from the question and its guidance.
-    """
-    known = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_bytes())
-    # Every question is about the agent or the customer, which would make them all look alike.
-    subjects = r"(?i)\b(?:did|was|the|agent|customer)(?:'s)?\b"
-    texts = [re.sub(subjects, "", text) for text in (question, *known)]
-    vectors = encoder_named(ENGLISH).encode(texts).astype(np.float32)
-    nearness = vectors[1:] @ vectors[0]
-    if nearness.max() >= LEAST_NEARNESS:
-        plan = list(known.values())[nearness.argmax()]
-        return [PlanPoint(title=title, description=text) for title, text in plan.items()]
-    sentences = [question, *re.split(r"(?<=[.?!])\s+", guidance.strip())]
+def outlined_plan(question: str, guidance: str) -> list[PlanPoint]:
+    """A plan in the question's and its guidance's own words, for when no model can write one."""
+    # A sentence ends at a line's end, or before any word that is not in lower case.
+    pieces = re.split(r"\n|(?<=[.?!])(?<!e\.g\.)(?<!i\.e\.)\s+(?![a-z])", guidance)
+    sentences = dict.fromkeys(
+        re.sub(r"^\s*(?:[-*•]|\d+[.)])(?:\s|$)", "", x).strip() for x in pieces
+    )
+    kept = [
+        sentence
+        for sentence in sentences
+        if re.search(r"\w", sentence)
+        and len(sentence) <= LONGEST_POINT
+        and not (sentence == question or sentence.endswith(":") or _ABOUT_SCORING.search(sentence))
+    ]
+    points = enumerate(kept[: MOST_POINTS - 1], 1)
     return [
-        PlanPoint(title=f"Point {number}", description=sentence[:200])
-        for number, sentence in enumerate(filter(None, sentences[:MOST_POINTS]), 1)
+        PlanPoint(title="The question", description=question),
+        *(PlanPoint(title=f"Guidance {number}", description=text) for number, text in points),
     ]
