@@ -77,12 +77,10 @@ def timed(system: System, paths: Sequence[Path], channels: int) -> Run:
 def _measure(system: System, paths: Sequence[Path], channels: int) -> Run:
     wall, cpu = time.perf_counter(), time.process_time()
     transcripts = system(paths, channels)
-    return Run(
-        transcripts, time.perf_counter() - wall, time.process_time() - cpu, _peak_megabytes()
-    )
+    return Run(transcripts, time.perf_counter() - wall, time.process_time() - cpu, peak_megabytes())
 
 
-def _peak_megabytes() -> float:
+def peak_megabytes() -> float:
     # On Linux, getrusage would report the parent's peak if that was higher.
     if sys.platform == "linux":
         return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 2**10

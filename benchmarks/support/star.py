@@ -3,7 +3,6 @@
 import json
 import random
 from collections import defaultdict
-from collections.abc import Container
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,11 +21,8 @@ class Pair:
     value: str
 
 
-def balanced_pairs(data: Path, most: int) -> tuple[dict[str, list[Pair]], dict[str, list[Pair]]]:
-    """For each question as many of "yes" as of "no", alternating.
-
-    First at most `most` of each answer, and then all the pairs of all other dialogues.
-    """
+def balanced_pairs(data: Path, most: int) -> dict[str, list[Pair]]:
+    """For each question as many of "yes" as of "no", alternating, and at most `most` of each."""
     known = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_bytes())
     criteria = {
         entry["wordings"]: Criterion(
@@ -51,12 +47,8 @@ def balanced_pairs(data: Path, most: int) -> tuple[dict[str, list[Pair]], dict[s
     for side in sides.values():
         random.Random(0).shuffle(side)
 
-    def alternating(key: str, without: Container[int] = ()) -> list[Pair]:
-        left = (
-            [p for p in sides.get((key, value), []) if p.id not in without] for value in (YES, NO)
-        )
-        return [pair for both in zip(*left, strict=False) for pair in both]
+    def alternating(key: str) -> list[Pair]:
+        both_sides = (sides.get((key, value), []) for value in (YES, NO))
+        return [pair for both in zip(*both_sides, strict=False) for pair in both]
 
-    first = {c.key: alternating(c.key)[: 2 * most] for c in criteria.values()}
-    taken = {pair.id for own in first.values() for pair in own}
-    return first, {key: alternating(key, taken) for key in first}
+    return {c.key: alternating(c.key)[: 2 * most] for c in criteria.values()}

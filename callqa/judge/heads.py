@@ -13,8 +13,8 @@ from ml.reader.prompt import INSTRUCTIONS
 from ml.reader.reading import DEFAULT_MODEL
 from ml.speech.transcriber import default_cache
 
-LESSONS = settings.FIXTURES / "reader"
-SHIPPED_HEADS = LESSONS / "heads.safetensors"
+LABELLED_CALLS = settings.FIXTURES / "reader"
+SHIPPED_HEADS = LABELLED_CALLS / "heads.safetensors"
 
 _load = cache(Heads.load)
 
@@ -35,13 +35,15 @@ def heads_for(model: str, progress: Callable[[float], None] = lambda share: None
 def fit_into(path: Path, model: str, progress: Callable[[float], None]) -> None:
     """Have the model read the labelled calls, going on from where it last stopped, and fit."""
     from ml.reader.fitting import fit_heads
-
-    from ml.reader.labelled_calls import lessons_in
+    from ml.reader.labelled_calls import read_calls
+    from ml.reader.prompt import turns_of
     from ml.reader.state_cache import StateCache
+    from ml.reader.states import Passage
 
     states = StateCache(model, default_cache() / "reader" / "states")
-    lessons = lessons_in(LESSONS)
-    heads = fit_heads(lessons, states.states([lesson.passage for lesson in lessons], progress))
+    calls = read_calls(LABELLED_CALLS)
+    passages = [Passage(turns_of(call.dialogue), has_closing=call.is_whole) for call in calls]
+    heads = fit_heads(calls, states.states(passages, progress))
     heads.save(draft := path.with_suffix(".part"))
     draft.replace(path)
 
@@ -49,6 +51,6 @@ def fit_into(path: Path, model: str, progress: Callable[[float], None]) -> None:
 @cache
 def _recipe_digest(model: str) -> str:
     digest = hashlib.sha256(f"{model}{INSTRUCTIONS}".encode())
-    for path in sorted([*LESSONS.glob("calls/*.txt"), LESSONS / "questions.yaml"]):
+    for path in sorted(LABELLED_CALLS.glob("calls/*.txt")):
         digest.update(path.read_bytes())
     return digest.hexdigest()[:16]

@@ -10,10 +10,10 @@ from ml.judge.decision import decide
 from ml.judge.evidence import evidence_for
 from ml.judge.judgement import Judgement, unsure
 from ml.judge.precedents import NO_PRECEDENTS, Precedents
-from ml.judge.probes import probes_of
+from ml.judge.probes import features_of, probes_of
 from ml.reader.heads import Heads
 from ml.reader.lines import readable_lines, set_aside_note
-from ml.reader.prompt import CLOSING_QUESTIONS, Turn, turns_of
+from ml.reader.prompt import Turn, turns_of
 from ml.reader.reading import Reading
 from ml.reader.states import Passage, States
 from ml.rubric.form import Criterion
@@ -51,15 +51,15 @@ class LocalReader:
         reading, answers = None, []
         if with_turns:
             shared = left[:PROBES_AT_ONCE] if shown == turns else []
-            states = self._states_of(Passage(turns, [*CLOSING_QUESTIONS.values(), *shared]))
+            states = self._states_of(Passage(turns, shared))
             reading = replace(self._heads.reading(turns, states), doubt=doubt)
-            answers, left = [states.questions[len(CLOSING_QUESTIONS) :]], left[len(shared) :]
+            answers, left = [states], left[len(shared) :]
         for first in range(0, len(left), PROBES_AT_ONCE):
-            passage = Passage(shown, left[first : first + PROBES_AT_ONCE])
-            answers.append(self._states_of(passage).questions)
+            passage = Passage(shown, left[first : first + PROBES_AT_ONCE], with_probes=False)
+            answers.append(self._states_of(passage))
         if not asked:
             return reading, [unsure(f"{doubt.capitalize()}.")] * len(criteria)
-        features = self._heads.question_features(np.vstack(answers))
+        features = np.vstack([features_of(states) for states in answers])
         split = np.split(features, np.cumsum([len(own) for own in probes])[:-1])
         found = (
             decide(criterion, own, lines, cited, self._precedents)

@@ -29,7 +29,7 @@ FILE = "precedents.safetensors"
 FEATURES_A_SIDE = 2**15
 INVERSE_PENALTY = 10
 # Brings the model's components to about the length of a side's wording, which is 1.
-STATE_SCALE = 0.1
+STATE_SCALE = 0.15
 # The model's own leaning counts for as much as this many answers.
 PRIOR_ANSWERS = 2
 _SCALING_STEPS = 100

@@ -6,12 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ml.assessment import NO, YES
+from ml.reader.states import States
 from ml.rubric.form import Criterion
 
 # The plan's say in the answer, beside the question's own.
 PLAN_SHARE = 0.5
 # Guidance is read for every call, so only this many characters of it are.
 LONGEST_GUIDANCE = 400
+# How many numbers of the model's state are kept for each probe.
+STATE_SIZE = 256
 _MAY_NOT_APPLY = re.compile(r"(?i)\bn/a\b|not applicable|does not apply")
 
 Array = NDArray[np.float32]
@@ -21,6 +24,14 @@ def probes_of(criterion: Criterion) -> list[str]:
     """Its options, then the points of its plan, then whether it applies if its guidance asks."""
     applies = [f'Does "{_question(criterion)}" apply to this call?'] * may_not_apply(criterion)
     return [*_option_probes(criterion), *(point.description for point in criterion.plan), *applies]
+
+
+def features_of(states: States) -> NDArray[np.float16]:
+    """A row for each probe: its log-odds, and then a fixed random projection of its state."""
+    size = states.questions.shape[1]
+    # Unlike NumPy's newer generators, this one gives the same numbers in every release.
+    projection = np.random.RandomState(0).standard_normal((size, STATE_SIZE)) / np.sqrt(size)
+    return np.column_stack([states.log_odds, states.questions @ projection]).astype(np.float16)
 
 
 def may_not_apply(criterion: Criterion) -> bool:

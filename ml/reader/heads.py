@@ -14,7 +14,7 @@ from safetensors.numpy import load_file, save_file
 
 from ml.dialogue import Speaker
 from ml.patterns.heads import FAULTS, HEADS, UNSOLVED
-from ml.reader.prompt import CLOSING_QUESTIONS, Turn
+from ml.reader.prompt import Turn
 from ml.reader.reading import BAD_CALL, NEVER, Reading
 from ml.reader.states import States
 
@@ -33,7 +33,7 @@ Array = NDArray[np.float32]
 
 @dataclass(frozen=True)
 class Heads:
-    # Each has a row for each input and then its constants. "agent", "customer" and "question" map
+    # Each has a row for each input and then its constants. "agent" and "customer" map a turn's
     # states to log-odds and components; "closing" and "call" give the log-odds of `CALL_HEADS`.
     maps: Mapping[str, Array]
     # The languages of the calls that they were fitted on.
@@ -48,7 +48,7 @@ class Heads:
         return "" if is_known else "the reader does not know this call's language"
 
     def reading(self, turns: Sequence[Turn], states: States) -> Reading:
-        """A call's reading, from states whose first questions are the closing ones."""
+        """A call's reading, from the model's states."""
         odds = {head: np.full(len(turns), NEVER, np.float32) for head in (*HEADS, BAD_CALL)}
         components = np.zeros((len(turns), COMPONENTS), np.float16)
         is_agent = np.array([turn.speaker == Speaker.AGENT for turn in turns])
@@ -57,17 +57,13 @@ class Heads:
             components[rows] = outputs[:, len(heads) :]
             for column, head in enumerate(heads):
                 odds[head][rows] = np.maximum(outputs[:, column], NEVER + 1)
-        closing = mapped(self.maps["closing"], closing_states(states))[0]
+        closing = mapped(self.maps["closing"], states.closing)[0]
         unsolved, bad = mapped(self.maps["call"], call_inputs(odds, closing)[None])[0]
         last = _last_turns(odds)
         odds[UNSOLVED][max(last, key=odds["unresolved"].__getitem__)] = max(unsolved, NEVER + 1)
         odds[BAD_CALL][-1] = bad
         edges = np.array([(turn.utterances[0], turn.utterances[-1]) for turn in turns], np.int32)
         return Reading(edges, odds, components, self.basis)
-
-    def question_features(self, states: NDArray[np.float16]) -> NDArray[np.float16]:
-        """For each question, the log-odds of yes and then its components."""
-        return mapped(self.maps["question"], states).astype(np.float16)
 
     def save(self, path: Path) -> None:
         maps = {name: np.ascontiguousarray(each, np.float16) for name, each in self.maps.items()}
@@ -82,10 +78,6 @@ class Heads:
 
 def mapped(weights: Array, inputs: NDArray[np.floating]) -> Array:
     return np.asarray(inputs.astype(np.float32) @ weights[:-1] + weights[-1], np.float32)
-
-
-def closing_states(states: States) -> NDArray[np.float16]:
-    return states.questions[: len(CLOSING_QUESTIONS)].reshape(1, -1)
 
 
 def call_inputs(odds: Mapping[str, Array], closing: Array) -> Array:

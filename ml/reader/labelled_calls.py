@@ -1,20 +1,13 @@
 """The labelled calls that the heads are fitted on. `fixtures/README.md` has the format."""
 
-import random
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import yaml
-
 from ml.dialogue import Dialogue, Speaker, Utterance
-from ml.reader.prompt import CLOSING_QUESTIONS, turns_of
-from ml.reader.states import Passage
+from ml.reader.prompt import Turn
 from ml.redaction.redact import redact
-
-# How often each question of the bank is asked with each of its two answers.
-CALLS_A_SIDE = 5
 
 _SPEAKERS = {"A": Speaker.AGENT, "C": Speaker.CUSTOMER, "O": Speaker.OTHER}
 _TURN = re.compile(r"([ACO]): (.*?) *(?:\{(.*)\})?")
@@ -35,6 +28,10 @@ class LabelledCall:
     def is_whole(self) -> bool:
         return "verdict" in self.headers
 
+    @property
+    def is_bad(self) -> bool:
+        return self.headers.get("verdict") == "bad"
+
     def answer(self, criterion: str) -> str | None:
         """A whole call's answer to a criterion of the starter rubric, unless it is unclear."""
         listed = [
@@ -42,19 +39,8 @@ class LabelledCall:
         ]
         return None if "unclear" in listed else next(iter(listed), "yes")
 
-    def shows(self, head: str) -> bool | None:
-        every = frozenset().union(*self.labels)
-        return head in every or (None if f"{head}?" in every else False)
-
-
-@dataclass(frozen=True)
-class Lesson:
-    """What the model reads of a labelled call, with the right answers to its drawn questions."""
-
-    call: LabelledCall
-    passage: Passage
-    # For each drawn question, the head that it is about and its answer. They come last.
-    answers: Sequence[tuple[str, bool]]
+    def turn_labels(self, turns: Sequence[Turn]) -> list[frozenset[str]]:
+        return [frozenset().union(*(self.labels[at] for at in turn.utterances)) for turn in turns]
 
 
 def read_calls(folder: Path) -> list[LabelledCall]:
@@ -73,32 +59,3 @@ def _calls_in(path: Path) -> Iterator[LabelledCall]:
                 headers[name] = value
         dialogue = Dialogue(tuple(utterances), language=headers["language"])
         yield LabelledCall(path.stem, redact(dialogue).dialogue, labels, headers)
-
-
-def lessons_in(folder: Path) -> list[Lesson]:
-    """Every labelled call, with questions drawn so that each is as often true as false."""
-    calls, chance = read_calls(folder), random.Random(0)
-    bank = yaml.safe_load((folder / "questions.yaml").read_bytes())
-    drawn: list[list[tuple[str, str, bool]]] = [[] for _ in calls]
-    for head, wordings in bank.items():
-        sides = [
-            [n for n, c in enumerate(calls) if c.shows(head) is side] for side in (True, False)
-        ]
-        for wording in wordings:
-            # A wording that starts with "not" is true of the calls that lack the head.
-            question, is_opposite = wording.removeprefix("not "), wording.startswith("not ")
-            count = min(CALLS_A_SIDE, *map(len, sides))
-            for is_shown, side in zip((True, False), sides, strict=True):
-                for n in chance.sample(side, count):
-                    drawn[n].append((question, head, is_shown != is_opposite))
-    return [
-        Lesson(
-            call,
-            Passage(
-                turns_of(call.dialogue),
-                [*(CLOSING_QUESTIONS.values() if call.is_whole else ()), *(q[0] for q in own)],
-            ),
-            [q[1:] for q in own],
-        )
-        for call, own in zip(calls, drawn, strict=True)
-    ]

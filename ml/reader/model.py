@@ -1,25 +1,29 @@
-"""The lower layers of a causal language model, run once over a tree of texts.
+"""A causal language model, run once over a tree of texts.
 
 A call is the trunk, and each probe or question is a branch that sees only what comes before it.
 One attention mask lets them all share a forward pass, and the instructions are read only once.
+
+Heads do best on states near the middle of the model, so they need only its lower half. A question
+that no head was fitted for needs all of it: halfway up, the model has yet to apply a "not".
 """
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from transformers import AutoConfig, AutoModel, AutoTokenizer, DynamicCache
+from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, DynamicCache
 from transformers.utils import logging
 
 from ml.reader.int8 import quantize
 from ml.reader.prompt import INSTRUCTIONS
 from ml.reader.reading import ReaderUnavailable
 
-# How far up the model its states are taken. Heads did best near the middle, which also spares
-# nearly half of the work.
+# How far up the model its states are taken.
 DEPTHS = (0.47, 0.56)
 _MARK = "<the call>"
 
@@ -33,41 +37,70 @@ class Node:
     tokens: Sequence[int]
 
 
+class Outputs(NamedTuple):
+    """Each has a row for each node."""
+
+    mean_states: Array
+    last_states: Array
+    # The log-odds that "yes" comes next rather than "no". Only the whole model gives them.
+    log_odds: Array
+
+
 class LanguageModel:
     def __init__(self, name: str) -> None:
-        """`name` is a model on the Hugging Face hub, or a folder."""
+        """`name` is a model on the Hugging Face hub, or a folder. It is loaded when first used."""
         self.name = name
         self._device = "cuda" if torch.cuda.is_available() else "cpu"
+        self._dtype = torch.float32 if self._device == "cpu" else torch.bfloat16
+        self._loaded_layers = 0
         logging.set_verbosity_error()  # It would list the upper layers, which are left out.
         logging.disable_progress_bar()
+        with self._available():
+            self._config = AutoConfig.from_pretrained(name)
+            self._tokenizer = AutoTokenizer.from_pretrained(name)
+            if self._config.is_encoder_decoder or not self._tokenizer.chat_template:
+                raise ValueError("it is not a causal instruction model.")
+            self._layers = [max(1, round(d * self._config.num_hidden_layers)) for d in DEPTHS]
+
+    @contextmanager
+    def _available(self) -> Iterator[None]:
         try:
-            self._load()
+            yield
         except (OSError, ValueError) as error:
-            cause = str(error).splitlines()[0]
-            raise ReaderUnavailable(f"The model {name} cannot be loaded: {cause}") from error
+            cause = str(error).partition("\n")[0]
+            raise ReaderUnavailable(f"The model {self.name} cannot be loaded: {cause}") from error
+
+    def _pretrained(self, layers: int) -> Any:
+        config = copy.deepcopy(self._config)
+        config.num_hidden_layers = layers
+        if getattr(config, "layer_types", None):
+            config.layer_types = config.layer_types[:layers]
+        with self._available():
+            return AutoModelForCausalLM.from_pretrained(
+                self.name, config=config, dtype=torch.bfloat16
+            )
 
     @torch.inference_mode()
-    def _load(self) -> None:
-        config = AutoConfig.from_pretrained(self.name)
-        self._tokenizer = AutoTokenizer.from_pretrained(self.name)
-        if config.is_encoder_decoder or not self._tokenizer.chat_template:
-            raise ValueError("it is not a causal instruction model.")
-        self._layers = [max(1, round(depth * config.num_hidden_layers)) for depth in DEPTHS]
-        config.num_hidden_layers = self._layers[-1]
-        if getattr(config, "layer_types", None):
-            config.layer_types = config.layer_types[: self._layers[-1]]
-        self._model = AutoModel.from_pretrained(self.name, config=config, dtype=torch.bfloat16)
-        # Kept in 16 bits: as floats the table of tokens alone would take a gigabyte.
-        self._embedding = self._model.get_input_embeddings()
-        self._model.set_input_embeddings(None)
+    def _load(self, layers: int) -> None:
+        self._model: Any = None
+        self._loaded_layers = 0
+        # The table of tokens stays mapped from its file. Loaded apart, it does not keep the pages
+        # of all the other weights in memory too.
+        self._embedding = self._pretrained(1).get_input_embeddings()
+        model = self._pretrained(layers)
+        rows = model.get_output_embeddings().weight[[self.tokens(w)[0] for w in (" yes", " no")]]
+        yes_or_no = torch.nn.Linear(rows.shape[1], 2, bias=False)
+        yes_or_no.weight = torch.nn.Parameter(rows)
+        model.set_output_embeddings(yes_or_no)
+        model.set_input_embeddings(None)
         if self._device == "cpu":
-            quantize(self._model)
-            self._model.float()
-        self._model.to(self._device)
-        self._dtype = torch.float32 if self._device == "cpu" else torch.bfloat16
+            quantize(model.base_model)
+        model.to(self._device, self._dtype)
+        *_, self._last_norm = (m for m in model.base_model.children() if "Norm" in type(m).__name__)
         opening = self._tokenizer(self._opening(), add_special_tokens=False).input_ids
         self._cache, self._start = DynamicCache(), len(opening)
-        self._model(inputs_embeds=self._embed(opening), cache=self._cache, use_cache=True)
+        model(inputs_embeds=self._embed(opening), cache=self._cache, use_cache=True)
+        self._model, self._loaded_layers = model, layers
 
     def _opening(self) -> str:
         """The instructions, at the start of a user's message in the model's own chat format."""
@@ -85,8 +118,11 @@ class LanguageModel:
         return list(found.input_ids)
 
     @torch.inference_mode()
-    def states(self, nodes: Sequence[Node]) -> tuple[Array, Array]:
-        """For each node, the mean state of its tokens and the state of its last token."""
+    def run(self, nodes: Sequence[Node], *, whole: bool) -> Outputs:
+        layers = self._config.num_hidden_layers if whole else self._layers[-1]
+        if self._loaded_layers < layers:
+            self._load(layers)
+        self._model.config.num_hidden_layers = layers
         ends = np.cumsum([len(node.tokens) for node in nodes]).tolist()
         starts = [0, *ends[:-1]]
         sees = torch.zeros(ends[-1], self._start + ends[-1], dtype=torch.bool)
@@ -98,16 +134,22 @@ class LanguageModel:
             own = torch.ones(end - start, end - start, dtype=torch.bool).tril()
             sees[start:end, self._start + start : self._start + end] = own
         mask = torch.zeros(sees.shape, dtype=self._dtype).masked_fill_(~sees, -torch.inf)
-        hidden = self._model(
+        output = self._model(
             inputs_embeds=self._embed([token for node in nodes for token in node.tokens]),
             position_ids=(sees.sum(1) - 1)[None].to(self._device),
             attention_mask=mask[None, None].to(self._device),
             cache=copy.deepcopy(self._cache),
             output_hidden_states=True,
-        ).hidden_states
-        states = torch.cat([_unit(hidden[layer][0].float()) for layer in self._layers], 1).cpu()
+        )
+        lower, upper = (output.hidden_states[layer][0] for layer in self._layers)
+        # A model normalizes only its last state, and heads must get the same at either depth.
+        if len(output.hidden_states) - 1 > self._layers[-1]:
+            upper = self._last_norm(upper)
+        states = torch.cat([_unit(lower.float()), _unit(upper.float())], 1)
         means = torch.stack([states[a:b].mean(0) for a, b in zip(starts, ends, strict=True)])
-        return means.half().numpy(), states[[end - 1 for end in ends]].half().numpy()
+        lasts = [end - 1 for end in ends]
+        yes, no = output.logits[0, lasts].T
+        return Outputs(*(each.half().cpu().numpy() for each in (means, states[lasts], yes - no)))
 
     def _embed(self, tokens: Sequence[int]) -> torch.Tensor:
         vectors: torch.Tensor = self._embedding(torch.tensor([tokens]))

@@ -15,12 +15,12 @@ from ml.reader.lines import readable_lines
 INSTRUCTIONS = Path(__file__).with_name("instructions.txt").read_text(encoding="utf-8")
 # A longer turn is read in parts, so that one bad sentence is not lost in a monologue.
 LONGEST_TURN = 320
-# Asked at the end of every call, by the name of the head that reads each.
-CLOSING_QUESTIONS = {
-    "solved": "Was the customer's problem solved?",
-    "content": "Is the customer satisfied at the end?",
-    "mishandled": "Did the agent do anything wrong?",
-}
+# Asked at the end of every call, for the heads that judge it as a whole.
+CLOSING_QUESTIONS = (
+    "Was the customer's problem solved?",
+    "Is the customer satisfied at the end?",
+    "Did the agent do anything wrong?",
+)
 
 _NAMES = {Speaker.AGENT: "Agent", Speaker.CUSTOMER: "Customer", Speaker.UNKNOWN: "Speaker"}
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from safetensors.numpy import load_file, save_file
 
-from ml.reader.prompt import INSTRUCTIONS, question_prompt
+from ml.reader.prompt import CLOSING_QUESTIONS, INSTRUCTIONS, question_prompt
 from ml.reader.states import Passage, States, states_of, states_of_call
 
 if TYPE_CHECKING:
@@ -53,7 +53,9 @@ class StateCache:
 
 
 def _texts(passage: Passage) -> list[str]:
-    return [*(t.line + t.probe for t in passage.turns), *map(question_prompt, passage.questions)]
+    turns = (turn.line + turn.probe * passage.with_probes for turn in passage.turns)
+    closing = CLOSING_QUESTIONS * (passage.with_probes and passage.has_closing)
+    return [*turns, *map(question_prompt, [*closing, *passage.questions])]
 
 
 def _batches(passages: Sequence[Passage]) -> Iterator[list[Passage]]:

@@ -1,14 +1,14 @@
 """The language model's states for whole calls, read in windows so that memory is bounded."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ml.reader.prompt import Turn, question_prompt
+from ml.reader.prompt import CLOSING_QUESTIONS, Turn, question_prompt
 
 if TYPE_CHECKING:
     from ml.reader.model import LanguageModel
@@ -23,46 +23,55 @@ class Passage:
 
     turns: Sequence[Turn]
     questions: Sequence[str] = ()
+    # Whether the heads want the states of its turns, and of the closing questions too.
+    with_probes: bool = True
+    has_closing: bool = True
 
 
 @dataclass(frozen=True)
 class States:
     # A row for each turn: the mean state of its words, then the state at its probe.
     turns: NDArray[np.float16]
-    # A row for each question: the state where its answer would come.
+    # The states where the answers to the closing questions would come, in one row.
+    closing: NDArray[np.float16]
+    # For each question, the state where its answer would come, and the log-odds of yes.
     questions: NDArray[np.float16]
-
-
-@dataclass
-class _Tree:
-    """Passages that begin alike share their nodes."""
-
-    model: "LanguageModel"
-    nodes: dict[tuple[int | None, str], int] = field(default_factory=dict)
-
-    def add(self, parent: int | None, text: str) -> int:
-        return self.nodes.setdefault((parent, text), len(self.nodes))
-
-    def states(self) -> tuple[NDArray[np.float16], NDArray[np.float16]]:
-        from ml.reader.model import Node
-
-        return self.model.states([Node(p, self.model.tokens(text)) for p, text in self.nodes])
+    log_odds: NDArray[np.float16]
 
 
 def states_of(model: "LanguageModel", passages: Sequence[Passage]) -> list[States]:
-    """Read short passages together, in one pass."""
-    tree, rows = _Tree(model), []
+    """Read short passages together, in one pass. Those that begin alike share their nodes."""
+    from ml.reader.model import Node
+
+    nodes: dict[tuple[int | None, str], int] = {}
+
+    def add(parent: int | None, text: str) -> int:
+        return nodes.setdefault((parent, text), len(nodes))
+
+    rows = []
     for passage in passages:
         last, lines, probes = None, [], []
         for turn in passage.turns:
-            lines.append(last := tree.add(last, turn.line))
-            probes.append(tree.add(last, turn.probe))
-        asked = [tree.add(last, question_prompt(question)) for question in passage.questions]
-        rows.append((lines, probes, asked))
-    means, lasts = tree.states()
+            last = add(last, turn.line)
+            if passage.with_probes:
+                lines.append(last)
+                probes.append(add(last, turn.probe))
+        is_closed = passage.with_probes and passage.has_closing
+        closing = [add(last, question_prompt(q)) for q in CLOSING_QUESTIONS if is_closed]
+        asked = [add(last, question_prompt(question)) for question in passage.questions]
+        rows.append((lines, probes, closing, asked))
+    means, lasts, odds = model.run(
+        [Node(parent, model.tokens(text)) for parent, text in nodes],
+        whole=any(passage.questions for passage in passages),
+    )
     return [
-        States(np.hstack([means[lines], lasts[probes]]), lasts[asked])
-        for lines, probes, asked in rows
+        States(
+            np.hstack([means[lines], lasts[probes]]),
+            lasts[closing].reshape(1, -1),
+            lasts[asked],
+            odds[asked],
+        )
+        for lines, probes, closing, asked in rows
     ]
 
 
@@ -70,10 +79,12 @@ def states_of_call(model: "LanguageModel", call: Passage) -> States:
     """Read a call of any length. Its questions see only the last window."""
     parts = []
     for context, start, end in windows(model, call.turns):
-        questions = call.questions if end == len(call.turns) else ()
-        (last,) = states_of(model, [Passage(call.turns[context:end], questions)])
+        window = replace(call, turns=call.turns[context:end])
+        if end < len(call.turns):
+            window = replace(window, questions=(), has_closing=False)
+        (last,) = states_of(model, [window])
         parts.append(last.turns[start - context :])
-    return States(np.vstack(parts), last.questions)
+    return replace(last, turns=np.vstack(parts))
 
 
 def windows(model: "LanguageModel", turns: Sequence[Turn]) -> Iterator[tuple[int, int, int]]:

@@ -48,11 +48,15 @@ def _models() -> Iterator[tuple[str, str, Callable[[], object]]]:
     Two need no download: voice activity ships inside faster-whisper, and telling speakers apart
     uses no model.
     """
-    from ml.reader.model import LanguageModel
+    from ml.reader.model import LanguageModel, Node
     from ml.text.encoder import ENGLISH, MULTILINGUAL, SentenceEncoder
 
     def encode_with(name: str) -> None:
         SentenceEncoder(name).encode(["Hello."])
+
+    def read_a_line() -> None:
+        model = LanguageModel(base_model())
+        model.run([Node(None, model.tokens("Hello."))], whole=False)
 
     if not settings.SPEECH_URL:
         speech = settings.SPEECH_MODEL or DEFAULT_MODEL
@@ -60,5 +64,5 @@ def _models() -> Iterator[tuple[str, str, Callable[[], object]]]:
     yield "english", f"English sentences: {ENGLISH}", partial(encode_with, ENGLISH)
     yield "english", "Starter models, trained here", starter_folder
     yield "multilingual", f"Other languages: {MULTILINGUAL}", partial(encode_with, MULTILINGUAL)
-    yield "judge", f"Reader: {base_model()}", partial(LanguageModel, base_model())
+    yield "judge", f"Reader: {base_model()}", read_a_line
     yield "judge", "The reader's heads", partial(heads_for, base_model())
