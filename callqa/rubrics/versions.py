@@ -17,7 +17,8 @@ STARTER_RUBRIC = SHIPPED_RUBRICS / "support.yaml"
 
 @cache
 def shipped_rubrics() -> list[Rubric]:
-    paths = sorted(SHIPPED_RUBRICS.glob("*.yaml"))
+    """The starter rubric, and then the other templates."""
+    paths = sorted(SHIPPED_RUBRICS.glob("*.yaml"), key=lambda path: (path != STARTER_RUBRIC, path))
     return [read_rubric(path.read_text(encoding="utf-8")) for path in paths]
 
 

@@ -41,7 +41,7 @@ class Score:
     # Visible criteria that still lack an answer.
     undecided: tuple[str, ...]
     lines: tuple[NodeScore, ...]
-    # The failed criteria of critical severity, if the rubric's cap has lowered the score.
+    # The failed criteria of critical severity, if the rubric's cap has lowered `value`.
     capped_by: tuple[str, ...] = ()
 
     @property
@@ -83,10 +83,9 @@ def score(rubric: Rubric, answers: Mapping[str, str], confirmed: bool = False) -
         for c in applicable
         if c.severity == Severity.CRITICAL and answers.get(c.key) == c.worst.key
     )
-    cap = rubric.critical_cap if critical else None
-    is_capped = cap is not None and (without_auto_fail or 0) > cap
-    if is_capped and value is not None:
-        value, without_auto_fail = min(value, cap or 0), cap
+    cap, uncapped = rubric.critical_cap, value
+    if critical and cap is not None and value is not None and without_auto_fail is not None:
+        value, without_auto_fail = min(value, cap), min(without_auto_fail, cap)
     decided = {criterion.key: float(criterion.key in credit) for criterion in applicable}
     return Score(
         value=value,
@@ -96,7 +95,7 @@ def score(rubric: Rubric, answers: Mapping[str, str], confirmed: bool = False) -
         hidden=hidden,
         undecided=tuple(key for key, is_decided in decided.items() if not is_decided),
         lines=lines,
-        capped_by=critical if is_capped else (),
+        capped_by=critical if value != uncapped else (),
     )
 
 

@@ -76,9 +76,13 @@ def _check_tag(tag: Tag, parents: dict[str, str | None], budget: Budget, path: R
         )
     if tag.head:
         _known(tag.head, HEADS, "head", (*path, "head"))
-        speaker = HEADS[tag.head].speaker
-        mismatch = f'The reader finds "{tag.head}" only in what the {speaker} says.'
-        _require(speaker in (tag.speaker, "either"), (*path, "head"), mismatch)
+        head = HEADS[tag.head]
+        speaker = "either party" if head.speaker == "either" else f"the {head.speaker}"
+        mismatch = (
+            f"The reader finds “{head.title}” in what {speaker} says."
+            " Make that the tag's speaker, or choose another head."
+        )
+        _require(head.speaker == tag.speaker, (*path, "head"), mismatch)
     if tag.position:
         limited = tag.position.turns or tag.position.seconds
         _require(limited, (*path, "position"), "Give a number of turns, of seconds or both.")

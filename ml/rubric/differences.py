@@ -5,6 +5,7 @@ from difflib import SequenceMatcher
 from typing import Literal
 
 from ml.assessment import Method
+from ml.patterns.heads import HEADS
 from ml.patterns.tags import Position, Tag, Term
 from ml.rubric.editing import Part, all_parts, parent_of, title_of
 from ml.rubric.form import AutoFail, Criterion, Module, Rubric, Section, walk
@@ -110,7 +111,14 @@ def _settings(part: Part, rubric: Rubric) -> dict[str, list[str]]:
     settings = {"Title": [part.title]}
     match part:
         case Rubric():
-            settings |= {"Language": [part.language], "Pass mark": [plain_number(part.pass_mark)]}
+            cap = part.critical_cap
+            settings |= {
+                "Language": [part.language],
+                "Pass mark": [plain_number(part.pass_mark)],
+                "Highest score after a critical failure": [
+                    "" if cap is None else plain_number(cap)
+                ],
+            }
         case Section():
             settings |= {"Weight": [plain_number(part.weight)]}
         case Module():
@@ -125,6 +133,8 @@ def _settings(part: Part, rubric: Rubric) -> dict[str, list[str]]:
                 "Said by": [part.speaker],
                 "Where": [where(part.position)],
                 "Kind": [part.kind],
+                "Found by the reader as": [HEADS[part.head].title if part.head else ""],
+                "Raises an alert": ["yes" if part.alert else ""],
                 "Well put": [quality.good if quality else ""],
                 "Poorly put": [quality.bad if quality else ""],
                 "Phrases": list(part.phrases),

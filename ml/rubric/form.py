@@ -149,6 +149,11 @@ class Rubric(Value):
     def criteria(self) -> tuple[Criterion, ...]:
         return tuple(node for node in walk(self.children) if isinstance(node, Criterion))
 
+    @property
+    def uses_reader(self) -> bool:
+        """Whether any tag has a head, so that a call has no score until it is read."""
+        return any(tag.head for tag in self.tags)
+
     def criterion(self, key: str) -> Criterion:
         return {criterion.key: criterion for criterion in self.criteria}[key]
 

@@ -16,7 +16,8 @@ from tests.factories import person, scored_call
 
 
 def published(title, admin, **scope):
-    series = start_rubric(title, shipped_rubrics()[0], admin)
+    survey = next(rubric for rubric in shipped_rubrics() if rubric.key == "outbound_survey")
+    series = start_rubric(title, survey, admin)
     set_scope(series, scope_state(series), **scope)
     publish_draft(series, admin, fingerprint(series.working, whole=True))
     return series

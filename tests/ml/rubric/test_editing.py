@@ -19,10 +19,10 @@ from ml.rubric.file import read_rubric, write_rubric
 from ml.rubric.rows import Row, rows_of, rule_of
 from ml.rubric.rules import BadRule, parse_rule
 from ml.rubric.sentences import in_words
-from tests.ml.rubric.samples import FIXTURES, STARTER, call
+from tests.ml.rubric.samples import STARTER, call, every_shipped, shipped
 
-SHIPPED = [read_rubric(p.read_text("utf-8")) for p in sorted(FIXTURES.glob("rubrics/*.yaml"))]
-SURVEY = SHIPPED[0]
+SHIPPED = every_shipped()
+SURVEY = shipped("outbound-survey")
 
 
 def changed(rubric, part, **fields):
@@ -46,8 +46,16 @@ def test_every_shipped_rule_comes_back_from_the_builder_unchanged():
     assert [parse_rule(through_the_builder(rule)) for rule in rules] == list(map(parse_rule, rules))
 
 
-def test_a_shipped_rubric_survives_export_and_import():
-    assert read_rubric(write_rubric(SURVEY)) == SURVEY
+@pytest.mark.parametrize("rubric", SHIPPED, ids=lambda rubric: rubric.key)
+def test_a_shipped_rubric_survives_export_and_import(rubric):
+    assert read_rubric(write_rubric(rubric)) == rubric
+
+
+def test_the_shipped_rubrics_agree_on_a_shared_tag_and_can_be_used_together():
+    meanings = {(t.key, t.head, t.speaker, t.kind) for rubric in SHIPPED for t in rubric.tags}
+    together = combined(STARTER, SHIPPED)
+    check_rubric(together)
+    assert len(meanings) == len(together.tags)
 
 
 @pytest.mark.parametrize(
@@ -124,6 +132,17 @@ def test_a_difference_names_only_what_changed():
             ],
         ),
         ("removed", "Said goodbye", []),
+    ]
+
+
+def test_a_difference_shows_a_head_an_alert_and_a_cap_of_zero():
+    new = changed(SURVEY, SURVEY.tag("steering"), head="pressure", alert=True)
+    assert [c.details for c in differences(SURVEY, changed(new, new, critical_cap=0))] == [
+        [Detail("Highest score after a critical failure", ["60"], ["0"])],
+        [
+            Detail("Found by the reader as", [], ["Applies pressure"]),
+            Detail("Raises an alert", [], ["yes"]),
+        ],
     ]
 
 

@@ -5,16 +5,23 @@ import yaml
 
 from ml.assess import assess
 from tests.ml.rubric.samples import STARTER, call
+from tests.reader import scripted_reading
 
 CASES = yaml.safe_load(Path(__file__).with_name("starter_cases.yaml").read_text(encoding="utf-8"))
 
 
+def assessed(*lines):
+    """With a reader that agrees with the phrases, and finds nothing of its own."""
+    dialogue = call(*lines)
+    return assess(dialogue, STARTER, reading=scripted_reading(dialogue))
+
+
 def answers(*lines):
-    return assess(call(*lines), STARTER).findings.answers
+    return assessed(*lines).findings.answers
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
-def test_phrases_alone_give_the_right_answers(case):
+def test_the_phrases_give_the_right_answers(case):
     given = answers(*case["transcript"])
     assert {key: given[key].value for key in case["answers"]} == case["answers"]
 
@@ -23,9 +30,10 @@ def test_the_sections_carry_their_weights():
     weights = {section.title: section.weight for section in STARTER.children}
     assert weights == {
         "Greeting": 10,
-        "Account verification": 20,
+        "Account verification": 15,
         "Engagement": 15,
-        "Problem resolution": 50,
+        "Honesty and care": 15,
+        "Problem resolution": 40,
         "Closure": 5,
     }
 
@@ -77,8 +85,6 @@ def test_innocent_words_are_not_swearing(line):
 
 @pytest.mark.parametrize("line", ["It's not fucking working.", "Oh sh*t.", "What the f*** is it?"])
 def test_swearing_is_a_suspected_auto_fail_that_zeroes_nothing(line):
-    found = assess(
-        call("A: Hello, how can I help?", "C: Where is my order?", f"A: {line}"), STARTER
-    )
+    found = assessed("A: Hello, how can I help?", "C: Where is my order?", f"A: {line}")
     assert found.suspected_auto_fails == ("no_profanity",)
     assert found.score > 0

@@ -2,11 +2,11 @@ import pytest
 
 from ml.assess import assess
 from ml.assessment import Method
+from ml.judge.judgement import Judgement
 from ml.rubric.arithmetic import score
-from ml.rubric.file import read_rubric
-from tests.ml.rubric.samples import FIXTURES, call
+from tests.ml.rubric.samples import read_call, shipped
 
-SURVEY = read_rubric((FIXTURES / "rubrics" / "outbound-survey.yaml").read_text(encoding="utf-8"))
+SURVEY = shipped("outbound-survey")
 STEPS = {
     "hello": ("A: Hi, my name is Priya and I'm calling on behalf of Contoso Bank.", "C: Hello."),
     "purpose": ("A: We're gathering feedback on your branch visit last week.", "C: Oh, I see."),
@@ -20,13 +20,18 @@ STEPS = {
     "second": ("A: And how likely is it that you'd recommend us?", "C: Not very."),
     "third": ("A: Is there anything we could have done differently?", "C: Open more counters."),
     "thanks": ("A: I appreciate your time, goodbye.", "C: Bye now."),
+    "informal": ("A: You've got Priya, on behalf of Contoso. #agent_name", "C: Hello."),
+    "obliged": ("A: That was very good of you. #thanks", "C: Bye now."),
     "wrong": ("A: May I speak to Mr Okoye?", "C: I think you have the wrong number, sorry."),
 }
 BY_THE_BOOK = "hello purpose notice consent first second third thanks"
 
 
 def assessed(script):
-    return assess(call(*(line for step in script.split() for line in STEPS[step])), SURVEY)
+    """With a reader that confirms any auto-fail."""
+    dialogue, reading = read_call(*(line for step in script.split() for line in STEPS[step]))
+    confirmations = dict.fromkeys(("discloses_recording", "no_steering"), Judgement("no"))
+    return assess(dialogue, SURVEY, judgements=confirmations, reading=reading)
 
 
 def test_a_survey_by_the_book_gets_full_marks():
@@ -63,6 +68,8 @@ def test_a_missing_or_late_disclosure_zeroes_the_form_once_confirmed(script):
         ("hello purpose notice refusal persuaded first thanks", "respects_refusal", "yes"),
         ("hello purpose notice refusal persuaded first thanks", "follows_script", "no"),
         ("hello wrong thanks", "discloses_recording", "na"),
+        ("informal purpose refusal thanks", "introduces_self", "yes"),
+        ("hello purpose refusal obliged", "thanks_for_time", "yes"),
         ("purpose notice consent first second third thanks", "introduces_self", "no"),
     ],
 )
