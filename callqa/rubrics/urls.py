@@ -5,6 +5,7 @@ from callqa.rubrics import views
 app_name = "rubrics"
 urlpatterns = [
     path("rubrics/", views.rubrics, name="rubric"),
+    path("rubrics/starter/", views.draft_starter, name="draft_starter"),
     path("rubrics/<int:pk>/first/", views.put_first, name="put_first"),
     path("rubrics/version-<int:number>.yaml", views.download, name="download"),
 ]

@@ -7,9 +7,11 @@ from django.views.decorators.http import require_POST
 from callqa.accounts import audit
 from callqa.accounts.access import Request, for_roles
 from callqa.rubrics import scopes
-from callqa.rubrics.drafts import keys_ever_used, start_rubric
+from callqa.rubrics.drafts import keys_ever_used, replace_draft, start_rubric
 from callqa.rubrics.forms import NewRubricForm
 from callqa.rubrics.models import RubricVersion, Series
+from callqa.rubrics.starter_offer import starter_offer
+from callqa.rubrics.versions import current_version, shipped_rubrics
 
 
 @for_roles("admin")
@@ -21,7 +23,17 @@ def rubrics(request: Request) -> HttpResponse:
         messages.success(request, "The draft is ready. First say which calls it is for.")
         return redirect("editor:scope", series.pk)
     every = Series.objects.select_related("drafted_by")
-    return render(request, "rubrics/rubrics.html", {"form": form, "every": every})
+    context = {"form": form, "every": every, "offer": starter_offer()}
+    return render(request, "rubrics/rubrics.html", context)
+
+
+@for_roles("admin")
+@require_POST
+def draft_starter(request: Request) -> HttpResponse:
+    main, starter = current_version().series, shipped_rubrics()[0]
+    replace_draft(main, request.user, starter, request.POST.get("seen", ""))
+    messages.success(request, "The new starter is now the draft. Nothing is published yet.")
+    return redirect("editor:publish", main.pk)
 
 
 @for_roles("admin")

@@ -13,6 +13,7 @@ from callqa.editor.fields import WeightField
 from callqa.editor.views.frame import page, part_or_404, series_or_404
 from callqa.refusal import Refusal
 from callqa.rubrics import drafts
+from callqa.rubrics.starter_offer import starter_offer
 from ml.patterns.tags import Tag
 from ml.rubric.arithmetic import NodeScore, full_marks
 from ml.rubric.differences import METHODS, condition_in_words, where
@@ -52,7 +53,8 @@ def entries_of(rubric: Rubric) -> list[dict[str, Any]]:
 @for_roles("admin")
 def outline(request: Request, pk: int) -> HttpResponse:
     series = series_or_404(pk)
-    return page(request, "outline.html", series, entries=entries_of(series.working))
+    offer = starter_offer() if series.is_main else None
+    return page(request, "outline.html", series, entries=entries_of(series.working), offer=offer)
 
 
 @for_roles("admin")
