@@ -118,7 +118,8 @@ class BorrowedTag(forms.Form):
                 choices.append((lender.title, offered))
                 self.lenders |= {key: lender for key, _ in offered}
         self.fields["tag"] = forms.ChoiceField(
-            choices=choices, help_text="It shares its labels and models with the original."
+            choices=choices,
+            help_text="It keeps its head and its alert, and shares its labels and models.",
         )
 
 

@@ -24,6 +24,8 @@ class TriedCall:
     after: Form
     reviewed_answers: Mapping[str, str]
     reviewed_score: float | None
+    has_alert_before: bool
+    has_alert_after: bool
 
 
 class Agreement(BaseModel):
@@ -75,13 +77,21 @@ class Comparison(BaseModel):
     changed_scores: int
     newly_failing: int
     newly_passing: int
+    # Calls with any alert, today and under the draft.
+    alerts_before: int = 0
+    alerts_after: int = 0
+    # Calls that the reader has yet to read were left out.
+    only_read: bool = False
     before: Side
     after: Side
     criteria: list[CriterionResult]
     most_changed: list[CallResult]
 
 
-def compare(tried: Sequence[TriedCall], draft: Rubric) -> Comparison:
+def compare(tried: Sequence[TriedCall], draft: Rubric, only_read: bool) -> Comparison:
+    # A call that is too short to score still raises its alerts.
+    alerts_before = sum(each.has_alert_before for each in tried)
+    alerts_after = sum(each.has_alert_after for each in tried)
     tried = [t for t in tried if not t.after.unscorable or (t.before and not t.before.unscorable)]
     calls = [_call_result(each) for each in tried]
     verdicts = Counter((t.before and t.before.is_passed, t.after.is_passed) for t in tried)
@@ -94,6 +104,9 @@ def compare(tried: Sequence[TriedCall], draft: Rubric) -> Comparison:
         changed_scores=sum(_moved(call) > 0 for call in calls),
         newly_failing=verdicts[True, False],
         newly_passing=verdicts[False, True],
+        alerts_before=alerts_before,
+        alerts_after=alerts_after,
+        only_read=only_read,
         before=_side([(each.before, each) for each in tried if each.before]),
         after=_side([(each.after, each) for each in tried]),
         criteria=sorted(criteria, key=lambda each: not (each.changes or each.is_new)),

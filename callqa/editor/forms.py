@@ -10,6 +10,7 @@ from django.http import QueryDict
 from callqa.editor.fields import Lines, PlanField, RuleField, Steps, Text, WeightField
 from callqa.rubrics.drafts import Unfit
 from ml.assessment import Method
+from ml.patterns.heads import HEADS
 from ml.patterns.matcher import compile_regex, parse_term
 from ml.patterns.phrases import BadPhrase, Choice, parse_phrase
 from ml.patterns.tags import MAX_EXAMPLES, Position, Quality, Tag, TagKind, Term, lineage
@@ -35,6 +36,11 @@ KINDS = [
     (TagKind.FORBIDDEN.value, "Forbidden: it must be heard beyond doubt"),
 ]
 EDGES = [("", "Anywhere"), ("first", "Near the start"), ("last", "Near the end")]
+# Each group has its speaker's label, by which `tag.js` shows the one that fits.
+HEADS_BY_SPEAKER = [
+    (label, [(key, head.title) for key, head in HEADS.items() if head.speaker == speaker])
+    for speaker, label in SPEAKERS
+]
 
 
 class PartForm(forms.Form):
@@ -71,6 +77,14 @@ class PartForm(forms.Form):
 class RubricForm(PartForm):
     title = forms.CharField(max_length=200)
     pass_mark = forms.FloatField(min_value=0, max_value=100)
+    critical_cap = forms.FloatField(
+        label="Highest score after a critical failure",
+        min_value=0,
+        max_value=100,
+        required=False,
+        help_text="Set it under the pass mark, and a call that fails any criterion of critical"
+        " severity cannot pass. Leave it empty for no limit.",
+    )
     language = forms.CharField(help_text="Of the calls and the phrases. A code such as en or de.")
 
     def clean_language(self) -> str:
@@ -192,6 +206,19 @@ class TagForm(PartForm):
     description = Text(help_text="What annotators see when they label sentences.")
     speaker = forms.ChoiceField(label="Said by", choices=SPEAKERS)
     kind = forms.TypedChoiceField(choices=KINDS, coerce=TagKind)
+    head = forms.TypedChoiceField(
+        label="Found by the reader as",
+        choices=[("", "Nothing: the reader is not used"), *HEADS_BY_SPEAKER],
+        required=False,
+        empty_value=None,
+        help_text="The reader finds this in any words, and checks what the phrases and examples"
+        " find. A rubric with such a tag gives a call no score until it has been read.",
+    )
+    alert = forms.BooleanField(
+        label="Raise an alert",
+        required=False,
+        help_text="Any call with this tag tops the queue, whatever its score or rubric.",
+    )
     edge = forms.ChoiceField(label="Where", choices=EDGES, required=False)
     turns = forms.IntegerField(
         label="Within so many turns", min_value=1, max_value=1000, required=False

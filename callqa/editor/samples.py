@@ -7,10 +7,17 @@ from dataclasses import dataclass, field
 
 from callqa.calls.dialogues import dialogue_of, rows_of_calls
 from callqa.calls.models import Call, Source, Utterance
+from callqa.judge.models import StoredReading
+from callqa.judge.stored import StoredJudgements
+from callqa.trained.loading import load_tuning
+from callqa.trained.models import ModelKind, ModelVersion
+from ml.assess import Assessor, Models
+from ml.assessment import Hit
 from ml.dialogue import Span
 from ml.patterns.limits import within_limits
 from ml.patterns.matcher import Matcher
 from ml.patterns.tags import Tag, Term
+from ml.rubric.form import Rubric
 
 SAMPLED_CALLS = 150
 SAMPLED_SENTENCES = 6000
@@ -38,6 +45,9 @@ class Search:
     # Matches that do not count, being too early or too late in their call.
     misplaced: int = 0
     quotes: list[Quote] = field(default_factory=list)
+    # For a tag with a head: calls in which it is only in doubt, and the sentences behind that.
+    unsure_calls: int = 0
+    unsure_quotes: list[Quote] = field(default_factory=list)
 
 
 def search(tag: Tag, terms: Sequence[Term]) -> Search:
@@ -59,8 +69,44 @@ def search(tag: Tag, terms: Sequence[Term]) -> Search:
         for index in sorted(spans.keys() & inside):
             row = rows[call.pk][index]
             quotes.setdefault(row.text, _quote(row, spans[index])).times += 1
-    found.quotes = sorted(quotes.values(), key=lambda quote: -quote.times)[:SHOWN]
+    found.quotes = _commonest(quotes)
     return found
+
+
+def search_with_reader(tag: Tag, rubric: Rubric) -> Search:
+    """What a tag's head, phrases and regexes find together, in calls that have been read."""
+    alone = rubric.model_copy(update={"tags": (tag.model_copy(update={"parent": None}),)})
+    read = StoredReading.objects.order_by("-pk").values_list("pk", flat=True)[:SAMPLED_CALLS]
+    calls = list(Call.objects.latest_scored().filter(pk__in=list(read)))
+    rows, stored = rows_of_calls(calls, SAMPLED_SENTENCES), StoredJudgements(calls)
+    # The sentence models are left out, since the web process must not import torch.
+    tuned = ModelVersion.objects.filter(kind=ModelKind.READER, is_current=True).first()
+    models, found = Models(tuning=load_tuning(tuned.folder) if tuned else None), Search()
+    sure: dict[str, Quote] = {}
+    unsure: dict[str, Quote] = {}
+    deadline = time.monotonic() + SEARCH_SECONDS
+    for call in calls:
+        own = rows.get(call.pk, [])
+        if time.monotonic() > deadline or not (reading := stored.reading_of(call, own)):
+            continue
+        assessor = Assessor(dialogue_of(call, own), models, None, {}, reading)
+        result = assessor.facts(alone).tag_results[tag.key]
+        found.calls += 1
+        found.matching_calls += bool(result.hits)
+        found.unsure_calls += bool(result.doubt and not result.hits)
+        _count(result.hits, own, sure)
+        _count(result.suspects, own, unsure)
+    found.quotes, found.unsure_quotes = _commonest(sure), _commonest(unsure)
+    return found
+
+
+def _count(hits: Sequence[Hit], rows: Sequence[Utterance], quotes: dict[str, Quote]) -> None:
+    for index, span in {span.utterance: span for hit in hits for span in hit.spans}.items():
+        quotes.setdefault(rows[index].text, _quote(rows[index], span)).times += 1
+
+
+def _commonest(quotes: dict[str, Quote]) -> list[Quote]:
+    return sorted(quotes.values(), key=lambda quote: -quote.times)[:SHOWN]
 
 
 def _quote(row: Utterance, span: Span) -> Quote:

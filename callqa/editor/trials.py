@@ -12,8 +12,10 @@ from callqa.jobs.queue import enqueue
 from callqa.reviews.models import Review
 from callqa.rubrics.models import RubricVersion, Series
 from callqa.rubrics.scopes import version_for, versions_in_use
-from callqa.scoring.assessment import load_calls
+from callqa.scoring.assessment import LoadedCall, load_calls
 from callqa.trained.loading import current_models
+from ml.assess import Form
+from ml.judge.judgement import Judgement, needs_confirming
 from ml.rubric.form import Rubric
 
 RECENT_CALLS = 200
@@ -30,15 +32,17 @@ def start_trial(series: Series, tag: str = "") -> Trial:
 
 def try_draft(series: Series, draft: Rubric, progress: Callable[[float, str], None]) -> Comparison:
     in_use = versions_in_use()
-    calls = calls_to_try(series, in_use)
+    # An unread call has no score under such a rubric, which would pass for a change of score.
+    only_read = draft.uses_reader or any(version.rubric.uses_reader for version in in_use)
+    calls = calls_to_try(series, in_use, only_read)
     tried: list[TriedCall] = []
-    for each in _tried(calls, draft, in_use):
+    for each in _tried(calls, series, draft, in_use):
         progress(len(tried) / len(calls), f"{len(tried)} of {len(calls)} calls")
         tried.append(each)
-    return compare(tried, draft)
+    return compare(tried, draft, only_read)
 
 
-def calls_to_try(series: Series, in_use: Sequence[RubricVersion]) -> list[Call]:
+def calls_to_try(series: Series, in_use: Sequence[RubricVersion], only_read: bool) -> list[Call]:
     """The newest calls that the rubric would score, and the last of them to be reviewed."""
     ahead = [v for v in in_use if v.series.precedence > series.precedence]
 
@@ -49,6 +53,8 @@ def calls_to_try(series: Series, in_use: Sequence[RubricVersion]) -> list[Call]:
     scorable = (
         Call.objects.latest_scored().filter(not_scorable="").only("site", "team", "direction")
     )
+    if only_read:
+        scorable = scorable.filter(reading__isnull=False)
     reviewed = scorable.filter(reviews__state=Review.State.SUBMITTED)
     reviewed = reviewed.order_by("-reviews__submitted_at")
     ids = newest(scorable[:SEARCHED_CALLS].iterator(), RECENT_CALLS)
@@ -57,18 +63,34 @@ def calls_to_try(series: Series, in_use: Sequence[RubricVersion]) -> list[Call]:
 
 
 def _tried(
-    calls: Sequence[Call], draft: Rubric, in_use: Sequence[RubricVersion]
+    calls: Sequence[Call], series: Series, draft: Rubric, in_use: Sequence[RubricVersion]
 ) -> Iterator[TriedCall]:
     models = current_models().models
     submitted = Review.objects.submitted().filter(call__in=calls).prefetch_related("answers")
     reviews = {review.call_id: review for review in submitted}
+    # Every rubric's alerts apply to every call.
+    after = [draft, *(version.rubric for version in in_use if version.series_id != series.pk)]
     for loaded in load_calls(calls, lambda _: models):
         version, review = version_for(loaded.call, in_use), reviews.get(loaded.call.pk)
         yield TriedCall(
             loaded.call.pk,
             # Not the stored form, which may be from older models and so show false changes.
-            before=loaded.form(version.rubric) if version else None,
-            after=loaded.form(draft),
+            before=_form(loaded, version.rubric) if version else None,
+            after=_form(loaded, draft),
             reviewed_answers=review.values if review else {},
             reviewed_score=review.score if review else None,
+            has_alert_before=any(loaded.assessor.alerts(each.rubric) for each in in_use),
+            has_alert_after=any(map(loaded.assessor.alerts, after)),
         )
+
+
+def _form(loaded: LoadedCall, rubric: Rubric) -> Form:
+    """A call's form, in which an auto-fail stands unless the reader has already rejected it.
+
+    A trial asks the reader nothing, and would otherwise show that a new auto-fail catches no call.
+    """
+    presumed = {
+        c.key: Judgement(c.worst.key) for c in rubric.criteria if needs_confirming(c, rubric)
+    }
+    stored = loaded.judgements.of(loaded.call, loaded.rows, rubric)
+    return loaded.assessor.form(rubric, presumed | stored)

@@ -11,12 +11,14 @@ from callqa.calls.models import Call
 from callqa.editor.comparison import Comparison
 from callqa.editor.forms import TagForm
 from callqa.editor.lookalikes import sentences_of
-from callqa.editor.samples import search
+from callqa.editor.samples import search, search_with_reader
 from callqa.editor.trials import start_trial
 from callqa.editor.views.frame import part_or_404, series_or_404
 from callqa.reviews.models import blind_calls_of
 from callqa.rubrics.models import Series
 from ml.assessment import Method
+from ml.judge.judgement import needs_confirming
+from ml.patterns.heads import HEADS
 from ml.patterns.phrases import BadPhrase
 from ml.patterns.tags import Tag
 from ml.rubric.editing import Shelf, fingerprint
@@ -25,7 +27,7 @@ from ml.rubric.editing import Shelf, fingerprint
 @for_roles("admin")
 @require_POST
 def matches(request: Request, pk: int) -> HttpResponse:
-    """What the phrases find as they are typed, saved or not."""
+    """What a tag's head and phrases find as they are typed, saved or not."""
     rubric, blank = series_or_404(pk).working, Tag(key="unsaved__", title="Unsaved")
     typed = request.POST.copy()
     for name, value in (("title", blank.title), ("good", ""), ("bad", ""), ("examples", "")):
@@ -35,7 +37,10 @@ def matches(request: Request, pk: int) -> HttpResponse:
     if form.is_valid():
         tag = blank.model_copy(update=form.values())
         try:
-            context["search"] = search(tag, rubric.terms) if tag.phrases or tag.regexes else None
+            if tag.head:
+                context |= {"head": HEADS[tag.head], "search": search_with_reader(tag, rubric)}
+            elif tag.phrases or tag.regexes:
+                context["search"] = search(tag, rubric.terms)
         except BadPhrase as error:
             context["errors"] = [str(error)]
     return render(request, "editor/matches.html", context)
@@ -71,7 +76,11 @@ def trial(request: Request, pk: int) -> HttpResponse:
 
 def trial_of(request: Request, series: Series) -> dict[str, Any]:
     found, rubric = series.trials.filter(tag="").select_related("job").first(), series.working
-    context = {"trial": found, "is_judged": any(c.method == Method.JUDGE for c in rubric.criteria)}
+    context = {
+        "trial": found,
+        "is_judged": any(c.method == Method.JUDGE for c in rubric.criteria),
+        "needs_confirming": any(needs_confirming(c, rubric) for c in rubric.criteria),
+    }
     if found is None or found.result is None:
         return context
     result = Comparison.model_validate(found.result)

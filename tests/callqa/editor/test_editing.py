@@ -64,7 +64,10 @@ def test_a_deleted_criterions_key_is_never_given_to_another(editor):
         ("children", "greets", {"plan": "No colon"}, "Line 1 should be a short title"),
         ("tags", "hold", {"phrases": "hold on\n(one|a moment"}, "Line 2, (one|a moment"),
         ("tags", "hold", {"regexes": r"(a)\1"}, "not a regex that RE2 accepts"),
-        ("tags", "solution", {"good": "", "bad": ""}, "That would break “Understood what"),
+        ("tags", "next_steps", {"good": "", "bad": ""}, "That would break “Said what happens"),
+        ("tags", "greeting", {"speaker": "customer"}, "finds “Greets” in what the agent says"),
+        ("tags", "greeting", {"head": "nonsense"}, "Select a valid choice"),
+        ("rubric", "support", {"critical_cap": 101}, "less than or equal to 100"),
     ],
 )
 def test_a_wrong_edit_is_explained_and_not_saved(editor, shelf, key, changes, message):
@@ -177,10 +180,43 @@ def test_a_file_saved_on_windows_becomes_the_draft_and_can_be_taken_back(editor)
     assert (editor.draft.pass_mark, current_version().rubric.pass_mark) == (80, 95)
 
 
+def test_a_head_an_alert_and_a_cap_are_saved_exported_imported_and_cleared(editor):
+    editor.save("tags", "customer_pause", head="legal_threat", alert="on")
+    editor.save("rubric", "support", critical_cap=0)
+    exported = editor.client.get(editor.url("export")).content
+
+    def settings():
+        tag = editor.draft.tag("customer_pause")
+        return tag.head, tag.alert, editor.draft.critical_cap
+
+    editor.save("tags", "customer_pause", head="", alert="")
+    editor.save("rubric", "support", critical_cap="")
+    assert settings() == (None, False, None)
+    page = editor.post("versions", file=SimpleUploadedFile("a.yaml", exported), seen=editor.seen)
+    assert settings() == ("legal_threat", True, 0)
+    assert "<ins>Threatens legal action</ins>" in page.text
+
+
+def test_a_tag_borrowed_from_a_template_keeps_its_head_and_its_alert(editor):
+    editor.post("borrow", tag="threat_or_pressure")
+    editor.post("borrow", tag="do_not_call")
+    assert editor.draft.tag("threat_or_pressure").head == "pressure"
+    assert editor.draft.tag("do_not_call").alert
+
+
+@pytest.mark.parametrize("title", ["Collections", "Outbound sales"])
+def test_a_template_can_be_published_and_scores_a_call(editor, title):
+    editor.client.post(reverse("rubrics:rubric"), {"title": "Own", "model": f"Template: {title}"})
+    editor.series = Series.objects.get(is_main=False)
+    editor.post("publish", seen=editor.seen)
+    assert scored_call().prefills.get().values["honest_claims"] == "yes"
+
+
 def test_a_broken_file_is_refused_with_its_place(editor):
     text = current_version().text.replace("rule: greeting", "rule: greting")
     page = editor.post("versions", file=SimpleUploadedFile("form.yaml", text.encode())).text
-    assert "form.yaml, line 19 (greeting &gt; greets)" in page
+    line = text[: text.index("rule: greting")].count("\n") + 1
+    assert f"form.yaml, line {line} (greeting &gt; greets)" in page
     assert Series.main().draft is None
 
 

@@ -5,6 +5,7 @@ from callqa.reviews.models import Review
 from callqa.rubrics.scopes import scope_state, set_scope
 from tests.callqa.editor.test_editing import rule
 from tests.factories import GOOD_CALL, POOR_CALL, reviewed, scored_call, work
+from tests.reader import PROMISE, SNIDE
 
 
 def matches(editor, **wording):
@@ -24,6 +25,20 @@ def test_a_typed_phrase_shows_the_real_sentences_that_it_finds(editor):
     assert "<strong>1</strong> of the last 2 calls" in page
     assert "<mark>I have refunded</mark> the &lt;b&gt;second" in page
     assert "wrong part" in matches(editor, phrases="i have refund*", edge="first", turns=1)
+
+
+def test_a_tag_with_a_head_shows_what_would_count_and_not_what_its_phrases_match(editor):
+    assert "has not read any calls" in matches(editor, head="rudeness")
+    scored_call(transcript=POOR_CALL)
+    scored_call(transcript=POOR_CALL, is_read=False)
+    scored_call(transcript=f"{GOOD_CALL}\nAgent: {SNIDE}")
+    page = matches(editor, head="rudeness", kind="forbidden", phrases="i have refunded")
+    assert "<strong>1</strong> of the last 2 calls that the reader has read" in page
+    assert "unsure in 1 more" in page
+    sure, unsure = page.split("These do not count")
+    assert "That is not my problem" in sure
+    assert SNIDE in unsure
+    assert "<mark>I have refunded</mark>" in unsure
 
 
 def test_a_regex_that_would_stall_a_backtracking_engine_is_answered(editor):
@@ -66,6 +81,27 @@ def test_a_trial_counts_the_calls_that_a_new_auto_fail_would_catch(editor):
     editor.save("children", "agent_name", auto_fail="form")
     result = tried(editor)
     assert (result.before.auto_fails, result.after.auto_fails) == (0, 1)
+
+
+def test_a_trial_counts_an_auto_fail_that_the_reader_has_yet_to_confirm(editor):
+    scored_call()
+    editor.post("add", "tag", title="Notice", speaker="agent", phrases="call is recorded")
+    notice = rule({"kind": "found", "key": "notice"})
+    editor.save("children", "greets", rule=notice, auto_fail="form")
+    assert tried(editor).after.auto_fails == 1
+    assert "the reader must confirm each one" in editor.client.get(editor.url("trial")).text
+
+
+def test_a_trial_shows_a_new_alert_and_a_new_cap_on_the_calls_that_are_read(editor):
+    scored_call()
+    scored_call(is_read=False)
+    scored_call(transcript=GOOD_CALL.replace("I will sort that out for you.", PROMISE))
+    editor.save("tags", "false_promise", alert="on")
+    editor.save("rubric", "support", critical_cap=30)
+    result = tried(editor)
+    assert (result.calls, result.alerts_before, result.alerts_after) == (2, 0, 1)
+    assert [(call.before, call.after) for call in result.most_changed] == [(60, 30)]
+    assert "Only calls that the reader has read" in editor.client.get(editor.url("trial")).text
 
 
 def test_a_trial_does_not_name_a_call_to_its_blind_scorer(editor, call, admin):
