@@ -43,6 +43,18 @@ def test_the_judge_answers_only_when_trusted_and_sure_and_the_question_applies(
     assert (found.value, found.method) == expected
 
 
+@pytest.mark.parametrize(
+    ("said", "expected"), [(None, "unsure"), ("yes", "unsure"), ("unsure", "unsure"), ("no", "no")]
+)
+def test_an_auto_fail_on_a_phrase_stands_only_if_the_reader_agrees(said, expected):
+    rule = "rule: not sorry, auto_fail: form"
+    rubric = read_rubric(RUBRIC.replace("method: judge, %s", rule))
+    judgements = {"refunded": Judgement(said, 0.8, (Finding(False, (2,)),))} if said else {}
+    found = assess(CALL, rubric, judgements=judgements)
+    assert found.findings.answers["refunded"].value == expected
+    assert bool(found.suspected_auto_fails) == (expected == "no")
+
+
 def test_a_trusted_answer_has_evidence_and_opens_the_questions_that_depend_on_it():
     found = answers("weight: 1", "yes", True)
     assert (found["refunded"].evidence, found["timely"].value) == ((Span(3, 0, 34),), "yes")
