@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from callqa.judge.heads import heads_for
+from callqa.judge.models import QuestionCheck
 from callqa.trained.models import ModelKind, ModelVersion, current
-from ml.judge.chat import Chat
+from ml.judge.chat import DEFAULT_CONTEXT, Chat
 from ml.judge.judgement import Reader
-from ml.judge.remote import DEFAULT_CONTEXT, RemoteJudge
+from ml.judge.remote import ServerReader
 from ml.reader.reading import DEFAULT_MODEL, ReaderUnavailable
 from ml.reader.states import Passage, States, states_of_call
 from ml.speech.recognition.endpoint import Endpoint
@@ -21,8 +22,11 @@ if TYPE_CHECKING:
     from ml.judge.precedents import Precedents
     from ml.reader.model import LanguageModel
 
-# Beside a distilled judge's precedents: the heads that they fit, and the calls they came from.
+# Beside a distilled judge's precedents: the heads that they fit, their calls and their questions.
 ORIGIN_FILE = "origin.json"
+# In seconds, for one request to a server.
+SERVER_TIMEOUT, LONGEST_AWAITED = 180, 60
+SERVER_RETRIES = 2
 
 
 @dataclass(frozen=True)
@@ -37,16 +41,22 @@ class Server:
             f"{self._setting('MODEL') or 'The model'} at {urlsplit(self._setting('URL')).hostname}"
         )
 
-    def load(self, progress: Callable[[float], None] = lambda share: None) -> RemoteJudge:
-        context = int(self._number("CONTEXT", DEFAULT_CONTEXT))
-        return RemoteJudge(self.chat(retries=2), context)
+    def load(self, progress: Callable[[float], None] = lambda share: None) -> ServerReader:
+        return ServerReader(self.chat())
 
-    def chat(self, retries: int) -> Chat:
-        if not self._setting("MODEL"):
+    def chat(self, is_awaited: bool = False) -> Chat:
+        """The server's client. If a person awaits the reply, it gives up sooner."""
+        model, key = self._setting("MODEL"), self._setting("API_KEY")
+        if not model:
             raise ReaderUnavailable(f"Set {self.prefix}_MODEL to the server's name for the model.")
-        timeout = self._number("TIMEOUT", 60)
-        endpoint = Endpoint(self._setting("URL"), self._setting("API_KEY"), timeout, retries)
-        return _chat(self._setting("MODEL"), endpoint, self._number("REQUESTS_A_MINUTE", 60))
+        if not (key.isascii() and key.isprintable()):
+            raise ReaderUnavailable(f"{self.prefix}_API_KEY holds a character that no key has.")
+        timeout, retries = self._number("TIMEOUT", SERVER_TIMEOUT), SERVER_RETRIES
+        if is_awaited:
+            timeout, retries = min(timeout, LONGEST_AWAITED), 0
+        endpoint = Endpoint(self._setting("URL"), key, timeout, retries)
+        context = int(self._number("CONTEXT", DEFAULT_CONTEXT))
+        return _chat(model, endpoint, self._number("REQUESTS_A_MINUTE", 60), context)
 
     def _setting(self, name: str) -> str:
         return os.environ.get(f"{self.prefix}_{name}", "").strip()
@@ -68,6 +78,8 @@ class Local:
 
     model: str
     version: ModelVersion | None = None
+    # Whether it takes the offsets that checks have fitted, which needs the database.
+    is_corrected: bool = False
 
     @property
     def name(self) -> str:
@@ -82,12 +94,22 @@ class Local:
     def _states_of(self, passage: Passage) -> States:
         return states_of_call(_language_model(self.model), passage)
 
-    def precedents(self) -> "Precedents":
-        from ml.judge.precedents import NO_PRECEDENTS, Precedents
+    def precedents(self, basis: str = "") -> "Precedents":
+        """What corrects the features from the heads with this `basis`, by default its own."""
+        from ml.judge.checks import WithOffsets
+        from ml.judge.precedents import Precedents
 
-        if self.version and self._origin()["basis"] == self.basis:
-            return Precedents.load(self.version.folder)
-        return NO_PRECEDENTS
+        if self.version and self._origin()["basis"] == (basis or self.basis):
+            return WithOffsets(Precedents.load(self.version.folder).weights, self.offsets())
+        return WithOffsets({}, self.offsets())
+
+    def offsets(self) -> dict[str, list[float]]:
+        """By question digest."""
+        checks = QuestionCheck.objects.filter(judge=self.model, offset__isnull=False)
+        return dict(checks.values_list("question", "offset")) if self.is_corrected else {}
+
+    def was_taught(self, question: str) -> bool:
+        return self.version is not None and question in self._origin()["questions"]
 
     @property
     def basis(self) -> str:
@@ -118,7 +140,12 @@ def untuned_judge() -> Server | Local:
 
 
 def local_judge() -> Local:
-    return Local(base_model(), current(ModelKind.JUDGE))
+    return Local(base_model(), current(ModelKind.JUDGE), is_corrected=True)
+
+
+def plain_name(backend: Server | Local) -> str:
+    """The name of the judge's model, without any distilled version."""
+    return backend.model if isinstance(backend, Local) else backend.name
 
 
 def base_model() -> str:

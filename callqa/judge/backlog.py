@@ -5,31 +5,35 @@ from collections.abc import Iterable
 from datetime import timedelta
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from callqa.calls.models import Call
-from callqa.jobs.models import Job, Lane
+from callqa.jobs.models import Job, Lane, Worker
 from callqa.jobs.queue import enqueue
 from callqa.judge.backends import current_judge
-from callqa.judge.models import Waiting
+from callqa.judge.models import Usage, Waiting
 from callqa.judge.opinions import ask, problem_of
 from callqa.reviews.models import Prefill, Review
 from callqa.reviews.queue import DEFAULT_DAYS
 from callqa.rubrics.models import RubricVersion
+from callqa.rubrics.scopes import OUT_OF_SCOPE
 from ml.judge.judgement import asked_in
 from ml.reader.reading import ReaderUnavailable
 
-# Among waiting calls. A recent call's priority is its risk, and an older one's is 1 less.
-OPENED, DEALT, TRIAL = 3.0, 2.0, 0.5
+# Among waiting calls. A recent call's priority is its risk, and an older one's is 2 less. Reviewed
+# calls come between those, since any recent call may hold an alert that nobody has seen.
+OPENED, DEALT, TRIAL = 3.0, 2.0, -0.5
 # Among the slow lane's jobs.
 JOB_PRIORITY = -10
 TURN_SECONDS = 60
 REST_AFTER_A_PROBLEM = timedelta(minutes=2)
 LONGEST_DELAY_MINUTES = 60
+DAYS_OF_PACE = 3
 
 
 def add_calls(prefills: Iterable[Prefill]) -> None:
-    """For forms that lack an answer of the judge's."""
+    """Queue the calls of these forms, which lack a reading or an answer of the judge's."""
     recent = timezone.now() - timedelta(days=DEFAULT_DAYS)
     rows = [
         Waiting(call=p.call, version=p.version, priority=(p.risk or 0) - 2 * (p.call.date < recent))
@@ -70,6 +74,27 @@ def is_other_work_waiting() -> bool:
     return Job.objects.claimable(Lane.SLOW).exclude(name__startswith="judge.").exists()
 
 
+def should_give_way() -> bool:
+    """Whether a check or a distillation should end its turn, and queue itself again.
+
+    If somebody is waiting for a call, this queues the reading first, so that it runs next.
+    """
+    awaited = Q(priority__gte=DEALT) | Q(call__in=Review.objects.waiting().values("call"))
+    if Waiting.objects.filter(awaited, due_at__lte=timezone.now()).exists():
+        enqueue("judge.answer", priority=JOB_PRIORITY)
+        return True
+    return is_other_work_waiting()
+
+
+def seconds_a_call() -> float | None:
+    """The time from one call to the next, with all workers reading at the latest days' pace."""
+    days = Usage.objects.filter(judge=current_judge().name, calls__gt=0)[:DAYS_OF_PACE]
+    if not days:
+        return None
+    workers = max(Worker.objects.alive().filter(lane=Lane.SLOW).count(), 1)
+    return sum(day.seconds for day in days) / sum(day.calls for day in days) / workers
+
+
 def work_for_a_turn() -> None:
     """Gives way after any call to whatever else wants the slow lane."""
     backend = current_judge()
@@ -80,8 +105,11 @@ def work_for_a_turn() -> None:
     dealt.filter(priority__lt=DEALT).update(priority=DEALT)
     end = time.monotonic() + TURN_SECONDS
     while waiting := _take_next():
+        # A call that no rubric covers is read only for its alerts.
+        uncovered = waiting.call.prefills.filter(is_current=True, unscorable=OUT_OF_SCOPE)
+        questions = {} if uncovered.exists() else asked_in(waiting.version.rubric)
         try:
-            ask(backend, waiting.call, asked_in(waiting.version.rubric))
+            ask(backend, waiting.call, questions)
         except ReaderUnavailable:
             return
         _finish(waiting)

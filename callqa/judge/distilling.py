@@ -14,6 +14,7 @@ from callqa.jobs.models import Job, JobQuerySet, Lane
 from callqa.jobs.queue import enqueue
 from callqa.judge.backends import teacher
 from callqa.judge.backlog import JOB_PRIORITY
+from callqa.judge.models import CheckedCall
 from callqa.judge.opinions import ask, valid_opinions
 from callqa.judge.questions import judged_versions, reviews_under
 from callqa.refusal import Refusal
@@ -32,6 +33,7 @@ MOST_REVIEWS = 1000
 class Taught:
     criterion: Criterion
     value: str
+    # A person gave it, in a review or a check.
     is_reviewers: bool
 
 
@@ -84,6 +86,12 @@ def examples(until: datetime) -> list[Example]:
                 criterion = questions[opinion.question]
                 answer = Taught(criterion, opinion.value, is_reviewers=False)
                 taught[opinion.call_id][criterion.key] = answer
+        checked = CheckedCall.objects.filter(
+            question_check__question__in=questions, answered_at__lte=until
+        )
+        for row in checked.exclude(value=CheckedCall.SKIPPED).select_related("question_check"):
+            criterion = questions[row.question_check.question]
+            taught[row.call_id][criterion.key] = Taught(criterion, row.value, is_reviewers=True)
         criteria = {criterion.key: criterion for criterion in questions.values()}
         for review in reviews_under(version).filter(submitted_at__lte=until)[:MOST_REVIEWS]:
             own = taught[review.call_id]

@@ -2,7 +2,9 @@
 
 import time
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from django.db import transaction
 from django.db.models import F, QuerySet
@@ -10,17 +12,22 @@ from django.utils import timezone
 
 from callqa.calls.dialogues import dialogue_of
 from callqa.calls.models import Call, Utterance
+from callqa.jobs.queue import enqueue
 from callqa.judge.backends import Local, Server
 from callqa.judge.models import Opinion, StoredReading, Usage
 from ml.judge.chat import Tokens
 from ml.judge.judgement import Judgement
-from ml.judge.remote import RemoteJudge
-from ml.reader.lines import readable_lines
+from ml.judge.remote import ServerReader
+from ml.reader.lines import readable_lines, set_aside_note
 from ml.reader.reading import ReaderUnavailable, Reading
 from ml.rubric.form import Criterion
 
+if TYPE_CHECKING:
+    from ml.judge.precedents import Precedents
+
 # Fitting heads can take hours, so it stops for other work this often.
 FITTING_TURN_SECONDS = 600
+NO_READING = "the reader could not read this call"
 
 
 def valid_opinions(judge: str) -> QuerySet[Opinion]:
@@ -40,7 +47,8 @@ def ask(
     if not (missing or is_unread):
         return
     rows, start = list(call.utterances.all()), time.monotonic()
-    dialogue, reader = dialogue_of(call, rows), None
+    dialogue, reader, was_read = dialogue_of(call, rows), None, False
+    offsets = _offsets(backend)
     try:
         reader = backend.load(partial(_give_way_while_fitting, start))
         if isinstance(backend, Local):
@@ -55,12 +63,25 @@ def ask(
             if (digests or with_turns) and _unchanged(call).exists():
                 criteria = [missing[digest] for digest in digests]
                 reading, found = reader.read(dialogue, criteria, with_turns=with_turns)
-                answers = dict(zip(digests, found, strict=True))
+                answers, was_read = dict(zip(digests, found, strict=True)), True
+                if with_turns and reading is None:
+                    # Left unread, it would go back and forth between reading and assessing.
+                    reading = Reading.from_chances(0, {}, doubt=NO_READING)
                 _store(backend, call, rows, reading, answers, is_lesson)
     except ReaderUnavailable as error:
         _count(backend.name, reader, problem=str(error))
         raise
-    _count(backend.name, reader, calls=1, seconds=time.monotonic() - start)
+    # Deciding again takes no time, and would flatter the measured pace.
+    if was_read:
+        _count(backend.name, reader, calls=1, seconds=time.monotonic() - start)
+    for digest, offset in _offsets(backend).items():
+        # A check ended while the call was being read.
+        if digest in missing and offset != offsets.get(digest):
+            enqueue("judge.apply_check", question=digest)
+
+
+def _offsets(backend: Server | Local) -> dict[str, list[float]]:
+    return backend.offsets() if isinstance(backend, Local) else {}
 
 
 def _give_way_while_fitting(start: float, share: float) -> None:
@@ -72,31 +93,44 @@ def _decided_again(
     backend: Local, call: Call, rows: Sequence[Utterance], questions: Mapping[str, Criterion]
 ) -> dict[str, Judgement]:
     """Judge again from earlier answers' features, so that new precedents cost no reading."""
+    earlier = list(with_features(backend).filter(call=call, question__in=questions))
+    if not earlier:
+        return {}
+    precedents = backend.precedents()
+    found = {o.question: decide_again(o, questions[o.question], rows, precedents) for o in earlier}
+    return {digest: judgement for digest, judgement in found.items() if judgement}
+
+
+def decide_again(
+    opinion: Opinion, criterion: Criterion, rows: Sequence[Utterance], precedents: "Precedents"
+) -> Judgement | None:
+    """The judgement that an answer's stored features give now, unless they no longer fit."""
     from ml.judge.decision import decide
 
-    if not questions:
-        return {}
-    earlier = with_features(backend).filter(call=call, question__in=questions)
-    index, lines = (
-        {row.pk: at for at, row in enumerate(rows)},
-        readable_lines(dialogue_of(call, rows)),
-    )
+    index = {row.pk: at for at, row in enumerate(rows)}
+    cited = {pk for _, ids in opinion.findings for pk in ids}
+    if not (opinion.has_features_for(criterion) and cited <= index.keys()):
+        return None
+    dialogue = dialogue_of(opinion.call, rows)
+    evidence = [tuple(index[pk] for pk in ids) for _, ids in opinion.findings]
+    found = decide(criterion, opinion.feature_rows, readable_lines(dialogue), evidence, precedents)
+    return replace(found, synthesis=found.synthesis + set_aside_note(dialogue))
+
+
+def columns_of(found: Judgement, rows: Sequence[Utterance]) -> dict[str, Any]:
+    """What a judgement says, as the fields of an `Opinion`."""
     return {
-        opinion.question: decide(
-            questions[opinion.question],
-            opinion.feature_rows,
-            lines,
-            [tuple(index[pk] for pk in ids) for _, ids in opinion.findings],
-            backend.precedents(),
-        )
-        for opinion in earlier
+        "value": found.value,
+        "confidence": found.confidence,
+        "findings": [[f.met, [rows[line].pk for line in f.lines]] for f in found.findings],
+        "synthesis": found.synthesis,
     }
 
 
 def with_features(backend: Local) -> QuerySet[Opinion]:
     """The answers, under any precedents, whose features this model's heads gave."""
     current = Opinion.objects.filter(revision=F("call__revision"), features__isnull=False)
-    return current.filter(basis=backend.basis).order_by("pk")
+    return current.filter(basis=backend.basis).select_related("call").order_by("pk")
 
 
 def _unchanged(call: Call) -> QuerySet[Call]:
@@ -126,10 +160,7 @@ def _store(
             question=digest,
             judge=judge,
             is_lesson=is_lesson,
-            value=found.value,
-            confidence=found.confidence,
-            findings=[[f.met, [rows[line].pk for line in f.lines]] for f in found.findings],
-            synthesis=found.synthesis,
+            **columns_of(found, rows),
             features=None if found.features is None else found.features.tobytes(),
             basis=backend.basis
             if isinstance(backend, Local) and found.features is not None
@@ -140,7 +171,7 @@ def _store(
 
 
 def _count(name: str, judge: object, calls: int = 0, seconds: float = 0, problem: str = "") -> None:
-    tokens = judge.chat.take_tokens() if isinstance(judge, RemoteJudge) else Tokens()
+    tokens = judge.chat.take_tokens() if isinstance(judge, ServerReader) else Tokens()
     usage, _ = Usage.objects.get_or_create(judge=name, day=timezone.localdate())
     Usage.objects.filter(pk=usage.pk).update(
         calls=F("calls") + calls,

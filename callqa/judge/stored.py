@@ -7,7 +7,8 @@ from functools import cached_property
 from callqa.calls.models import Call, Utterance
 from callqa.judge.backends import current_judge
 from callqa.judge.backlog import add_calls
-from callqa.judge.models import Opinion, StoredReading, Trust
+from callqa.judge.models import Opinion, QuestionCheck, StoredReading
+from callqa.judge.trust import trusted_questions
 from callqa.reviews.models import Prefill, Review
 from ml.assessment import NOT_APPLICABLE
 from ml.judge.judgement import Finding, Judgement, asked_in
@@ -19,9 +20,8 @@ class StoredJudgements:
     """Read in a few queries, however many calls there are."""
 
     def __init__(self, calls: Sequence[Call]) -> None:
-        self._calls, self._judge = calls, current_judge().name
-        trusted = Trust.objects.filter(judge=self._judge, is_trusted=True)
-        self._trusted = set(trusted.values_list("question", flat=True))
+        backend = current_judge()
+        self._calls, self._judge, self._trusted = calls, backend.name, trusted_questions(backend)
         self._opinions: dict[int, list[Opinion]] = defaultdict(list)
         for opinion in Opinion.objects.filter(call__in=calls):
             self._opinions[opinion.call_id].append(opinion)
@@ -60,13 +60,15 @@ class StoredJudgements:
         reviewed = set(reviews.values_list("call", flat=True))
         read = StoredReading.objects.filter(call__in=self._calls).values_list("call", flat=True)
         unread = {call.pk for call in self._calls} - set(read)
+        # A question that is being checked may be in no published rubric yet.
+        checked = set(QuestionCheck.objects.values_list("question", flat=True))
         outdated, lacking = [], []
         for prefill in prefills:
             call, questions = prefill.call, asked_in(prefill.version.rubric)
             for opinion in self._opinions[call.pk]:
-                is_unasked = opinion.question not in questions and call.pk not in reviewed
+                is_asked = opinion.question in questions or opinion.question in checked
                 # A synthesis may name what has since been masked, so it goes with its revision.
-                if opinion.revision < call.revision or is_unasked:
+                if opinion.revision < call.revision or not (is_asked or call.pk in reviewed):
                     outdated.append(opinion.pk)
             missing = [questions[digest].key for digest in questions.keys() - self._said(call)]
             applies = any(prefill.answers[key]["value"] != NOT_APPLICABLE for key in missing)

@@ -2,9 +2,7 @@ from datetime import timedelta
 
 from callqa.jobs.models import Job
 from callqa.jobs.registry import Lane, job
-from callqa.judge import backlog, trust
-from callqa.judge.plans import as_text
-from ml.judge.plans import borrowed_plan
+from callqa.judge import backlog, check_jobs, trust
 
 
 @job("judge.answer", Lane.SLOW, every=timedelta(minutes=1))
@@ -17,6 +15,16 @@ def check_trust(_: Job) -> None:
     trust.check_trust()
 
 
-@job("judge.draft_plan")
-def draft_plan(this: Job, question: str, guidance: str) -> None:
-    this.report(1, as_text(borrowed_plan(question, guidance)))
+@job("judge.read_for_check", Lane.SLOW)
+def read_for_check(_: Job, check: int) -> None:
+    check_jobs.read_for_a_turn(check)
+
+
+@job("judge.measure_check")
+def measure_check(_: Job, check: int) -> None:
+    check_jobs.measure(check)
+
+
+@job("judge.apply_check")
+def apply_check(_: Job, question: str, below: int | None = None) -> None:
+    check_jobs.apply(question, below)

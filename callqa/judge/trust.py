@@ -1,4 +1,4 @@
-"""Measuring the judge against blind reviews, and letting its answers count where it does well."""
+"""Which of the judge's answers count: those that passed a check or agree with blind reviews."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -7,16 +7,16 @@ from dataclasses import asdict, dataclass
 from django.db import transaction
 
 from callqa.jobs.queue import enqueue
-from callqa.judge.backends import Local, current_judge
+from callqa.judge.backends import Local, Server, current_judge, plain_name
 from callqa.judge.backlog import add_trials
-from callqa.judge.models import Trust
+from callqa.judge.models import QuestionCheck, Trust
 from callqa.judge.opinions import valid_opinions
 from callqa.judge.questions import judged_versions, reviews_under
 from callqa.reviews.sampling import sampled
 from callqa.rubrics.scopes import versions_in_use
 from ml.assessment import UNSURE
 from ml.judge.judgement import question_digest, questions_in
-from ml.judge.trust import shortfall
+from ml.judge.trust import contradiction, shortfall
 from ml.rubric.form import Criterion
 from ml.sampling.agreement import Agreement, Comparison, agreement
 
@@ -25,8 +25,24 @@ LATEST_BLIND_REVIEWS = 300
 REVIEWS_TO_READ = 1000
 
 
+def checks_of(backend: Server | Local) -> dict[str, QuestionCheck]:
+    """The checks that hold for this judge, by question. Its own go before its plain model's."""
+    checks = QuestionCheck.objects.filter(judge__in=[backend.name, plain_name(backend)])
+    in_order = sorted(checks, key=lambda check: check.judge == backend.name)
+    return {check.question: check for check in in_order}
+
+
+def trusted_questions(backend: Server | Local) -> set[str]:
+    proved = Trust.objects.filter(judge=backend.name, is_trusted=True)
+    passed = {digest for digest, check in checks_of(backend).items() if check.counts}
+    return passed.union(proved.values_list("question", flat=True))
+
+
 def check_trust() -> None:
-    """Also asks for the reviewed calls that a new judge or a changed question has yet to meet."""
+    """Measure the judge against blind reviews.
+
+    This also queues the reviewed calls that a new judge or a changed question has yet to meet.
+    """
     backend = current_judge()
     # A judge that was changed in the environment has left its answers on the open calls' forms.
     if Trust.objects.exclude(judge=backend.name).delete()[0]:
@@ -59,13 +75,22 @@ def check_trust() -> None:
                 for review in answered
                 if review.call_id in said
             ]
+    checks = checks_of(backend)
     for digest, criterion in criteria.items():
-        _record(backend.name, digest, criterion, comparisons[digest])
+        found = agreement(criterion, comparisons[digest])
+        _record(backend.name, digest, found, comparisons[digest])
+        if (check := checks.get(digest)) and check.counts and (reason := contradiction(found)):
+            _withdraw(check, reason)
 
 
 @transaction.atomic
-def _record(judge: str, digest: str, criterion: Criterion, comparisons: list[Comparison]) -> None:
-    found = agreement(criterion, comparisons)
+def _withdraw(check: QuestionCheck, reason: str) -> None:
+    QuestionCheck.objects.filter(pk=check.pk).update(withdrawal=reason)
+    enqueue("scoring.reassess")
+
+
+@transaction.atomic
+def _record(judge: str, digest: str, found: Agreement, comparisons: list[Comparison]) -> None:
     was_trusted = Trust.objects.filter(judge=judge, question=digest, is_trusted=True).exists()
     lack = shortfall(found, is_trusted=was_trusted)
     figures = {
@@ -83,14 +108,23 @@ def _record(judge: str, digest: str, criterion: Criterion, comparisons: list[Com
 class QuestionTrust:
     criterion: Criterion
     trust: Trust
+    check: QuestionCheck | None
+
+    @property
+    def counts(self) -> bool:
+        return self.trust.is_trusted or (self.check is not None and self.check.counts)
 
 
 def trust_in(criteria: Sequence[Criterion]) -> list[QuestionTrust]:
-    digests = [question_digest(criterion) for criterion in criteria]
-    known = Trust.objects.filter(judge=current_judge().name, question__in=digests)
+    digests, backend = [question_digest(criterion) for criterion in criteria], current_judge()
+    known, checks = (
+        Trust.objects.filter(judge=backend.name, question__in=digests),
+        checks_of(backend),
+    )
     by_digest = {trust.question: trust for trust in known}
     lack = shortfall(Agreement(None, None, None, None))
     untried = Trust(is_trusted=False, shortfall=lack, reviews=0, agreement={})
     return [
-        QuestionTrust(c, by_digest.get(d, untried)) for c, d in zip(criteria, digests, strict=True)
+        QuestionTrust(criterion, by_digest.get(digest, untried), checks.get(digest))
+        for criterion, digest in zip(criteria, digests, strict=True)
     ]

@@ -9,13 +9,13 @@ from callqa.accounts import audit
 from callqa.accounts.access import Request, for_roles
 from callqa.calls.models import Call
 from callqa.jobs.models import Job, State
-from callqa.judge import backlog, distilling, plans
+from callqa.judge import backlog, checking, distilling, plans
 from callqa.judge.backends import Server, current_judge, teacher
 from callqa.judge.explanations import explanations_of
 from callqa.judge.models import Usage, Waiting
 from callqa.judge.opinions import problem_of
 from callqa.judge.questions import judged_versions
-from callqa.judge.trust import trust_in
+from callqa.judge.trust import checks_of, trust_in
 from callqa.learning.models import Run
 from callqa.reviews.models import Prefill, blind_calls_of
 from callqa.trained.models import ModelKind, ModelVersion, current
@@ -42,6 +42,12 @@ def overview(request: Request) -> HttpResponse:
         "problems": [problem for name in sorted(names) if (problem := problem_of(name))],
         "waiting": Waiting.objects.all()[:MOST_COUNTED].count(),
         "most_counted": MOST_COUNTED,
+        "pace": backlog.seconds_a_call(),
+        "checks": [
+            check
+            for check in checks_of(judge).values()
+            if check.stage != check.Stage.DONE and checking.is_current(check)
+        ],
         "rubrics": [(v, trust_in([*questions_in(v.rubric).values()])) for v in judged_versions()],
         "days": Usage.objects.all()[:DAYS_SHOWN],
         "distilling": distilling.unfinished().first(),
@@ -109,20 +115,7 @@ def draft_plan(request: Request) -> HttpResponse:
         context["problem"] = "The question or its guidance is too long to draft a plan from."
     else:
         try:
-            drafted = plans.draft_plan(question, guidance)
-            context["job" if isinstance(drafted, Job) else "plan"] = drafted
+            context = {"plan": plans.draft_plan(question, guidance), "teacher": teacher()}
         except ReaderUnavailable as error:
             context["problem"] = f"{error} Try again, or write the plan yourself."
-    return render(request, "judge/plan.html", context)
-
-
-@require_POST
-@for_roles("admin")
-def drafted_plan(request: Request, pk: int) -> HttpResponse:
-    job = get_object_or_404(Job, pk=pk, name="judge.draft_plan")
-    if job.state in (State.WAITING, State.RUNNING):
-        return HttpResponse(status=204)
-    if job.state == State.DONE:
-        return render(request, "judge/plan.html", {"plan": job.message})
-    context = {"plan": request.POST.get("plan", ""), "problem": f"No plan came. {job.error}"}
     return render(request, "judge/plan.html", context)

@@ -9,16 +9,20 @@ from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
+from django.db.models import Max
+
 from callqa.accounts.models import User
 from callqa.calls.dialogues import dialogue_of
-from callqa.judge.backends import ORIGIN_FILE, Local, local_judge, teacher
-from callqa.judge.backlog import is_other_work_waiting
+from callqa.judge.backends import ORIGIN_FILE, Local, current_judge, local_judge, teacher
+from callqa.judge.backlog import should_give_way
 from callqa.judge.distilling import Example, ask_teacher, examples, go_on_later
+from callqa.judge.models import Opinion
 from callqa.judge.opinions import ask, with_features
 from callqa.learning.gate import Candidate, Figure, Progress, TooLittle, is_held_out
 from callqa.learning.runs import attempt
 from callqa.trained.forgetting import withdrawals_from
 from callqa.trained.models import ModelKind
+from ml.judge.checks import WithOffsets
 from ml.judge.decision import chances_of
 from ml.judge.judgement import question_digest
 from ml.judge.precedents import Precedent, Precedents, learn
@@ -38,10 +42,13 @@ class _TurnIsOver(Exception):
 def distil(progress: Progress, until: datetime, by: User | None = None) -> None:
     """Learn from what was there at `until`, so that each turn finds the same answers."""
     end, judge = time.monotonic() + TURN_SECONDS, local_judge()
+    newest = Opinion.objects.aggregate(newest=Max("pk", default=0))["newest"]
 
     def step(share: float, doing: str) -> None:
         progress(share, doing)
-        if time.monotonic() > end or is_other_work_waiting():
+        # Each turn goes over what is stored already. One that ended there would never get further.
+        has_advanced = Opinion.objects.filter(pk__gt=newest).exists()
+        if has_advanced and (time.monotonic() > end or should_give_way()):
             raise _TurnIsOver
 
     taught: dict[int, list[Precedent]] = {}
@@ -63,9 +70,16 @@ def distil(progress: Progress, until: datetime, by: User | None = None) -> None:
 def _precedents(example: Example, judge: Local) -> list[Precedent]:
     """A call's answers with the local model's features, which are stored once they are read."""
     call, answers = example.call, {question_digest(a.criterion): a for a in example.answers}
-    ask(judge, call, {digest: a.criterion for digest, a in answers.items()}, is_lesson=True)
+    # The local judge's answers are the ones that reviewers see, unless a server is in use.
+    is_lesson = judge != current_judge()
+    ask(judge, call, {digest: a.criterion for digest, a in answers.items()}, is_lesson)
     lines = readable_lines(dialogue_of(call, list(call.utterances.all())))
-    features = {o.question: o.feature_rows for o in with_features(judge).filter(call=call)}
+    stored = with_features(judge).filter(call=call, question__in=answers)
+    features = {
+        o.question: o.feature_rows
+        for o in stored
+        if o.has_features_for(answers[o.question].criterion)
+    }
     return [
         Precedent(
             a.criterion, lines, features[d], a.value, REVIEWER_WEIGHT if a.is_reviewers else 1
@@ -95,17 +109,19 @@ def _candidate(taught: dict[int, list[Precedent]], judge: Local) -> Candidate:
 
     def save(folder: Path) -> None:
         learned.save(folder)
-        origin = {"basis": judge.basis, "calls": calls}
+        origin = {"basis": judge.basis, "calls": calls, "questions": [*learned.weights]}
         (folder / ORIGIN_FILE).write_text(json.dumps(origin), encoding="utf-8")
 
-    return Candidate(data, settings, _figures(held_out, judge.precedents(), learned), save, calls)
+    figures = _figures(held_out, judge.precedents(), WithOffsets(learned.weights, judge.offsets()))
+    return Candidate(data, settings, figures, save, calls)
 
 
 def _figures(held_out: Sequence[list[Precedent]], old: Precedents, new: Precedents) -> list[Figure]:
-    """Compare on reviewers' answers or, while too few of those are held out, the teacher's."""
-    for weight, whose in ((REVIEWER_WEIGHT, "reviewers"), (1, "the teacher")):
-        calls = [own for call in held_out if (own := [e for e in call if e.weight == weight])]
-        if len(calls) >= FEWEST_CALLS_TO_TEST:
+    """Compare on reviewers' answers or, while too few of those are held out, the teacher's too."""
+    reviewed = [[each for each in call if each.weight == REVIEWER_WEIGHT] for call in held_out]
+    others = "reviewers and the teacher" if any(reviewed) else "the teacher"
+    for answers, whose in ((reviewed, "reviewers"), (held_out, others)):
+        if len(calls := [own for own in answers if own]) >= FEWEST_CALLS_TO_TEST:
             tested = [each for own in calls for each in own]
             before, after = _agreement(old, tested), _agreement(new, tested)
             return [Figure(f"Macro-F1 against {whose}", before, after, len(calls))]

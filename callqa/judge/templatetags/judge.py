@@ -23,3 +23,13 @@ def judge_explanation(context: Any, key: str) -> Explanation | None:
 @register.simple_tag
 def judge_trust(criterion: Criterion) -> QuestionTrust:
     return trust_in([criterion])[0]
+
+
+@register.filter
+def time_for(seconds_a_call: float, calls: int = 1) -> str:
+    """Roughly how long so many calls take, such as "25 minutes"."""
+    seconds = seconds_a_call * calls
+    units = (("day", 86_400), ("hour", 3600), ("minute", 60))
+    unit, size = next((each for each in units if seconds >= 1.5 * each[1]), ("second", 1))
+    count = max(round(seconds / size), 1)
+    return f"{count:,} {unit}{'s' * (count != 1)}"

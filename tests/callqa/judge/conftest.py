@@ -3,7 +3,9 @@ import os
 import pytest
 
 from callqa.rubrics.versions import publish
+from tests.callqa.judge.fake_reader import FakeModel
 from tests.callqa.judge.steps import RUBRIC, truthfully
+from tests.factories import person
 from tests.ml.judge.samples import chat_server
 
 
@@ -13,6 +15,17 @@ def rubric(admin, monkeypatch):
         if name.startswith(("CALLQA_JUDGE", "CALLQA_TEACHER")):
             monkeypatch.delenv(name)
     return publish(RUBRIC, admin)
+
+
+@pytest.fixture
+def model(scripted_reader, monkeypatch):
+    return FakeModel().install(monkeypatch)
+
+
+@pytest.fixture
+def checker(team):
+    """An admin who may see the team's calls."""
+    return person("Cleo Marsh", "admin", "supervisor", supervises=[team])
 
 
 @pytest.fixture

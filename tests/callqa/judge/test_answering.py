@@ -60,7 +60,7 @@ def test_a_blind_review_shows_nothing_of_the_judge(server, call, supervisor, cli
 
 
 def test_agreeing_with_blind_reviews_lets_it_count_until_the_plan_changes(
-    server, agent, supervisor, admin, client_of
+    server, rubric, agent, supervisor, admin, client_of
 ):
     blind_reviews(agent, supervisor, 20)
     call = scored_call(agent, POOR_CALL)
@@ -79,9 +79,10 @@ def test_agreeing_with_blind_reviews_lets_it_count_until_the_plan_changes(
 
     publish(RUBRIC.replace("the second charge", "the money"), admin)
     run_pending()
-    assert (machine_answer(call)["value"], call.opinions.count()) == ("unsure", 0)
+    assert machine_answer(call)["value"] == "unsure"
+    assert call.opinions.get().question not in questions_in(rubric.rubric)
     check_trust()
-    assert Waiting.objects.count() == 21
+    assert Waiting.objects.count() == 20
 
 
 # What masking sets off includes a VACUUM, which no transaction may hold.
@@ -172,31 +173,6 @@ def test_more_questions_cost_the_review_page_no_more_queries(
     assert queries() == (3, with_one)
 
 
-@pytest.mark.parametrize(
-    ("said", "shown"),
-    [
-        (
-            '{"points": [{"title": "Kind", "description": "Was <kind>."}]}',
-            "Kind: Was &lt;kind&gt;.",
-        ),
-        ((503, {}), "Mine: As typed.</textarea>"),
-    ],
-)
-def test_a_server_drafts_a_plan_or_leaves_the_typed_one(server, admin, client_of, said, shown):
-    server.script = [said]
-    form = {"title": "Was the agent kind?", "plan": "Mine: As typed."}
-    assert shown in client_of(admin).post(reverse("judge:draft_plan"), form).text
-
-
-def test_without_a_server_a_worker_drafts_the_plan(admin, client_of):
-    client = client_of(admin)
-    asked = client.post(reverse("judge:draft_plan"), {"title": "Did the agent show empathy?"})
-    drafted = reverse("judge:drafted_plan", args=[asked.context["job"].pk])
-    assert client.post(drafted).status_code == 204
-    work()
-    assert "Reassured: The agent reassured" in client.post(drafted).text
-
-
 def test_a_scorer_in_a_round_is_told_nothing_of_the_judge(
     server, call, supervisor, admin, client_of
 ):
@@ -233,7 +209,7 @@ def test_another_model_takes_the_old_ones_answers_out_of_open_calls_scores(
 
     monkeypatch.setenv("CALLQA_JUDGE_MODEL", "larger")
     check_trust()
-    run_pending()
+    run_pending([Lane.QUICK])
     assert machine_answer(call)["value"] == "unsure"
     assert Waiting.objects.filter(call=call).exists()
 

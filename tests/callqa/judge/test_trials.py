@@ -23,6 +23,8 @@ def test_a_trial_keeps_the_answers_that_count_until_their_question_changes(
     asked = len(server.requests)
 
     kept = tried("title: Greeted", "title: Said hello")
-    assert (kept.changes, dict(kept.answers)["No"]) == ([], 1)
-    assert tried("the second charge", "the money").changes == [("No", "Unsure", 1)]
+    # The open call, and the seven reviewed ones without a refund.
+    assert (kept.changes, dict(kept.answers)["No"]) == ([], 8)
+    changes = tried("the second charge", "the money").changes
+    assert sorted(changes) == [("No", "Unsure", 8), ("Yes", "Unsure", 13)]
     assert len(server.requests) == asked
