@@ -89,8 +89,9 @@ def _of_review(review: Review, loaded: LoadedCall, reading: Reading) -> Iterator
         for label in implied_labels(rubric.criterion(answer.criterion), answer.value, facts):
             is_said = isinstance(label, Said)
             named = label.one_of if isinstance(label, Said) else (label.found,)
-            tags = [facts.tags[found.key] for found in named if not found.quality]
-            if not (tags := [tag for tag in tags if tag.head]):
+            # A rule can also name a module, which is no tag.
+            known = (facts.tags.get(found.key) for found in named if not found.quality)
+            if not (tags := [tag for tag in known if tag and tag.head]):
                 continue
             # Of several tags that would explain the answer, the likeliest takes it.
             tag = max(tags, key=lambda tag: reading.highest(tag.head or ""))

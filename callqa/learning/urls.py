@@ -10,4 +10,5 @@ urlpatterns = [
     path("models/train/", training.train, name="train"),
     path("models/<int:pk>/use/", training.use, name="use"),
     path("models/no-ranker/", training.use_no_ranker, name="use_no_ranker"),
+    path("models/shipped-heads/", training.use_shipped_heads, name="use_shipped_heads"),
 ]

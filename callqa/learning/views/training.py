@@ -58,3 +58,12 @@ def use_no_ranker(request: Request) -> HttpResponse:
     audit.record(request.user, audit.Action.SETTINGS, "Switched off the ranker")
     messages.success(request, "Now using no ranker. Open calls will follow.")
     return redirect("learning:models")
+
+
+@require_POST
+@for_roles("admin")
+def use_shipped_heads(request: Request) -> HttpResponse:
+    use_none(ModelKind.READER)
+    audit.record(request.user, audit.Action.SETTINGS, "Went back to the reader's shipped heads")
+    messages.success(request, "Now using the shipped heads. Open calls will follow.")
+    return redirect("learning:models")
