@@ -12,7 +12,7 @@ from ml.judge.answers import confirmed, with_judgement
 from ml.judge.judgement import Judgement, needs_confirming
 from ml.patterns.matcher import matcher_for
 from ml.patterns.scope import Scope
-from ml.patterns.tags import Tag
+from ml.patterns.tags import Tag, lineage
 from ml.ranking.risk import rank
 from ml.reader.alerts import built_in_alerts, surest_of_each
 from ml.reader.detection import with_reading
@@ -146,7 +146,7 @@ class Assessor:
         return surest_of_each([*built_in_alerts(self.dialogue, self.reading), *own])
 
     def _awaits_reading(self, rubric: Rubric) -> bool:
-        return self.reading is None and any(tag.head for tag in rubric.tags)
+        return self.reading is None and rubric.uses_reader
 
     def form(self, rubric: Rubric, judgements: Mapping[str, Judgement]) -> Form:
         answers = _answers(self.dialogue, rubric, self.facts(rubric), self._models, judgements)
@@ -173,10 +173,11 @@ class Assessor:
 
     def _facts_from(self, rubric: Rubric, scope: Scope, detected: Detections) -> Facts:
         results = scope.tag_results(detected.hits, detected.tags)
-        for key, doubt in detected.doubts.items():
-            results[key].doubt = results[key].doubt or doubt
-        for hit in detected.suspects:
-            results[hit.tag].suspects.append(hit)
+        parents = {tag.key: tag.parent for tag in rubric.tags}
+        for doubted, doubt in detected.doubts.items():
+            for key in lineage(doubted, parents):
+                results[key].doubt = results[key].doubt or doubt
+                results[key].suspects += (hit for hit in detected.suspects if hit.tag == doubted)
         if not _is_in_language(self.dialogue, rubric):
             for key in results.keys() - detected.tags:
                 results[key].doubt = "the call is in another language"

@@ -22,6 +22,7 @@ from callqa.calls.dialogues import store_dialogue
 from callqa.calls.models import Call, Encoding, PastScore, Utterance
 from callqa.demo.calls import CONTENT
 from callqa.demo.dialogues import LINES_OF_BUSINESS, compose, load_script_book
+from callqa.demo.readings import store_simulated_reading
 from callqa.intake.results import in_chunks
 from callqa.jobs.models import Job, Lane
 from callqa.jobs.worker import run_pending
@@ -83,7 +84,7 @@ def work() -> None:
 
 
 def store_calls(count: int) -> None:
-    """Assessed by the phrases alone. The distinct ones get past scores, for the ranker."""
+    """Store calls with simulated readings, and assess them. The distinct ones get past scores, for the ranker."""
     rng, book = random.Random(0), load_script_book(CONTENT / "dialogues")
     rubric = current_version().rubric
     encoder = encoder_for(rubric.language)
@@ -107,6 +108,7 @@ def store_calls(count: int) -> None:
                     started_at=timezone.now() - timedelta(days=rng.uniform(0, 29)),
                 )
                 store_dialogue(call, composed[which].dialogue)
+                store_simulated_reading(call, composed[which].labels, rng)
                 stored = vectors[which].tobytes()
                 Encoding.objects.create(call=call, encoder=encoder.name, vectors=stored)
                 given = score(rubric, composed[which].truth, confirmed=True).value

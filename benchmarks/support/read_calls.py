@@ -21,7 +21,7 @@ from ml.transcripts.read import read_transcript
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 HEADS = FIXTURES / "reader" / "heads.safetensors"
 # Reading is slow on a small machine, so only this many chats of each public set are drawn.
-CHATS = int(os.environ.get("CALLQA_BENCHMARK_CHATS", "120"))
+CHATS = int(os.environ.get("CALLQA_BENCHMARK_CHATS", "100"))
 
 
 @dataclass(frozen=True)

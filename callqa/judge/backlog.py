@@ -18,6 +18,7 @@ from callqa.reviews.models import Prefill, Review
 from callqa.reviews.queue import DEFAULT_DAYS
 from callqa.rubrics.models import RubricVersion
 from callqa.rubrics.scopes import OUT_OF_SCOPE
+from ml.judge.chat import Unfinished
 from ml.judge.judgement import asked_in
 from ml.reader.reading import ReaderUnavailable
 
@@ -110,9 +111,12 @@ def work_for_a_turn() -> None:
         questions = {} if uncovered.exists() else asked_in(waiting.version.rubric)
         try:
             ask(backend, waiting.call, questions)
+        except Unfinished:
+            pass  # It has been put off already, and is tried again later.
         except ReaderUnavailable:
             return
-        _finish(waiting)
+        else:
+            _finish(waiting)
         if time.monotonic() > end or is_other_work_waiting():
             enqueue("judge.answer", priority=JOB_PRIORITY)
             return

@@ -21,6 +21,7 @@ from callqa.judge.trust import check_trust, checks_of
 from callqa.reviews.models import Review
 from callqa.trained.models import ModelKind, ModelVersion
 from ml.assessment import NOT_APPLICABLE, UNSURE
+from ml.judge.chat import Unfinished
 from ml.judge.probes import option_scores
 from ml.judge.trust import check_shortfall, tally
 from ml.reader.reading import ReaderUnavailable
@@ -42,6 +43,8 @@ def read_for_a_turn(pk: int) -> None:
         own.update(machine=UNSURE)
         try:
             ask(backend, row.call, {check.question: check.criterion})
+        except Unfinished:
+            continue
         except ReaderUnavailable:
             own.update(machine="")
             enqueue(checking.READ_JOB, priority=JOB_PRIORITY, delay=REST_AFTER_A_PROBLEM, check=pk)

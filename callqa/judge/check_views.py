@@ -39,7 +39,7 @@ def _criterion_or_404(request: Request, series: Series, key: str) -> Criterion:
 
 
 @for_roles("admin")
-def standing(request: Request, pk: int, key: str) -> HttpResponse:
+def question_trust(request: Request, pk: int, key: str) -> HttpResponse:
     """Whether the question counts. The editor asks again after each edit."""
     series = get_object_or_404(Series, pk=pk)
     context = {"series": series, "criterion": _criterion_or_404(request, series, key)}

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -20,6 +21,7 @@ from callqa.judge.questions import judged_versions, reviews_under
 from callqa.refusal import Refusal
 from callqa.reviews.models import Prefill
 from callqa.rubrics.models import RubricVersion
+from ml.judge.chat import Unfinished
 from ml.judge.judgement import questions_in
 from ml.rubric.form import Criterion
 
@@ -66,7 +68,8 @@ def ask_teacher(until: datetime, progress: Callable[[float], None]) -> None:
         asked = [(call, v) for v in judged_versions() for call in _teacher_calls(v, until)]
         for done, (pk, version) in enumerate(asked, 1):
             if call := Call.objects.filter(pk=pk).first():
-                ask(server, call, questions_in(version.rubric), is_lesson=True)
+                with suppress(Unfinished):
+                    ask(server, call, questions_in(version.rubric), is_lesson=True)
             progress(done / len(asked))
 
 

@@ -15,7 +15,7 @@ from callqa.calls.models import Call, Utterance
 from callqa.jobs.queue import enqueue
 from callqa.judge.backends import Local, Server
 from callqa.judge.models import Opinion, StoredReading, Usage
-from ml.judge.chat import Tokens
+from ml.judge.chat import Tokens, Unfinished
 from ml.judge.judgement import Judgement
 from ml.judge.remote import ServerReader
 from ml.reader.lines import readable_lines, set_aside_note
@@ -68,6 +68,9 @@ def ask(
                     # Left unread, it would go back and forth between reading and assessing.
                     reading = Reading.from_chances(0, {}, doubt=NO_READING)
                 _store(backend, call, rows, reading, answers, is_lesson)
+    except Unfinished:
+        _count(backend.name, reader)  # The server works, so other calls need not wait.
+        raise
     except ReaderUnavailable as error:
         _count(backend.name, reader, problem=str(error))
         raise

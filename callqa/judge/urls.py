@@ -10,7 +10,11 @@ urlpatterns = [
     path("judge/calls/<int:pk>/", views.awaited_reading, name="awaited_reading"),
     path("judge/calls/<int:pk>/<slug:key>/", views.awaited, name="awaited"),
     path("judge/questions/<int:pk>/<slug:key>/", check_views.question, name="question"),
-    path("judge/questions/<int:pk>/<slug:key>/standing/", check_views.standing, name="standing"),
+    path(
+        "judge/questions/<int:pk>/<slug:key>/trust/",
+        check_views.question_trust,
+        name="question_trust",
+    ),
     path("judge/checks/<int:pk>/", check_views.check, name="check"),
     path("judge/checks/<int:pk>/answer/", check_views.answer, name="answer"),
     path("judge/checks/<int:pk>/undo/", check_views.undo, name="undo"),

@@ -28,7 +28,7 @@ def decide(
 ) -> Judgement:
     """`features` has a row for each probe: its log-odds, and then its components."""
     odds = features[:, 0].astype(np.float32)
-    if may_not_apply(criterion) and odds[-1] < 0:
+    if may_not_apply(criterion) and not criterion.na_when and odds[-1] < 0:
         synthesis = "Nothing in the call makes this question apply."
         return Judgement(NOT_APPLICABLE, float(expit(-odds[-1])), (), synthesis, features=features)
     chances = chances_of(criterion, features, lines, precedents)

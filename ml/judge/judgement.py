@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ml.assessment import UNSURE, Method
 from ml.dialogue import Dialogue
+from ml.patterns.tags import TagKind, lineage
 from ml.reader.reading import Reading
 from ml.rubric.form import AutoFail, Criterion, PlanPoint, Rubric
 from ml.rubric.rules import tags_in
@@ -89,5 +90,9 @@ def needs_confirming(criterion: Criterion, rubric: Rubric) -> bool:
     """Whether an auto-fail could rest on a tag that the reader does not check in its context."""
     if criterion.auto_fail == AutoFail.NONE or criterion.method == Method.PERSON:
         return False
-    unchecked = {tag.key for tag in rubric.tags if not tag.head} | {m.key for m in rubric.modules}
+    parents = {tag.key: tag.parent for tag in rubric.tags}
+    # The phrases of something wanted count without the reader's word, even if it has a head.
+    by_phrases = (tag for tag in rubric.tags if not tag.head or tag.kind == TagKind.WANTED)
+    unchecked = {key for tag in by_phrases for key in lineage(tag.key, parents)}
+    unchecked |= {module.key for module in rubric.modules}
     return not unchecked.isdisjoint(tags_in([criterion.rule, *(o.rule for o in criterion.options)]))

@@ -35,7 +35,7 @@ def features_of(states: States) -> NDArray[np.float16]:
 
 
 def may_not_apply(criterion: Criterion) -> bool:
-    return not criterion.na_when and bool(_MAY_NOT_APPLY.search(criterion.guidance))
+    return bool(_MAY_NOT_APPLY.search(criterion.guidance))
 
 
 def point_odds(criterion: Criterion, odds: Array) -> Array:

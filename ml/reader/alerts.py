@@ -13,7 +13,7 @@ from ml.reader.reading import Reading
 
 SELF_HARM = "self_harm"
 # Missing a hint of self-harm costs far more than a false alarm.
-THRESHOLDS = dict.fromkeys(ALERTS, 0.45) | {SELF_HARM: 0.15}
+THRESHOLDS = dict.fromkeys(ALERTS, 0.25) | {SELF_HARM: 0.08}
 
 # Plain statements raise their alert at once, without waiting for the reader or needing its word.
 _PLAIN_SELF_HARM = Tag(

@@ -29,9 +29,9 @@ class Thresholds(NamedTuple):
 
 # Chosen on the training calls, each file held out in turn. An accusation needs the most.
 THRESHOLDS = {
-    TagKind.WANTED: Thresholds(0.2, 0.4),
+    TagKind.WANTED: Thresholds(0.2, 0.6),
     TagKind.NEUTRAL: Thresholds(0.3, 0.55),
-    TagKind.FORBIDDEN: Thresholds(0.15, 0.6),
+    TagKind.FORBIDDEN: Thresholds(0.12, 0.6),
 }
 
 
@@ -69,8 +69,8 @@ def with_reading(
 
 
 def _unchecked(tag: Tag, others: Sequence[Hit]) -> tuple[list[Hit], list[Hit]]:
-    """Without a reading, no hit of something forbidden counts."""
-    return ([], list(others)) if tag.kind == TagKind.FORBIDDEN else (list(others), [])
+    """Without a reading, only the hits of something wanted count."""
+    return (list(others), []) if tag.kind == TagKind.WANTED else ([], list(others))
 
 
 def _checked(

@@ -26,6 +26,8 @@ EXPORTS = {
     "all labels as CSV": ("admin", "/labels/export.csv"),
 }
 NOT_TIMED = {"reports:export_search", "reports:export_queue", "tags:export"}
+# A check reads a fixed number of calls, however many there are.
+NOT_TIMED |= {"judge:check", "judge:question", "judge:question_trust"}
 FILTERS = {
     "reviews:queue": ["show=best", "show=all&page=20", "severity=3&state=any"],
     "reviews:mine": ["show=all"],

@@ -34,7 +34,7 @@ def a_check(world):
 
 CASES = {
     "judge:question": Case({"admin"}, an_own_question),
-    "judge:standing": Case({"admin"}, an_own_question),
+    "judge:question_trust": Case({"admin"}, an_own_question),
     "judge:check": Case({"admin"}, a_check),
     "judge:answer": Case({"admin"}, a_check, "post"),
     "judge:undo": Case({"admin"}, a_check, "post"),

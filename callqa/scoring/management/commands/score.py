@@ -14,6 +14,7 @@ from ml.assess import assess
 from ml.assessment import Assessment
 from ml.dialogue import Dialogue
 from ml.errors import UnreadableFile
+from ml.judge.chat import Unfinished
 from ml.judge.judgement import Judgement, asked_in
 from ml.reader.reading import ReaderUnavailable, Reading
 from ml.rubric.file import read_rubric
@@ -65,6 +66,8 @@ class Command(BaseCommand):
             if not self._reader_problem:
                 reading, found = untuned_judge().load(self._say_it_fits).read(dialogue, criteria)
                 return reading, {c.key: each for c, each in zip(criteria, found, strict=True)}
+        except Unfinished as error:
+            self.stderr.write(f"{error} This call's answers that need the reader are unsure.")
         except ReaderUnavailable as error:
             self._reader_problem = f"{error} Answers that need the reader are unsure."
             self.stderr.write(self._reader_problem)
