@@ -72,6 +72,8 @@ def main() -> None:
         os.chdir(folder)
         os.environ["CALLQA_HOME"] = f"{folder}/home"
         os.environ["CALLQA_SPEECH_MODEL"] = "openai/whisper-tiny.en"
+        # It gets the shipped heads, and then finds no weights, which spares a 6 GB download.
+        os.environ["CALLQA_JUDGE_MODEL"] = f"{folder}/SmolLM3-3B"
         callqa = install(Path(folder))
         check_pages(callqa)
         check_scoring(callqa)

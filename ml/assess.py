@@ -15,7 +15,7 @@ from ml.patterns.scope import Scope
 from ml.patterns.tags import Tag, lineage
 from ml.ranking.risk import rank
 from ml.reader.alerts import built_in_alerts, surest_of_each
-from ml.reader.detection import with_reading
+from ml.reader.detection import NOT_CONFIRMED, with_reading
 from ml.reader.reading import BAD_CALL, Reading
 from ml.reader.tuning import Tuning
 from ml.rubric.answers import answer, judged
@@ -48,6 +48,8 @@ class Models:
 
 
 NO_MODELS = Models()
+# An auto-fail that a rule finds and the reader denies is still worth a person's time.
+CONTESTED_P_BAD = 0.5
 
 
 def assess(
@@ -110,7 +112,9 @@ class Assessor:
         answers = _answers(dialogue, rubric, facts, models, judgements)
         findings = _findings(rubric, answers, facts, scope, detected)
         if self.reading and not self.reading.doubt:
-            findings = replace(findings, p_bad=self.reading.highest(BAD_CALL))
+            is_contested = any(each.note == NOT_CONFIRMED for each in answers.values())
+            p_bad = max(self.reading.highest(BAD_CALL), CONTESTED_P_BAD * is_contested)
+            findings = replace(findings, p_bad=p_bad)
         total, unscorable = _total(dialogue, rubric, answers)
         is_unread = self._awaits_reading(rubric)
         return Assessment(

@@ -6,8 +6,10 @@ import pytest
 
 from callqa.accounts.models import Team
 from callqa.judge.backends import Local
+from callqa.scoring import transcription
 from tests.factories import person, scored_call
 from tests.installation import Installation
+from tests.listener import Listener
 from tests.reader import ScriptedReader
 
 
@@ -26,6 +28,13 @@ def scripted_reader(monkeypatch):
     """Tests of the real local reader override this fixture."""
     monkeypatch.setattr(Local, "load", lambda *_: ScriptedReader())
     monkeypatch.setattr(Local, "basis", "scripted")
+
+
+@pytest.fixture
+def listener(monkeypatch):
+    listener = Listener()
+    monkeypatch.setattr(transcription, "transcriber", lambda: listener)
+    return listener
 
 
 @pytest.fixture

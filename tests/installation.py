@@ -14,7 +14,6 @@ import psutil
 ROOT = Path(__file__).parents[1]
 # Long enough for a first run, which fetches and trains models.
 PATIENCE_SECONDS = 480
-JUDGE = "google/flan-t5-base"
 NOT_PASSED_ON = (
     *("DATABASE_URL", "CALLQA_BROKER_URL", "CALLQA_STORAGE_URL"),
     "DJANGO_ALLOW_ASYNC_UNSAFE",
@@ -32,7 +31,7 @@ class Installation:
         self.started = []
 
     def run(self, *arguments):
-        environment = os.environ | {"CALLQA_HOME": str(self.home), "CALLQA_JUDGE_MODEL": JUDGE}
+        environment = os.environ | {"CALLQA_HOME": str(self.home)}
         for name in NOT_PASSED_ON:
             environment.pop(name, None)
         with self.log.open("w") as log:

@@ -84,7 +84,7 @@ def work() -> None:
 
 
 def store_calls(count: int) -> None:
-    """Store calls with simulated readings, and assess them. The distinct ones get past scores, for the ranker."""
+    """Store calls with simulated readings. The distinct ones get past scores, for the ranker."""
     rng, book = random.Random(0), load_script_book(CONTENT / "dialogues")
     rubric = current_version().rubric
     encoder = encoder_for(rubric.language)

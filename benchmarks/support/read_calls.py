@@ -34,7 +34,7 @@ class TestCall:
 
 
 def cached_reader() -> LocalReader:
-    """The default reader. A run that is stopped, or repeated with new heads, reads nothing twice."""
+    """The default reader, which reads nothing twice when a run is taken up again."""
     cache = StateCache(DEFAULT_MODEL, Path(tempfile.gettempdir(), "callqa-benchmark-states"))
     return LocalReader(lambda passage: cache.states([passage])[0], Heads.load(HEADS))
 

@@ -106,7 +106,8 @@ class Local:
     def offsets(self) -> dict[str, list[float]]:
         """By question digest."""
         checks = QuestionCheck.objects.filter(judge=self.model, offset__isnull=False)
-        return dict(checks.values_list("question", "offset")) if self.is_corrected else {}
+        rows = checks.values_list("question", "offset") if self.is_corrected else ()
+        return {question: offset for question, offset in rows if offset}
 
     def was_taught(self, question: str) -> bool:
         return self.version is not None and question in self._origin()["questions"]

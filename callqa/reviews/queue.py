@@ -157,7 +157,7 @@ class Queue:
     def ranked(self) -> QueueEntryQuerySet:
         """The rest of the list, below the alerts."""
         # By id, since the index that gives the order does not hold the urgency.
-        on_top = self.alerted.values("pk") if self.alerts else []
+        on_top = self.alerted.values_list("pk", flat=True) if self.alerts else []
         return self._ordered.filter(self._narrowing & self._within_fifth).exclude(pk__in=on_top)
 
     @property

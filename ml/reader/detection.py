@@ -78,7 +78,7 @@ def _checked(
 ) -> tuple[list[Hit], list[Hit]]:
     """The tag's hits that count, and those that leave it in doubt."""
     least = THRESHOLDS[tag.kind]
-    sure, unsure, possible = [], [], set()
+    sure, unsure, possible = list[Hit](), list[Hit](), set[int]()
     for hit in hits_of(tag.key, tag.head or "", reading, dialogue, inside, least.possible):
         rows = {span.utterance for span in hit.spans}
         possible |= rows

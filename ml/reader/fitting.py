@@ -52,8 +52,8 @@ def cross_fit(calls: Sequence[LabelledCall], states: Sequence[States]) -> tuple[
     targets = np.array(
         [(unsolved.get(calls[n].answer("resolved") or "", np.nan), calls[n].is_bad) for n in whole]
     )
-    inputs = np.vstack([states[n].closing for n in whole])
-    closing = _ridge(inputs, targets, sources, np.ones(len(whole)), CLOSING_PENALTY)
+    endings = np.vstack([states[n].closing for n in whole])
+    closing = _ridge(endings, targets, sources, np.ones(len(whole)), CLOSING_PENALTY)
     inputs = np.stack(
         [call_inputs(odds[n], x) for n, x in zip(whole, closing.held_out, strict=True)]
     )

@@ -85,7 +85,7 @@ def call_inputs(odds: Mapping[str, Array], closing: Array) -> Array:
     last = _last_turns(odds)
     worst = np.logaddexp.reduce([odds[head] for head in FAULTS]).max()
     ending = [odds[head][last].max() for head in ("unresolved", "satisfied")]
-    return np.clip([*closing, worst, *ending], -6, 6).astype(np.float32)
+    return np.array([*closing, worst, *ending], np.float32).clip(-6, 6)
 
 
 def _last_turns(odds: Mapping[str, Array]) -> list[int]:

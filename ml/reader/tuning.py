@@ -61,7 +61,7 @@ class Tuning:
 
 
 def tune(basis: str, labels: Iterable[TurnLabel]) -> Tuning:
-    by_head = defaultdict(list)
+    by_head: dict[str, list[TurnLabel]] = defaultdict(list)
     for label in labels:
         odds = label.reading.log_odds.get(label.head)
         if label.reading.basis == basis and odds is not None:

@@ -6,8 +6,16 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.factories import PASSWORD, SHORT_RECORDING
+from tests.ml.judge.samples import chat_server
 
-SCORED_BY_SENTENCE_MODELS = "SELECT 1 FROM reviews_prefill WHERE model_versions != '{}'"
+FULLY_SCORED = "SELECT 1 FROM reviews_prefill WHERE model_versions != '{}' AND NOT awaits_reading"
+
+
+@pytest.fixture(autouse=True)
+def reader_server(installation):
+    with chat_server() as server:
+        installation.environment |= {"CALLQA_JUDGE_URL": server.url, "CALLQA_JUDGE_MODEL": "mock"}
+        yield
 
 
 def choose_password(page):
@@ -43,7 +51,7 @@ def test_a_recording_is_uploaded_reviewed_and_seen_by_its_agent(new_page, instal
     page.get_by_label("Agent", exact=True).select_option(label="Dana Reyes")
     page.get_by_role("button", name="Upload").click()
     # Waiting for the starter models too, so that the form does not change under the reviewer.
-    installation.wait_for(lambda: installation.query(SCORED_BY_SENTENCE_MODELS))
+    installation.wait_for(lambda: installation.query(FULLY_SCORED))
     page.get_by_role("link", name="Open the queue").click()
     page.get_by_role("link", name="Dana Reyes").click()
 
@@ -65,9 +73,12 @@ def test_a_recording_is_uploaded_reviewed_and_seen_by_its_agent(new_page, instal
     page.reload()
     expect(name.get_by_label("No", exact=True)).to_be_checked()
 
-    for _ in range(page.locator(".criterion:visible:not(:has(:checked))").count()):
+    # One at a time, since an answer can reveal another question.
+    while page.locator(".criterion:visible:not(:has(:checked))").count():
+        total = page.locator("#arithmetic").element_handle()
         page.keyboard.press("u")
         page.keyboard.press("1")
+        page.wait_for_function("old => !old.isConnected", arg=total)
     page.keyboard.press("Control+Enter")
     expect(page.get_by_role("status")).to_contain_text("Submitted short")
     score = re.search(r"score of (\d+)", page.get_by_role("status").inner_text())[1]

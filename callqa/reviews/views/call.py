@@ -17,6 +17,7 @@ from callqa.reviews.models import Prefill, Review
 from callqa.reviews.queue import waiting_for
 from callqa.reviews.sheet import CallSheet
 from ml.dialogue import Speaker
+from ml.patterns.heads import ALERTS
 
 
 def call(request: Request, pk: int) -> HttpResponse:
@@ -73,7 +74,7 @@ def call(request: Request, pk: int) -> HttpResponse:
 def _tags_by_utterance(prefill: Prefill, *, with_alerts: bool) -> dict[int, list[str]]:
     rubric = prefill.version.rubric
     parents = {tag.parent for tag in rubric.tags}
-    shown = (tag for tag in rubric.tags if with_alerts or not tag.alert)
+    shown = (tag for tag in rubric.tags if with_alerts or not (tag.alert or tag.head in ALERTS))
     titles = {tag.key: tag.title for tag in shown if tag.key not in parents}
     found: dict[int, list[str]] = defaultdict(list)
     for key, _, stored_spans in prefill.hits:

@@ -1,5 +1,4 @@
 import os
-from dataclasses import dataclass, field
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -10,8 +9,6 @@ from callqa.intake.details import Details
 from callqa.intake.files import take_in
 from callqa.intake.models import Import
 from callqa.intake.sources.collecting import ask_to_collect
-from callqa.scoring import transcription
-from ml.dialogue import Dialogue, Speaker, Utterance
 from tests.factories import work
 
 
@@ -69,30 +66,3 @@ def collect(source, folder):
         source.refresh_from_db()
 
     return scan
-
-
-@dataclass
-class Listener:
-    """Hears the same words in every recording, for tests of what is done around the model."""
-
-    name: str = "listener"
-    heard: list = field(default_factory=list)
-
-    def transcribe(self, recordings, progress=None):
-        for index, recording in enumerate(recordings):
-            self.heard.append(recording)
-            roles = {None: Speaker.UNKNOWN, "left": Speaker.AGENT, "right": Speaker.CUSTOMER}
-            others = {None: Speaker.UNKNOWN, "left": Speaker.CUSTOMER, "right": Speaker.AGENT}
-            side = recording.agent_channel
-            lines = (
-                Utterance(roles[side], "What is your PIN?", 0, 1, voice="left"),
-                Utterance(others[side], "It is 4821.", 2, 3, voice="right"),
-            )
-            yield index, Dialogue(lines, 10)
-
-
-@pytest.fixture
-def listener(monkeypatch):
-    listener = Listener()
-    monkeypatch.setattr(transcription, "transcriber", lambda: listener)
-    return listener

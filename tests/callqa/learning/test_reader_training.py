@@ -69,7 +69,7 @@ def answers(*calls):
 def test_reviews_that_contradict_a_head_retrain_it_and_it_can_be_rolled_back(
     agent, supervisor, admin, client_of
 ):
-    review_calls(agent, supervisor, 16)
+    review_calls(agent, supervisor, 30)
     calls = [
         read_call(agent, BANTER, basis="other"),
         read_call(agent, BANTER),

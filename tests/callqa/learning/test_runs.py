@@ -115,7 +115,7 @@ def test_past_scores_reorder_the_queue_and_one_click_undoes_it(shop, agent, admi
     troubled, plain = shop_call(agent, TROUBLE), shop_call(agent)
 
     def gap():
-        run_pending([Lane.SLOW])
+        run_pending([Lane.SLOW, Lane.QUICK])
         return QueueEntry.objects.get(call=troubled).risk - QueueEntry.objects.get(call=plain).risk
 
     assert gap() == 0

@@ -12,7 +12,7 @@ from callqa.learning.runs import train
 from callqa.learning.sentences.figures import figures
 from callqa.learning.sentences.training_set import sentence_set
 from callqa.reviews.reviewing import reopen_review, void_review, weigh_evidence
-from callqa.scoring.assessment import assess_open_calls_again
+from callqa.scoring.assessment import assess_calls
 from callqa.tags.labelling import label_utterance
 from callqa.trained.models import ModelKind
 from ml.tagging.report import read_report
@@ -50,15 +50,15 @@ def test_corrected_answers_alone_fix_a_criterion_on_new_calls(shop, agent, super
     assert form_of(waiting).model_versions == {"sentences": 1}
 
     # The ranker reads a call that was learned from with models that lack its half.
-    reader = cross_fitted_models()
+    models_for = cross_fitted_models()
     learned = agent.calls.filter(reviews__isnull=False).values_list("pk", flat=True)
-    halves = {half_of(pk): reader(pk).report.own_sentences for pk in learned}
+    halves = {half_of(pk): models_for(pk).sentences.report.own_sentences for pk in learned}
     assert len(halves) == 2
-    assert max(halves.values()) < reader(waiting.pk).report.own_sentences
+    assert max(halves.values()) < models_for(waiting.pk).sentences.report.own_sentences
 
     with monkeypatch.context() as patch:
         patch.setattr(SentenceEncoder, "encode", lambda *_: pytest.fail("Encoded again"))
-        assess_open_calls_again(lambda *_: None)
+        assess_calls([waiting.pk])
 
     # Now that a model has seen these calls, only held-out ones can speak for its successor.
     assert train([ModelKind.SENTENCES])[0].outcome == "untested"

@@ -11,12 +11,12 @@ from knox.models import AuthToken
 from kombu import Connection
 from prometheus_client.parser import text_string_to_metric_families
 
+from callqa.calls import lifecycle
 from callqa.calls.models import Call
 from callqa.celery import app
 from callqa.jobs.models import Job, State, Worker
 from callqa.jobs.queue import enqueue
 from callqa.operations import readiness
-from callqa.scoring.transcription import fail
 from tests.factories import scored_call, work
 
 pytestmark = pytest.mark.django_db
@@ -122,7 +122,7 @@ def test_the_page_shows_the_backlog_and_only_living_workers(client_of, admin, bu
 def test_one_failure_or_all_can_be_retried(client_of, admin):
     client, (first, second) = client_of(admin), [scored_call(), scored_call()]
     for call in (first, second):
-        fail(call.pk, f"{call} could not be processed.")
+        lifecycle.assessment_failed(call, f"{call} could not be processed.")
     Call.objects.create(state="failed", error="empty.wav holds no audio.")
     job = enqueue("judge.check_trust")
     Job.objects.filter(pk=job.pk).update(state=State.FAILED, attempts=4, finished_at=ago())

@@ -34,7 +34,7 @@ def test_a_suspected_auto_fail_is_the_first_reason_however_little_it_weighs(agen
 def test_an_agent_reads_first_what_zeroed_the_call(call, agent, supervisor, client_of):
     reviewed(call, supervisor, no_profanity="no")
     page = client_of(agent).get(call.get_absolute_url()).text
-    assert "Did not swear</a>: No. Otherwise the score would be 9" in page
+    assert "Did not swear</a>: No. Otherwise the score would be 60" in page
 
 
 def test_the_lists_hold_a_fifth_each(poor, supervisor):

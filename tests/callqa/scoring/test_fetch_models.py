@@ -11,7 +11,7 @@ def test_a_model_that_cannot_be_had_is_named_and_the_others_are_still_fetched(
 ):
     monkeypatch.setenv("CALLQA_JUDGE_MODEL", str(tmp_path))
     printed = StringIO()
-    with pytest.raises(CommandError, match=f"could not be fetched: Judge: {tmp_path}"):
+    with pytest.raises(CommandError, match=f"could not be fetched: Reader: {tmp_path}"):
         call_command("fetch_models", "--without", "multilingual", stdout=printed, stderr=printed)
     assert "multilingual" not in printed.getvalue()
     assert (default_cache() / "whisper" / "openai--whisper-tiny.en" / "model.bin").exists()

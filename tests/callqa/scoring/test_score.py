@@ -7,10 +7,13 @@ from django.core.management import call_command
 
 from callqa.calls.models import Call
 from callqa.intake.details import Details
+from callqa.judge.backends import Local
 from callqa.scoring import files as scoring
+from ml.reader.reading import ReaderUnavailable
 from ml.speech.recognition.model_files import ModelUnavailable
 from tests.callqa.intake.samples import EMPTY_WAV, wav
 from tests.factories import GOOD_CALL, SHORT_RECORDING
+from tests.reader import MANAGER, PROMISE
 
 
 def test_score_prints_each_file_in_order_and_exits_1_if_one_failed(db, tmp_path):
@@ -55,3 +58,27 @@ def test_a_vcon_that_holds_only_audio_is_transcribed(tmp_path, listener, monkeyp
     (dialogue,) = scoring.dialogues_in([tmp_path / "a.vcon"], Details())
     assert dialogue.utterances[1].text == "It is [PIN]."
     assert not listener.heard[0].paths[0].exists()
+
+
+def scored(tmp_path, transcript):
+    (tmp_path / "a.txt").write_text(transcript)
+    printed, warned = StringIO(), StringIO()
+    call_command("score", tmp_path / "a.txt", "--json", stdout=printed, stderr=warned)
+    return json.loads(printed.getvalue()), warned.getvalue()
+
+
+def test_score_gives_the_readers_answers_and_alerts(tmp_path):
+    result, _ = scored(tmp_path, f"{GOOD_CALL}\nAgent: {PROMISE}\nCustomer: {MANAGER}")
+    assert (result["answers"]["no_misleading"]["answer"], result["score"]) == ("no", 60)
+    (line,) = result["answers"]["no_misleading"]["evidence"]
+    assert (result["utterances"][line]["text"], result["alerts"]) == (PROMISE, ["complaint"])
+
+
+def test_without_its_reader_score_says_so_and_passes_nothing(tmp_path, monkeypatch):
+    def unavailable(*_):
+        raise ReaderUnavailable("The model x cannot be loaded.")
+
+    monkeypatch.setattr(Local, "load", unavailable)
+    result, warned = scored(tmp_path, GOOD_CALL)
+    assert (result["score"], result["answers"]["courteous"]["answer"]) == (None, "unsure")
+    assert "The model x cannot be loaded. Answers that need the reader are unsure." in warned

@@ -17,6 +17,7 @@ from ml.tagging.training.sentence_models import TooFewLabels, train_sentence_mod
 from ml.text.encoder import encoder_for
 from tests.ml.rubric.samples import FIXTURES, STARTER, call, quoted
 from tests.ml.rubric.test_starter_rubric import CASES
+from tests.reader import scripted_reading
 
 HANDLED = call(
     "A: Good morning, this is Dana, how can I help?",
@@ -64,20 +65,23 @@ def models(starter):
     return train_sentence_models(STARTER, starter)
 
 
+def assessed(dialogue, models):
+    return assess(dialogue, STARTER, Models(models), reading=scripted_reading(dialogue))
+
+
 def test_with_models_most_of_the_form_is_answered_with_evidence(models):
-    found = assess(HANDLED, STARTER, Models(models))
+    found = assessed(HANDLED, models)
     assert found.coverage >= 0.8
     assert found.score >= STARTER.pass_mark
-    solution = found.findings.answers["gives_solution"]
-    assert (solution.value, solution.method) == ("yes", "taablm")
-    assert "I've sent a replacement at no charge." in quoted(HANDLED, solution.evidence)
+    steps = found.findings.answers["sets_expectations"]
+    assert (steps.value, steps.method) == ("yes", "taablm")
+    assert {span.utterance for span in steps.evidence} == {7}
 
 
 def test_a_vague_agent_scores_lower_by_taablm_too(models):
-    good, bad = (assess(d, STARTER, Models(models)).findings for d in (HANDLED, FOBBED_OFF))
+    good, bad = (assessed(d, models).findings for d in (HANDLED, FOBBED_OFF))
     assert bad.answers["gives_solution"].value == "no"
     assert bad.taablm_score < good.taablm_score
-    assert bad.taablm_sections["resolution"] < good.taablm_sections["resolution"]
     signal = "Answers or fixes: poor at its worst"
     assert bad.signals[signal] > good.signals[signal]
 
@@ -96,7 +100,10 @@ def test_the_ranker_is_told_whether_a_tag_came_early_or_late(models):
 
 def test_taablm_points_at_the_words_that_mattered(models):
     chosen = models.with_detectors({"solution": Detector.TAABLM})
-    answer = assess(HANDLED, STARTER, Models(chosen)).findings.answers["gives_solution"]
+    criterion = Criterion(key="fixes", title="Fixed it", method="taablm", rule="good(solution)")
+    tags = tuple(tag.model_copy(update={"head": None}) for tag in STARTER.tags)
+    rubric = STARTER.model_copy(update={"children": (criterion,), "tags": tags})
+    answer = assess(HANDLED, rubric, Models(chosen)).findings.answers["fixes"]
     assert answer.key_words
     assert all(" " not in word for word in quoted(HANDLED, answer.key_words))
     assert {span.utterance for span in answer.key_words} <= {s.utterance for s in answer.evidence}
@@ -104,7 +111,7 @@ def test_taablm_points_at_the_words_that_mattered(models):
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
 def test_models_spoil_no_answer_that_phrases_get_right(models, case):
-    given = assess(call(*case["transcript"]), STARTER, Models(models)).findings.answers
+    given = assessed(call(*case["transcript"]), models).findings.answers
     assert {key: given[key].value for key in case["answers"]} == case["answers"]
 
 

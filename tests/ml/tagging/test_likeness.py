@@ -1,5 +1,6 @@
 from ml.patterns.scope import Scope
 from ml.patterns.tags import Tag
+from ml.tagging.detection import sentences_of
 from ml.tagging.hybrid import Detections
 from ml.tagging.likeness import with_lookalikes
 from ml.text.encoder import encoder_for
@@ -28,7 +29,8 @@ DIALOGUE = call(
 
 def found(tag, exceptions=()):
     scope, encoder = Scope(DIALOGUE, [tag]), encoder_for("en")
-    detected = with_lookalikes(Detections(), DIALOGUE, None, encoder, [tag], scope, exceptions)
+    sentences = sentences_of(DIALOGUE, None)
+    detected = with_lookalikes(Detections(), sentences, encoder, [tag], scope.inside, exceptions)
     assert detected.tags == {"app"}
     return {hit.spans[0].utterance for hit in detected.hits}
 
