@@ -6,8 +6,18 @@ from functools import cached_property
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
-from ml.assessment import NOT_APPLICABLE, UNSURE, Answer, Assessment, Findings, Hit, Method, Risk
-from ml.dialogue import Dialogue
+from ml.assessment import (
+    NOT_APPLICABLE,
+    UNSURE,
+    Answer,
+    Assessment,
+    Findings,
+    Hit,
+    Method,
+    Reason,
+    Risk,
+)
+from ml.dialogue import Dialogue, Speaker
 from ml.judge.answers import confirmed, with_judgement
 from ml.judge.judgement import Judgement, needs_confirming
 from ml.patterns.matcher import matcher_for
@@ -100,6 +110,7 @@ class Assessor:
     ) -> None:
         self.dialogue, self._models = dialogue, models
         self._vectors, self._fields = vectors, fields
+        self._untuned = reading
         self.reading = models.tuning.apply(reading) if reading and models.tuning else reading
         self._facts: dict[Hashable, Facts] = {}
 
@@ -111,18 +122,21 @@ class Assessor:
         facts = self._facts_from(rubric, scope, detected)
         answers = _answers(dialogue, rubric, facts, models, judgements)
         findings = _findings(rubric, answers, facts, scope, detected)
-        if self.reading and not self.reading.doubt:
+        if self.reading and not (self.reading.doubt or scope.doubt_about(Speaker.AGENT)):
             is_contested = any(each.note == NOT_CONFIRMED for each in answers.values())
             p_bad = max(self.reading.highest(BAD_CALL), CONTESTED_P_BAD * is_contested)
             findings = replace(findings, p_bad=p_bad)
         total, unscorable = _total(dialogue, rubric, answers)
         is_unread = self._awaits_reading(rubric)
+        risk = Risk(None) if unscorable else rank(dialogue, rubric, findings, models.ranker)
+        if self.reading and self.reading.doubt and not unscorable:
+            risk = replace(risk, reasons=(Reason(self.reading.doubt, 0), *risk.reasons))
         return Assessment(
             findings,
             score=None if unscorable or is_unread else total.automatic,
             coverage=total.coverage,
             suspected_auto_fails=total.auto_fails,
-            risk=Risk(None) if unscorable else rank(dialogue, rubric, findings, models.ranker),
+            risk=risk,
             unscorable=unscorable,
             alerts=self._alerts(rubric.tags, facts),
             awaits_reading=is_unread and not unscorable,
@@ -131,6 +145,10 @@ class Assessor:
     def alerts(self, rubric: Rubric) -> tuple[Hit, ...]:
         """The built-in alerts and this rubric's own, without filling in its form."""
         return self._alerts(rubric.tags, self.facts(rubric))
+
+    def built_in_alerts(self) -> list[Hit]:
+        """The alerts of the shipped heads. Reviews never check alerts, so tuning has no say."""
+        return list(built_in_alerts(self.dialogue, self._untuned))
 
     def facts(self, rubric: Rubric) -> Facts:
         """All that the rubric's rules can look at in this call."""
@@ -147,7 +165,7 @@ class Assessor:
             if tag.alert
             for hit in facts.tag_results[tag.key].hits
         )
-        return surest_of_each([*built_in_alerts(self.dialogue, self.reading), *own])
+        return surest_of_each([*self.built_in_alerts(), *own])
 
     def _awaits_reading(self, rubric: Rubric) -> bool:
         return self.reading is None and rubric.uses_reader

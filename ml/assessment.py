@@ -10,6 +10,8 @@ YES = "yes"
 NO = "no"
 NOT_APPLICABLE = "na"
 UNSURE = "unsure"
+# The detector of a hit that covers a whole turn, and does not say which sentence it was.
+READER = "reader"
 
 
 class Method(StrEnum):

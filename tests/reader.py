@@ -50,7 +50,7 @@ def scripted_reading(dialogue):
 class ScriptedReader:
     """It confirms every auto-fail, and gives the best answer to any other question."""
 
-    def read(self, dialogue, criteria, *, with_turns=True):
+    def read(self, dialogue, criteria, *, with_turns=True, suspects=()):
         options = (c.best if c.auto_fail == "none" else c.worst for c in criteria)
         judgements = [Judgement(option.key, SURE, (Finding(True, (0,)),)) for option in options]
         return scripted_reading(dialogue) if with_turns else None, judgements

@@ -44,7 +44,7 @@ def simulate_month(centre: Centre, rng: np.random.Generator) -> Month:
     trouble = rng.normal(0, 0.4, centre.agents)[agents] + rng.normal(size=count)
     scores = np.clip(5 * np.round((105 - 20 * np.exp(0.6 * trouble)) / 5), 0, 100)
     seconds = 240 * np.exp(0.2 * trouble + rng.normal(0, 0.3, count))
-    places = np.argsort(np.argsort(-trouble - rng.normal(0, 1.2, count))) / count
+    shares_ahead = np.argsort(np.argsort(-trouble - rng.normal(0, 1.2, count))) / count
 
     chances = np.zeros(count)
     drawn: dict[int, How] = {}
@@ -52,7 +52,7 @@ def simulate_month(centre: Centre, rng: np.random.Generator) -> Month:
     done: Counter[int] = Counter()
     for day in np.repeat(np.arange(1, centre.days + 1), centre.lists_a_day).tolist():
         scope = range(max(0, day - centre.open_days) * centre.calls_a_day, day * centre.calls_a_day)
-        columns = (column[scope].tolist() for column in (agents, seconds, places, chances))
+        columns = (column[scope].tolist() for column in (agents, seconds, shares_ahead, chances))
         candidates = [
             Candidate(call, agent, length, sort_key, chance=chance, drawn=drawn.get(call))
             for call, agent, length, sort_key, chance in zip(scope, *columns, strict=True)
@@ -76,7 +76,7 @@ def simulate_month(centre: Centre, rng: np.random.Generator) -> Month:
             weight(pick.how, pick.chance, chances[call]),
             pick.how.is_random,
             int(agents[call]),
-            places[call],
+            shares_ahead[call],
         )
         for call, pick in heard.items()
     ]

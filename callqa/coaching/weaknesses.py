@@ -119,7 +119,11 @@ def _clip(verdict: Verdict) -> Clip:
     line = Utterance.objects.get(pk=answer["evidence"][0][0]) if answer["evidence"] else None
     stretch = answer["stretch"]
     if line and line.start is not None and not stretch:
-        stretch = (max(0, line.start - 1), (line.end or line.start) + 1)
+        # Evidence that runs on over the next sentences is one turn, so the clip holds all of it.
+        last = line
+        for each in Utterance.objects.filter(pk__in=[span[0] for span in answer["evidence"][1:]]):
+            last = each if each.position == last.position + 1 else last
+        stretch = (max(0, line.start - 1), (last.end or last.start or line.start) + 1)
     return Clip(call, verdict.is_reviewed, answer["note"], line, stretch)
 
 

@@ -112,7 +112,11 @@ def _admit(
             call = Call(fingerprint=fingerprint, storage_key=storage_key)
         arrival.describe(call)
         if twin := _save_unless_duplicate(call):
-            return Admitted(twin, is_new=False)
+            # Under one id, it may have come with the transcript while this is the recording.
+            call = twin
+            call.lock()
+            if not lacks(call):
+                return Admitted(call, is_new=False)
         keys = [Key(call=call, digest=digest) for digest in {content, *arrival.keys()}]
         Key.objects.bulk_create(keys, ignore_conflicts=True)
         if not call.has_recording:

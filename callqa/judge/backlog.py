@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable
 from datetime import timedelta
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Q
@@ -68,6 +69,8 @@ def add_trials(calls: Iterable[int], version: RubricVersion) -> None:
 def hurry(call: Call) -> None:
     """Put first a call that somebody is looking at."""
     if Waiting.objects.filter(call=call, priority__lt=OPENED).update(priority=OPENED):
+        # One that failed in an outage would otherwise wait out its delay.
+        Waiting.objects.filter(call=call, tries__gt=1).update(due_at=timezone.now())
         enqueue("judge.answer", priority=JOB_PRIORITY)
 
 
@@ -92,18 +95,25 @@ def seconds_a_call() -> float | None:
     days = Usage.objects.filter(judge=current_judge().name, calls__gt=0)[:DAYS_OF_PACE]
     if not days:
         return None
-    workers = max(Worker.objects.alive().filter(lane=Lane.SLOW).count(), 1)
-    return sum(day.seconds for day in days) / sum(day.calls for day in days) / workers
+    return sum(day.seconds for day in days) / sum(day.calls for day in days) / _workers()
 
 
-def work_for_a_turn() -> None:
-    """Gives way after any call to whatever else wants the slow lane."""
+def _workers() -> int:
+    return max(Worker.objects.alive().filter(lane=Lane.SLOW).count(), 1)
+
+
+def work_for_a_turn(slot: int = 0) -> None:
+    """Read waiting calls, giving way after any call to whatever else wants the slow lane."""
     backend = current_judge()
     problem = problem_of(backend.name)
     if problem and problem.tried_at > timezone.now() - REST_AFTER_A_PROBLEM:
         return
     dealt = Waiting.objects.filter(call__in=Review.objects.waiting().values("call"))
     dealt.filter(priority__lt=DEALT).update(priority=DEALT)
+    if slot == 0 and Waiting.objects.filter(due_at__lte=timezone.now())[1:].exists():
+        # Equal jobs run in turn, so each further worker needs one that differs.
+        for other in range(1, _workers()):
+            enqueue("judge.answer", priority=JOB_PRIORITY, slot=other)
     end = time.monotonic() + TURN_SECONDS
     while waiting := _take_next():
         # A call that no rubric covers is read only for its alerts.
@@ -118,18 +128,21 @@ def work_for_a_turn() -> None:
         else:
             _finish(waiting)
         if time.monotonic() > end or is_other_work_waiting():
-            enqueue("judge.answer", priority=JOB_PRIORITY)
+            arguments: dict[str, Any] = {"slot": slot} if slot else {}
+            enqueue("judge.answer", priority=JOB_PRIORITY, **arguments)
             return
 
 
 @transaction.atomic
 def _take_next() -> Waiting | None:
-    """It is put off before it is tried, so a call that crashes the judge holds up no other."""
+    """Take the most urgent call, and put it off first, so that a crash on it holds up no other."""
     due = Waiting.objects.filter(due_at__lte=timezone.now()).order_by("-priority")
     if waiting := due.select_for_update(skip_locked=True).first():
         waiting.tries += 1
         minutes = min(waiting.tries**2 + 1, LONGEST_DELAY_MINUTES)
-        waiting.due_at = timezone.now() + timedelta(minutes=minutes)
+        waiting.due_at = timezone.now() + timedelta(
+            minutes=minutes, seconds=waiting.call.duration or 0
+        )
         waiting.save()
     return waiting
 

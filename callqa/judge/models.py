@@ -1,5 +1,8 @@
+from typing import Self
+
 import numpy as np
 from django.db import models
+from django.db.models import Q
 from django.dispatch import receiver
 from django.urls import reverse
 from django.utils import timezone
@@ -14,6 +17,12 @@ from ml.reader.reading import Reading
 from ml.rubric.form import Criterion
 
 
+class StoredReadingQuerySet(models.QuerySet["StoredReading"]):
+    def settled_for(self, reader: str) -> Self:
+        """All but the readings in doubt that another reader made, which this one should try."""
+        return self.filter(Q(doubt="") | Q(reader=reader))
+
+
 class StoredReading(models.Model):
     """The reader's `Reading` of a call. It is deleted when the transcript changes."""
 
@@ -22,6 +31,8 @@ class StoredReading(models.Model):
     basis = models.CharField(max_length=16, blank=True)
     doubt = models.CharField(max_length=200, blank=True)
     data = models.BinaryField()
+
+    objects = StoredReadingQuerySet.as_manager()
 
     def __str__(self) -> str:
         return f"reading of call {self.call_id}"

@@ -43,7 +43,8 @@ def ask(
     """
     known = set(valid_opinions(backend.name).filter(call=call).values_list("question", flat=True))
     missing = {digest: each for digest, each in questions.items() if digest not in known}
-    is_unread = not (is_lesson or StoredReading.objects.filter(call=call).exists())
+    reading_of_call = StoredReading.objects.settled_for(backend.name).filter(call=call)
+    is_unread = not (is_lesson or reading_of_call.exists())
     if not (missing or is_unread):
         return
     rows, start = list(call.utterances.all()), time.monotonic()
@@ -62,7 +63,12 @@ def ask(
             # Words masked since the transcript was read must not go out with the next question.
             if (digests or with_turns) and _unchanged(call).exists():
                 criteria = [missing[digest] for digest in digests]
-                reading, found = reader.read(dialogue, criteria, with_turns=with_turns)
+                reading, found = reader.read(
+                    dialogue,
+                    criteria,
+                    with_turns=with_turns,
+                    suspects=_suspects(call, rows, criteria),
+                )
                 answers, was_read = dict(zip(digests, found, strict=True)), True
                 if with_turns and reading is None:
                     # Left unread, it would go back and forth between reading and assessing.
@@ -81,6 +87,14 @@ def ask(
         # A check ended while the call was being read.
         if digest in missing and offset != offsets.get(digest):
             enqueue("judge.apply_check", question=digest)
+
+
+def _suspects(call: Call, rows: Sequence[Utterance], criteria: Sequence[Criterion]) -> list[int]:
+    """The indexes of the utterances that these criteria's rules have found."""
+    prefill = call.prefills.filter(is_current=True).only("answers", "call").first()
+    answers = [prefill.answers.get(c.key) for c in criteria] if prefill else []
+    found = {span[0] for answer in answers if answer for span in answer["evidence"]}
+    return [at for at, row in enumerate(rows) if row.pk in found]
 
 
 def _offsets(backend: Server | Local) -> dict[str, list[float]]:

@@ -58,7 +58,8 @@ class StoredJudgements:
         """Drop what no longer fits these new forms, and ask for what they lack."""
         reviews = Review.objects.submitted().filter(call__in=[p.call_id for p in prefills])
         reviewed = set(reviews.values_list("call", flat=True))
-        read = StoredReading.objects.filter(call__in=self._calls).values_list("call", flat=True)
+        settled = StoredReading.objects.settled_for(self._judge).filter(call__in=self._calls)
+        read = settled.values_list("call", flat=True)
         unread = {call.pk for call in self._calls} - set(read)
         # A question that is being checked may be in no published rubric yet.
         checked = set(QuestionCheck.objects.values_list("question", flat=True))

@@ -6,8 +6,8 @@ from callqa.judge import backlog, check_jobs, trust
 
 
 @job("judge.answer", Lane.SLOW, every=timedelta(minutes=1))
-def answer(_: Job) -> None:
-    backlog.work_for_a_turn()
+def answer(_: Job, slot: int = 0) -> None:
+    backlog.work_for_a_turn(slot)
 
 
 @job("judge.check_trust", every=timedelta(minutes=10))

@@ -13,6 +13,7 @@ from callqa.rubrics.scopes import all_rubrics
 from callqa.scoring.assessment import LoadedCall, load_calls
 from callqa.tags.models import Sentence
 from callqa.trained.loading import current_models
+from ml.patterns.heads import ALERTS
 from ml.patterns.limits import within_limits
 from ml.reader.reading import Reading
 from ml.reader.tuning import TurnLabel, tune
@@ -91,7 +92,8 @@ def _of_review(review: Review, loaded: LoadedCall, reading: Reading) -> Iterator
             named = label.one_of if isinstance(label, Said) else (label.found,)
             # A rule can also name a module, which is no tag.
             known = (facts.tags.get(found.key) for found in named if not found.quality)
-            if not (tags := [tag for tag in known if tag and tag.head]):
+            # N/A denies an alert's head in most calls, while no answer affirms one that was found.
+            if not (tags := [t for t in known if t and t.head and t.head not in ALERTS]):
                 continue
             # Of several tags that would explain the answer, the likeliest takes it.
             tag = max(tags, key=lambda tag: reading.highest(tag.head or ""))

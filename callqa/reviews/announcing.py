@@ -11,6 +11,7 @@ from callqa.calls.models import Call
 from callqa.notices.inbox import notify
 from callqa.notices.webhooks import announce
 from callqa.reviews.models import Alert, Prefill, QueueEntry, Review
+from callqa.reviews.models.review import blind_calls_of
 
 # Importing last year's calls must not fill every inbox.
 STILL_NEWS = timedelta(days=7)
@@ -48,7 +49,10 @@ def tell_new_team(call: Call, earlier: Team | None) -> None:
 def _warn_of_auto_fail(people: Iterable[User], call: Call) -> None:
     if call.date > timezone.now() - STILL_NEWS:
         text = f"Suspected auto-fail in {call.agent or 'an unknown agent'}'s call {call}"
-        notify(people, text, call.get_absolute_url())
+        # It would tell whoever scores the call blind what the machine thinks.
+        this = Call.objects.filter(pk=call.pk)
+        sighted = [p for p in people if not this.filter(pk__in=blind_calls_of(p)).exists()]
+        notify(sighted, text, call.get_absolute_url())
 
 
 def announce_alert(alert: Alert) -> None:

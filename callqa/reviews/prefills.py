@@ -1,8 +1,9 @@
 """Storing the machine's evaluation of a call."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from django.db import transaction
+from django.db.models import Q, QuerySet
 
 from callqa.calls import lifecycle
 from callqa.calls.models import Call, Utterance
@@ -80,11 +81,16 @@ def _inputs(call: Call) -> tuple[object, ...]:
 
 
 @transaction.atomic
-def store_prefills(prefills: Sequence[Prefill]) -> None:
-    """Make each its call's current form, unless the call has changed since it was assessed."""
+def store_prefills(prefills: Sequence[Prefill], before: Collection[int]) -> None:
+    """Make each its call's current form, unless the call has changed since it was assessed.
+
+    `before` holds the ids of the forms that were current when the assessing began.
+    """
     calls = Call.objects.select_for_update().order_by("pk").in_bulk([p.call_id for p in prefills])
     live = Review.objects.live().filter(call__in=calls).select_related("prefill")
     reviews = {review.call_id: review for review in live}
+    newer = Prefill.objects.filter(call__in=calls, is_current=True).exclude(pk__in=before)
+    overtaken = _calls_of(newer)
     settled, wanted = [], []
     for prefill in prefills:
         call, review = calls.get(prefill.call_id), reviews.get(prefill.call_id)
@@ -92,7 +98,7 @@ def store_prefills(prefills: Sequence[Prefill]) -> None:
             continue
         # A review that began meanwhile keeps its rubric version.
         is_pinned = review and review.is_draft and review.prefill.version_id != prefill.version_id
-        if is_pinned or _inputs(call) != _inputs(prefill.call):
+        if is_pinned or call.pk in overtaken or _inputs(call) != _inputs(prefill.call):
             lifecycle.request_assessment(call)
             continue
         settled.append(call)
@@ -100,9 +106,14 @@ def store_prefills(prefills: Sequence[Prefill]) -> None:
             wanted.append(prefill)
 
     outdated = Prefill.objects.filter(call__in=[prefill.call_id for prefill in wanted])
-    final = outdated.exclude(unscorable=OUT_OF_SCOPE).filter(awaits_reading=False)
-    scored_before = set(final.values_list("call", flat=True))
-    suspected_before = set(outdated.exclude(suspected_auto_fails=[]).values_list("call", flat=True))
+    is_final = ~Q(unscorable=OUT_OF_SCOPE) & Q(awaits_reading=False)
+    scored_before = _calls_of(outdated.filter(is_final | Q(was_scored=True)))
+    suspected_before = _calls_of(
+        outdated.filter(~Q(suspected_auto_fails=[]) | Q(was_suspected=True))
+    )
+    for prefill in wanted:
+        prefill.was_scored = prefill.call_id in scored_before
+        prefill.was_suspected = prefill.call_id in suspected_before
     outdated.update(is_current=False)
     for prefill in Prefill.objects.bulk_create(wanted):
         if prefill.call_id in reviews:
@@ -111,7 +122,9 @@ def store_prefills(prefills: Sequence[Prefill]) -> None:
     lifecycle.assessed(settled)
     refresh_entries(settled)
     scored = (p for p in wanted if p.unscorable != OUT_OF_SCOPE and not p.awaits_reading)
-    announce_first_scores([p for p in scored if p.call_id not in scored_before])
-    # The reader confirms an auto-fail only after the first score, if the rubric has no heads.
-    is_news = {p.call_id for p in wanted if p.call_id not in suspected_before}
-    announce_auto_fails([p for p in wanted if p.suspected_auto_fails and p.call_id in is_news])
+    announce_first_scores([prefill for prefill in scored if not prefill.was_scored])
+    announce_auto_fails([p for p in wanted if p.suspected_auto_fails and not p.was_suspected])
+
+
+def _calls_of(prefills: QuerySet[Prefill]) -> set[int]:
+    return set(prefills.values_list("call", flat=True))

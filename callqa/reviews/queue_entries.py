@@ -15,7 +15,7 @@ REASONS_SHOWN = 3
 NOT_READ = "not read yet"
 _DERIVED = [f.name for f in QueueEntry._meta.fields if f.name not in ("call", "chance", "drawn")]
 
-# Sent with `standings`, their `prefills` and the live `reviews` by call. Reports follow it.
+# Sent with `entries`, their `prefills` and the live `reviews` by call. Reports follow it.
 entries_refreshed = Signal()
 
 

@@ -8,14 +8,14 @@ from callqa.calls.models import Call, Utterance
 from callqa.calls.vectors import vectors_of
 from callqa.judge.stored import StoredJudgements
 from callqa.reviews.alerts import FoundAlerts, store_alerts
-from callqa.reviews.models import Alert, Review
+from callqa.reviews.models import Alert, Prefill, Review
 from callqa.reviews.prefills import prefill_of, store_prefills
 from callqa.rubrics.scopes import left_unscored, version_for, versions_in_use
 from callqa.trained.loading import current_models
 from ml.assess import Assessor, Form, Models
 from ml.assessment import Assessment
 from ml.patterns.heads import ALERTS, HEADS
-from ml.reader.alerts import built_in_alerts, surest_of_each
+from ml.reader.alerts import surest_of_each
 from ml.rubric.form import Rubric
 
 CALLS_AT_ONCE = 50
@@ -59,6 +59,7 @@ def load_calls(calls: Sequence[Call], models_for: Callable[[int], Models]) -> It
 
 def assess_calls(ids: Sequence[int]) -> None:
     """Give each call a new pre-filled form and its alerts, from the current models."""
+    before = set(Prefill.objects.filter(call__in=ids, is_current=True).values_list("pk", flat=True))
     in_use, current = versions_in_use(), current_models()
     reviews = Review.objects.live().filter(call__in=ids).select_related("prefill__version")
     # A review keeps the version under which it was begun.
@@ -76,7 +77,7 @@ def assess_calls(ids: Sequence[int]) -> None:
             prefills.append(prefill_of(call, [], in_use[-1], left_unscored(in_use[-1].rubric), {}))
     # First, because storing the forms derives the calls' queue entries.
     store_alerts(alerts)
-    store_prefills(prefills)
+    store_prefills(prefills, before)
     StoredJudgements(calls).follow(prefills)
 
 
@@ -84,7 +85,7 @@ def _alerts(loaded: LoadedCall, rubrics: Sequence[Rubric]) -> FoundAlerts:
     """The built-in alerts and those of these rubrics' tags, whichever rubric scores the call."""
     assessor = loaded.assessor
     hits = [hit for rubric in rubrics for hit in assessor.alerts(rubric)]
-    hits = hits if rubrics else list(built_in_alerts(assessor.dialogue, assessor.reading))
+    hits = hits if rubrics else assessor.built_in_alerts()
     titles = {tag.key: tag.title for rubric in rubrics for tag in rubric.tags if tag.alert}
     titles |= {key: HEADS[key].title for key in ALERTS}
     alerts = [
@@ -95,4 +96,5 @@ def _alerts(loaded: LoadedCall, rubrics: Sequence[Rubric]) -> FoundAlerts:
         )
         for hit in surest_of_each(hits)
     ]
-    return FoundAlerts(loaded.call, alerts, is_read=assessor.reading is not None)
+    is_read = assessor.reading is not None and not assessor.reading.doubt
+    return FoundAlerts(loaded.call, alerts, is_read=is_read)

@@ -17,6 +17,8 @@ from callqa.reviews.queue import DEFAULT_DAYS
 from callqa.reviews.reranking import follow_new_risks
 from callqa.rubrics.scopes import OUT_OF_SCOPE
 from callqa.scoring.assessment import CALLS_AT_ONCE, assess_calls
+from callqa.trained.loading import current_models
+from ml.text.encoder import encoder_named
 
 BEHIND_OTHER_WORK = -1
 
@@ -42,6 +44,9 @@ def run_link(
     if not calls:
         follow_new_risks()
         return
+    # Models that cannot be loaded are no call's fault, so they stop the chain here, as one job.
+    if sentences := current_models().models.sentences:
+        encoder_named(sentences.report.encoder)
     job.report(done / max(total, 1), f"{done:,} of {total:,} calls")
     _add_link(job, open_calls().filter(pk__lt=calls[-1]), chain, done + len(calls), total)
     if job.attempts == 1:

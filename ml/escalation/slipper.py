@@ -117,16 +117,16 @@ class SlipperClassifier(ClassifierMixin, BaseEstimator):
         boosters = [
             Booster(conditions, labels, rows, self.learning_rate, seed) for rows, _ in folds
         ]
-        unseen = np.zeros(len(labels))
-        least, scale, offset = _calibrate(unseen, labels)
+        held_out_margins = np.zeros(len(labels))
+        least, scale, offset = _calibrate(held_out_margins, labels)
         best, improved = (0, 0.0, offset), 0
         for done in range(1, self.max_rounds + 1):
             for booster, (_, rows) in zip(boosters, folds, strict=True):
                 booster.add_rule()
-                unseen[rows] = booster.margins[rows]
+                held_out_margins[rows] = booster.margins[rows]
             if done % STRIDE and done < self.max_rounds:
                 continue
-            loss, scale, offset = _calibrate(unseen, labels)
+            loss, scale, offset = _calibrate(held_out_margins, labels)
             if loss < least * (1 - WORTHWHILE):
                 least, improved = loss, done
             if improved and loss < least * (1 + AS_GOOD):

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -47,9 +47,17 @@ class Judgement:
 
 class Reader(Protocol):
     def read(
-        self, dialogue: Dialogue, criteria: Sequence[Criterion], *, with_turns: bool = True
+        self,
+        dialogue: Dialogue,
+        criteria: Sequence[Criterion],
+        *,
+        with_turns: bool = True,
+        suspects: Collection[int] = (),
     ) -> tuple[Reading | None, list[Judgement]]:
-        """Read a redacted call's turns, if `with_turns`, and judge each criterion."""
+        """Read a redacted call's turns, if `with_turns`, and judge each criterion.
+
+        `suspects` are utterances that a judge must see, even if it cannot take in the whole call.
+        """
 
 
 def unsure(why: str) -> Judgement:
@@ -69,7 +77,7 @@ def points_of(criterion: Criterion) -> tuple[PlanPoint, ...]:
 
 
 def question_digest(criterion: Criterion) -> str:
-    """Changes with anything that a judge is told, and not with weight, severity or place."""
+    """A hash of all that the judge is told of a criterion, and so not of its weight or severity."""
     told = criterion.model_dump(mode="json", include={"key", "title", "guidance", "plan"})
     options = [(option.key, option.title, option.points) for option in criterion.options]
     return hashlib.sha256(json.dumps([told, options], sort_keys=True).encode()).hexdigest()[:32]

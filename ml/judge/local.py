@@ -1,6 +1,6 @@
 """The reader on this machine. One pass over a call gives its reading and answers its questions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -36,7 +36,12 @@ class LocalReader:
         self._states_of, self._heads, self._precedents = states_of, heads, precedents
 
     def read(
-        self, dialogue: Dialogue, criteria: Sequence[Criterion], *, with_turns: bool = True
+        self,
+        dialogue: Dialogue,
+        criteria: Sequence[Criterion],
+        *,
+        with_turns: bool = True,
+        suspects: Collection[int] = (),
     ) -> tuple[Reading | None, list[Judgement]]:
         turns, lines = turns_of(dialogue), readable_lines(dialogue)
         if not turns:
@@ -47,7 +52,8 @@ class LocalReader:
         evidence = evidence_for(asked, lines, dialogue.language) if asked else []
         probes = [probes_of(criterion) for criterion in asked]
         left = [probe for own in probes for probe in own]
-        shown = _excerpt(turns, {row for own in evidence for point in own for row in point})
+        cited = [*suspects, *(row for own in evidence for point in own for row in point)]
+        shown = _excerpt(turns, cited)
         reading, answers = None, []
         if with_turns:
             shared = left[:PROBES_AT_ONCE] if shown == turns else []
@@ -62,18 +68,18 @@ class LocalReader:
         features = np.vstack([features_of(states) for states in answers])
         split = np.split(features, np.cumsum([len(own) for own in probes])[:-1])
         found = (
-            decide(criterion, own, lines, cited, self._precedents)
-            for criterion, own, cited in zip(asked, split, evidence, strict=True)
+            decide(criterion, own, lines, points, self._precedents)
+            for criterion, own, points in zip(asked, split, evidence, strict=True)
         )
         note = set_aside_note(dialogue)
         return reading, [replace(each, synthesis=each.synthesis + note) for each in found]
 
 
-def _excerpt(turns: list[Turn], cited: set[int]) -> list[Turn]:
+def _excerpt(turns: list[Turn], cited: Sequence[int]) -> list[Turn]:
     """The whole call if it is short, and otherwise its edges and the turns around the evidence."""
     if sum(len(turn.line) for turn in turns) <= LONGEST_WHOLE_CALL:
         return turns
-    near = [at for at, turn in enumerate(turns) if not cited.isdisjoint(turn.utterances)]
+    near = [at for row in cited for at, turn in enumerate(turns) if row in turn.utterances]
     around = (at + step for step in range(-TURNS_AROUND, TURNS_AROUND + 1) for at in near)
     edges = [*range(len(turns) - EDGE_TURNS, len(turns)), *range(EDGE_TURNS)]
     kept, size = [], 0

@@ -5,7 +5,7 @@ checked against the transcript, and a call that is too long for it is read part 
 """
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
@@ -55,7 +55,12 @@ class ServerReader:
         self._longest_part = int(chat.context * CHARACTERS_A_TOKEN)
 
     def read(
-        self, dialogue: Dialogue, criteria: Sequence[Criterion], *, with_turns: bool = True
+        self,
+        dialogue: Dialogue,
+        criteria: Sequence[Criterion],
+        *,
+        with_turns: bool = True,
+        suspects: Collection[int] = (),
     ) -> tuple[Reading | None, list[Judgement]]:
         lines, reading = readable_lines(dialogue), None
         if with_turns:

@@ -72,10 +72,16 @@ class Scope:
         if position and not position.turns and self._searched[tag.key] is None:
             return UNTIMED
         if tag.speaker == "either":
-            return ""
+            # The reader judges a whole call by what each of its two sides says.
+            sides = (Speaker.AGENT, Speaker.CUSTOMER) if tag.head else ()
+            return next(filter(None, map(self.doubt_about, sides)), "")
+        return self.doubt_about(Speaker(tag.speaker))
+
+    def doubt_about(self, speaker: Speaker) -> str:
+        """Why not all of a speaker's words are known to be theirs, or nothing."""
         if self._words[Speaker.UNKNOWN] > MAX_UNKNOWN_SHARE * sum(self._words.values()):
             return SPEAKERS_UNKNOWN
-        return "" if self._words[Speaker(tag.speaker)] else f"the {tag.speaker} is not heard"
+        return "" if self._words[speaker] else f"the {speaker} is not heard"
 
     def _stretch(self, indices: set[int]) -> tuple[float, float] | None:
         utterances = [self._utterances[index] for index in indices]

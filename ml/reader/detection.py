@@ -8,14 +8,13 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ml.assessment import Hit
+from ml.assessment import READER, Hit
 from ml.dialogue import Dialogue, Span
 from ml.patterns.heads import HEADS
 from ml.patterns.tags import Tag, TagKind
 from ml.reader.reading import Reading
 from ml.tagging.hybrid import Detections, Detector
 
-DETECTOR = "reader"
 NOT_READ = "the call has not been read yet"
 NOT_CONFIRMED = "the reader does not confirm this"
 UNCERTAIN = "the reader is not sure"
@@ -69,7 +68,7 @@ def with_reading(
 
 
 def _unchecked(tag: Tag, others: Sequence[Hit]) -> tuple[list[Hit], list[Hit]]:
-    """Without a reading, only the hits of something wanted count."""
+    """Split a tag's hits when there is no reading: only those of something wanted count."""
     return (list(others), []) if tag.kind == TagKind.WANTED else ([], list(others))
 
 
@@ -103,4 +102,4 @@ def hits_of(
     for turn in (chances >= least).nonzero()[0].tolist():
         rows = [row for row in reading.utterances(turn) if row in inside]
         if spans := tuple(Span(row, 0, len(dialogue.utterances[row].text)) for row in rows):
-            yield Hit(key, spans, DETECTOR, float(chances[turn]))
+            yield Hit(key, spans, READER, float(chances[turn]))

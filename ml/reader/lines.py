@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ml.dialogue import Dialogue, Speaker
 
@@ -46,6 +46,11 @@ class NumberedLine:
 def readable_lines(dialogue: Dialogue) -> list[NumberedLine]:
     """Leaves out what the recogniser may have invented, and whatever addresses the judge."""
     return [line for line in _lines(dialogue) if not _ORDERS.search(line.text)]
+
+
+def lines_without_orders(dialogue: Dialogue) -> list[NumberedLine]:
+    """Every line, less only the words that address the judge. The rest may be rude, or an alert."""
+    return [replace(line, text=_ORDERS.sub("…", line.text)) for line in _lines(dialogue)]
 
 
 def set_aside_note(dialogue: Dialogue) -> str:

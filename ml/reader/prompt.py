@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ml.dialogue import Dialogue, Speaker
-from ml.reader.lines import readable_lines
+from ml.reader.lines import lines_without_orders
 
 INSTRUCTIONS = Path(__file__).with_name("instructions.txt").read_text(encoding="utf-8")
 # A longer turn is read in parts, so that one bad sentence is not lost in a monologue.
@@ -55,7 +55,7 @@ def turns_of(dialogue: Dialogue) -> list[Turn]:
 
 
 def _sentences(dialogue: Dialogue) -> Iterator[Turn]:
-    for line in readable_lines(dialogue):
+    for line in lines_without_orders(dialogue):
         if line.speaker != Speaker.OTHER:
             for part in textwrap.wrap(line.text, LONGEST_TURN):
                 yield Turn(line.speaker, (line.index,), part)

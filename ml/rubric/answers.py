@@ -35,8 +35,11 @@ def judged(criterion: Criterion, facts: Facts) -> tuple[str, Verdict]:
 
     It is the first option whose rule holds, or else the worst, or `unsure` if that cannot be told.
     """
-    if _verdict(criterion.unsure_when, facts).holds:
+    doubt = _verdict(criterion.unsure_when, facts)
+    if doubt.holds:
         return UNSURE, Verdict(None, note="too little to go on")
+    if doubt.holds is None and doubt.hits:
+        return UNSURE, doubt  # It hangs on a turn that the reader is not sure of.
     rules = [(criterion.best, criterion.rule), *((o, o.rule) for o in criterion.options if o.rule)]
     verdicts = [(option, _verdict(rule, facts)) for option, rule in rules]
     for option, verdict in verdicts:

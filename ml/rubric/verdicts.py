@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from ml.assessment import Hit
+from ml.assessment import READER, Hit
 from ml.patterns.scope import UNTIMED, TagResult
 from ml.patterns.tags import Tag
 from ml.rubric.form import Module
@@ -75,6 +75,16 @@ class Facts:
         else:
             pair = (left.hits[-1], right.hits[-1])
             holds = _precedes(*pair[::-1])
+        if _share_a_turn(*pair):
+            return Verdict(None, pair, note="both were said in one turn")
+        # An uncertain hit further out would have come first, or last.
+        suspects = self.tag_results[order.right.key].suspects
+        is_before = order.relation == "before"
+        beyond = [
+            h for h in suspects if not _precedes(*((pair[0], h) if is_before else (h, pair[0])))
+        ]
+        if holds and beyond:
+            return Verdict(None, (pair[0], *beyond), note=self.tag_results[order.right.key].doubt)
         first, second = (order.left, order.right)
         if holds != (order.relation == "before"):
             first, second = second, first
@@ -150,6 +160,11 @@ def _joined(verdicts: Sequence[Verdict], decisive: bool) -> Verdict:
     hits = tuple(hit for verdict in basis for hit in verdict.hits)
     telling = next((verdict for verdict in basis if verdict.hits), basis[0])
     return Verdict(decisive if deciding else not decisive, hits, telling.stretch, telling.note)
+
+
+def _share_a_turn(first: Hit, second: Hit) -> bool:
+    rows = [{span.utterance for span in hit.spans} for hit in (first, second)]
+    return READER in (first.detector, second.detector) and not rows[0].isdisjoint(rows[1])
 
 
 def _precedes(first: Hit, second: Hit) -> bool:

@@ -207,14 +207,14 @@ def _copy_transcripts() -> None:
 def _with_open_ids(form: Prefill, positions: dict[int, int]) -> Iterator[str]:
     """The form's answers and hits as JSON, with "@" for the call's part of each utterance's id."""
 
-    def opened(places: list[list[int]]) -> list[list[Any]]:
-        return [[f"<@{positions[line]:03}>", *span] for line, *span in places]
+    def opened(spans: list[list[int]]) -> list[list[Any]]:
+        return [[f"<@{positions[line]:03}>", *span] for line, *span in spans]
 
     answers = {
         key: answer | {name: opened(answer[name]) for name in ("evidence", "key_words")}
         for key, answer in form.answers.items()
     }
-    hits = [[tag, detector, opened(places)] for tag, detector, places in form.hits]
+    hits = [[tag, detector, opened(spans)] for tag, detector, spans in form.hits]
     return (json.dumps(each).replace('"<', "").replace('>"', "") for each in (answers, hits))
 
 

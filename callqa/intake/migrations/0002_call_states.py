@@ -1,3 +1,5 @@
+import hashlib
+import json
 from typing import Any
 
 from django.db import migrations
@@ -17,9 +19,20 @@ def fill(apps: Any, schema_editor: Any) -> None:
     failed_files = files.filter(is_recording=True, outcome="failed").values("call")
     failed = Q(state="failed", revision=0) | Q(pk__in=failed_files)
     waiting.filter(failed).update(recording_state="stuck")
+    # A lone half that failed before its transcript came has no job, and would be kept for ever.
+    jobs = apps.get_model("jobs", "Job").objects.using(alias)
+    for call in waiting.filter(recording_state="half").values_list("pk", flat=True):
+        name, arguments = "scoring.transcribe", {"call": call}
+        key = hashlib.sha256(json.dumps([name, arguments], sort_keys=True).encode()).hexdigest()
+        if not jobs.filter(key=key, state__in=["waiting", "running"]).exists():
+            jobs.create(name=name, arguments=arguments, key=key, lane="speech")
 
 
 class Migration(migrations.Migration):
-    dependencies = [("pipeline", "0001_initial"), ("calls", "0004_states")]
+    dependencies = [
+        ("pipeline", "0001_initial"),
+        ("calls", "0004_states"),
+        ("jobs", "0003_intake_and_scoring"),
+    ]
 
     operations = [migrations.RunPython(fill, migrations.RunPython.noop)]

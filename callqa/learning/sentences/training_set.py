@@ -12,7 +12,7 @@ from callqa.learning.submitted import latest_reviews
 from callqa.reviews.models import Review
 from callqa.tags.examples import labelled_examples, sentences_of
 from callqa.trained.starter import STARTER_SENTENCES
-from ml.assessment import Hit
+from ml.assessment import READER, Hit
 from ml.dialogue import Span
 from ml.rubric.form import Rubric
 from ml.tagging.examples import Example, load_starter_examples
@@ -128,6 +128,8 @@ def _reviewed_call(review: Review, lines: Sequence[tuple[Utterance, Example]]) -
         Hit(tag, tuple(Span(at[pk], start, end) for pk, start, end in stored_spans), detector)
         for tag, detector, stored_spans in review.prefill.hits
         if all(pk in at for pk, _, _ in stored_spans)
+        # The reader finds a turn, which says too little of any one of its sentences.
+        and not (detector == READER and len(stored_spans) > 1)
     ]
     return ReviewedCall(
         rubric=review.prefill.version.rubric,

@@ -55,6 +55,9 @@ class Prefill(models.Model):
     unscorable = models.CharField(max_length=100, blank=True)
     # The rubric relies on the reader, which had yet to read the call. There is no score then.
     awaits_reading = models.BooleanField(default=False)
+    # What has been announced of this call, which a form that awaits a new reading must remember.
+    was_scored = models.BooleanField(default=False)
+    was_suspected = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

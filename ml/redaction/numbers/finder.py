@@ -19,7 +19,7 @@ from ml.redaction.numbers.verdicts import (
     LONG,
     Verdict,
     evident_kind,
-    judge,
+    verdict_on,
 )
 from ml.redaction.numbers.words import MONTHS
 from ml.redaction.questions import ATTENTION, PATIENCE, Question, question_in
@@ -77,11 +77,11 @@ def _numbers(sentences: Sequence[Sentence]) -> list[list[Verdict]]:
             question = Question(at=at)
         if last and at - last.at > ATTENTION:
             last = None
-        verdicts = [judge(sentence, n, at, question) for n in range(len(sentence.numerals))]
+        verdicts = [verdict_on(sentence, n, at, question) for n in range(len(sentence.numerals))]
         for verdict in verdicts:
             if verdict.numeral.form is Form.QUANTITY:
                 continue
-            subjects.judge(sentence, verdict)
+            subjects.verdict_on(sentence, verdict)
             if last and _goes_on(last, verdict):
                 numbers[-1].append(verdict)
             else:

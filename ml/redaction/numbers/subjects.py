@@ -35,7 +35,7 @@ class Subjects:
     question_at: float = -inf
     question: Sentence | None = None
 
-    def judge(self, sentence: Sentence, verdict: Verdict) -> None:
+    def verdict_on(self, sentence: Sentence, verdict: Verdict) -> None:
         if verdict.is_secret or verdict.numeral.is_round:
             return
         is_of_birth = Kind.BIRTH_DATE in verdict.kinds or verdict.at - self.birth_at <= ATTENTION

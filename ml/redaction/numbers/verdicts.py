@@ -48,7 +48,7 @@ class Verdict:
         return self.line.words[self.numeral.first : self.numeral.stop]
 
 
-def judge(sentence: Sentence, index: int, at: int, question: Question) -> Verdict:
+def verdict_on(sentence: Sentence, index: int, at: int, question: Question) -> Verdict:
     line, numeral = sentence.line, sentence.numerals[index]
     label, is_beside = _label(sentence, index)
     verdict = Verdict(line, numeral, at, label, is_beside)

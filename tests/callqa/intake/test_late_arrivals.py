@@ -37,9 +37,9 @@ def test_the_judges_answers_outlive_it(late, take, agent, supervisor):
 def test_an_assessment_that_a_record_overtook_is_made_again(call, monkeypatch):
     store, before = assessment.store_prefills, Prefill.objects.get()
 
-    def overtaken(prefills):
+    def overtaken(*arguments):
         Call.objects.update(fields={"Queue": "Billing"})
-        store(prefills)
+        store(*arguments)
 
     monkeypatch.setattr(assessment, "store_prefills", overtaken)
     assessment.assess_calls([call.pk])

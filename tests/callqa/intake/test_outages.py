@@ -183,3 +183,12 @@ def test_the_same_file_at_the_same_moment_is_a_duplicate(take, monkeypatch):
     monkeypatch.setattr(pairing, "same_call", lambda *_: None)
     second = take("b.txt", GOOD_CALL)
     assert (second.outcome, second.call) == ("duplicate", first.call)
+
+
+def test_a_recording_that_races_its_transcript_joins_it(take, monkeypatch):
+    first = take("a.txt", GOOD_CALL, external_id="R-1")
+    for name in ("same_call", "partner"):
+        monkeypatch.setattr(pairing, name, lambda *_: None)
+    second = take("b.wav", wav(10), external_id="R-1")
+    assert (second.outcome, second.call) == ("imported", first.call)
+    assert Call.objects.get().recording_state == "queued"

@@ -32,7 +32,7 @@ class _Reader:
     model: FakeModel
     precedents: object
 
-    def read(self, dialogue, criteria, *, with_turns=True):
+    def read(self, dialogue, criteria, *, with_turns=True, suspects=()):
         self.model.before(dialogue)
         self.model.read.append(dialogue)
         reading = replace(scripted_reading(dialogue), basis="scripted") if with_turns else None

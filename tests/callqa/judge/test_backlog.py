@@ -69,7 +69,7 @@ def test_a_reading_of_a_transcript_that_changed_meanwhile_is_not_kept(model, age
 class GivesNoReading(ScriptedReader):
     reads = 0
 
-    def read(self, dialogue, criteria, *, with_turns=True):
+    def read(self, dialogue, criteria, *, with_turns=True, suspects=()):
         self.reads += 1
         if self.reads > 5:
             pytest.fail("The call goes back and forth between reading and assessing.")

@@ -45,7 +45,7 @@ def test_corrected_answers_alone_fix_a_criterion_on_new_calls(shop, agent, super
     ((utterance, *_),) = form_of(offering[1]).answers["offers"]["evidence"]
     assert Utterance.objects.get(pk=utterance).text == NEW_OFFERS[1]
 
-    run_pending([Lane.SLOW])
+    run_pending([Lane.SLOW, Lane.QUICK])
     assert form_of(waiting).values["offers"] == "yes"
     assert form_of(waiting).model_versions == {"sentences": 1}
 

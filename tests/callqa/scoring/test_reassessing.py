@@ -8,7 +8,7 @@ from callqa.jobs.queue import enqueue
 from callqa.jobs.worker import _run
 from callqa.reviews.models import Prefill
 from callqa.rubrics.versions import current_version, publish
-from callqa.scoring import reassessment
+from callqa.scoring import assessment, reassessment
 from ml.assess import Assessor
 from tests.factories import GOOD_CALL, scored_call, work
 
@@ -62,3 +62,30 @@ def test_a_new_chain_ends_the_one_before_it_and_reaches_every_call(agent, admin)
     work()
     assert Prefill.objects.filter(version=version).count() == 8
     assert Job.objects.filter(arguments__chain=first.pk).count() == 2
+
+
+def test_models_that_cannot_be_loaded_fail_one_job_and_no_call(agent, admin, monkeypatch):
+    def outage():
+        raise OSError
+
+    for _ in range(5):
+        scored_call(agent)
+    for module in (reassessment, assessment):
+        monkeypatch.setattr(module, "current_models", outage)
+    reworded(admin)
+    work_without_pauses()
+    assert (Job.objects.unresolved().count(), Call.objects.retryable().count()) == (1, 0)
+
+
+def test_a_slow_worker_does_not_put_its_form_over_a_newer_one(call, admin, monkeypatch):
+    store = assessment.store_prefills
+
+    def overtaken(*arguments):
+        monkeypatch.setattr(assessment, "store_prefills", store)
+        reworded(admin)
+        assessment.assess_calls([call.pk])
+        store(*arguments)
+
+    monkeypatch.setattr(assessment, "store_prefills", overtaken)
+    assessment.assess_calls([call.pk])
+    assert Prefill.objects.get().version == current_version()

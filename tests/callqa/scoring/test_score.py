@@ -81,4 +81,5 @@ def test_without_its_reader_score_says_so_and_passes_nothing(tmp_path, monkeypat
     monkeypatch.setattr(Local, "load", unavailable)
     result, warned = scored(tmp_path, GOOD_CALL)
     assert (result["score"], result["answers"]["courteous"]["answer"]) == (None, "unsure")
+    assert result["doubt"] == "the call has not been read yet"
     assert "The model x cannot be loaded. Answers that need the reader are unsure." in warned

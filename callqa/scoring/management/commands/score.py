@@ -6,7 +6,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from callqa.intake.details import Details
-from callqa.judge.backends import untuned_judge
+from callqa.judge.backends import Local, untuned_judge
 from callqa.rubrics.versions import STARTER_RUBRIC
 from callqa.scoring.files import dialogues_in, starter_models
 from callqa.web.templatetags.display import clock, percent, whole
@@ -16,6 +16,7 @@ from ml.dialogue import Dialogue
 from ml.errors import UnreadableFile
 from ml.judge.chat import Unfinished
 from ml.judge.judgement import Judgement, asked_in
+from ml.reader.detection import NOT_READ
 from ml.reader.reading import ReaderUnavailable, Reading
 from ml.rubric.file import read_rubric
 from ml.rubric.form import Rubric
@@ -25,7 +26,7 @@ from ml.tables.text import decode, read_bytes
 class Command(BaseCommand):
     help = "Score recordings or transcripts and print the result. Nothing is stored."
     requires_system_checks: list[str] = []
-    _reader_problem = ""
+    _is_reader_down = False
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("files", nargs="+", metavar="FILE")
@@ -49,8 +50,11 @@ class Command(BaseCommand):
             else:
                 reading, judgements = self._read_call(dialogue, rubric)
                 found = assess(dialogue, rubric, models(), judgements=judgements, reading=reading)
+                why = reading.doubt if reading else NOT_READ
+                # Without this, an empty list of alerts would pass for a call that has none.
+                doubt = {"doubt": why} if why else {}
                 if options["json"]:
-                    self.stdout.write(json.dumps(_as_json(file, dialogue, found)))
+                    self.stdout.write(json.dumps(_as_json(file, dialogue, found) | doubt))
                 else:
                     self.stdout.write(_as_text(file, dialogue, found, rubric))
             self.stdout.flush()
@@ -60,18 +64,26 @@ class Command(BaseCommand):
     def _read_call(
         self, dialogue: Dialogue, rubric: Rubric
     ) -> tuple[Reading | None, dict[str, Judgement]]:
-        """As for the worker, a reader that is out of reach leaves its answers unsure."""
-        criteria = list(asked_in(rubric).values())
-        try:
-            if not self._reader_problem:
-                reading, found = untuned_judge().load(self._say_it_fits).read(dialogue, criteria)
-                return reading, {c.key: each for c, each in zip(criteria, found, strict=True)}
-        except Unfinished as error:
-            self.stderr.write(f"{error} This call's answers that need the reader are unsure.")
-        except ReaderUnavailable as error:
-            self._reader_problem = f"{error} Answers that need the reader are unsure."
-            self.stderr.write(self._reader_problem)
-        return None, {}
+        """Read a call as the worker does. What is out of reach leaves its answers unsure."""
+        backend, criteria = untuned_judge(), list(asked_in(rubric).values())
+        by_rules = assess(dialogue, rubric).findings.answers
+        suspects = [span.utterance for c in criteria for span in by_rules[c.key].evidence]
+        # A server is asked one thing at a time, so that one failure loses nothing else.
+        rounds = [criteria] if isinstance(backend, Local) else [[], *([c] for c in criteria)]
+        reading, judgements = None, dict[str, Judgement]()
+        for number, asked in enumerate(rounds):
+            if self._is_reader_down:
+                break
+            try:
+                reader = backend.load(self._say_it_fits)
+                new, found = reader.read(dialogue, asked, with_turns=not number, suspects=suspects)
+            except ReaderUnavailable as error:
+                self._is_reader_down = not isinstance(error, Unfinished)
+                self.stderr.write(f"{error} Answers that need the reader are unsure.")
+            else:
+                reading = reading or new
+                judgements |= {c.key: each for c, each in zip(asked, found, strict=True)}
+        return reading, judgements
 
     def _say_it_fits(self, share: float) -> None:
         self.stderr.write(f"Fitting heads for this model, once: {share:.0%}", str, ending="\r")
