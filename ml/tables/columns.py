@@ -27,10 +27,15 @@ class BadCell(ValueError):
 
 @dataclass(frozen=True, slots=True)
 class Records(Generic[T]):
-    """What a table gave, and for each row that gave nothing, the reason."""
+    """What a file gave, and for each row that gave nothing, the reason.
+
+    `doubts` are whole sentences about what was read but may be wrong or incomplete. They hold
+    nothing unredacted, so they may be stored and shown.
+    """
 
     records: tuple[T, ...]
     problems: tuple[UnreadableFile, ...]
+    doubts: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +98,7 @@ def read_table(
     chosen = {field: name.strip() for field, name in (columns or {}).items() if name.strip()}
     if unknown := chosen.keys() - synonyms.keys():
         raise UnreadableFile(f"has no field {min(unknown)!r} to map. Use: {', '.join(synonyms)}")
-    names = {field: [_key(name) for name in known.split(",")] for field, known in synonyms.items()}
+    names = _names(synonyms)
     lacking: list[UnreadableFile] = []
     for rows in read_sheets(path):
         top = list(islice(rows, _TITLE_ROWS))
@@ -123,6 +128,11 @@ def read_table(
     raise lacking[0] if lacking else UnreadableFile("holds no rows")
 
 
+def known_columns(cells: Sequence[str], synonyms: Synonyms) -> int:
+    """How many of a row's cells are names of columns."""
+    return len(_positions(cells, _names(synonyms), {}))
+
+
 def quoted(cell: str) -> str:
     """A cell for a message. Messages are stored, and a wrong column may hold anything."""
     return f'"{redact_text(cell[:200])[:50]}"'
@@ -130,6 +140,10 @@ def quoted(cell: str) -> str:
 
 def _key(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold())
+
+
+def _names(synonyms: Synonyms) -> dict[str, list[str]]:
+    return {field: [_key(name) for name in known.split(",")] for field, known in synonyms.items()}
 
 
 def _resemblance(

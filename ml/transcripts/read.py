@@ -14,6 +14,7 @@ from ml.tables.dates import DateOrder
 from ml.tables.rows import TABLE_SUFFIXES
 from ml.tables.text import decode, read_bytes, storable
 from ml.transcripts.captions import are_captions, read_captions
+from ml.transcripts.grids import is_table
 from ml.transcripts.plain_text import read_plain_text
 from ml.transcripts.turns import to_dialogue
 from ml.transcripts.utterance_table import Conversation, read_utterance_table
@@ -32,6 +33,14 @@ class Transcript:
     id: str
     dialogue: Dialogue
     started_at: datetime | None
+
+
+def holds_table(path: Path) -> bool:
+    """Whether a file is a table: by its suffix or, for a `.txt`, by what it holds."""
+    if path.suffix.lower() != ".txt":
+        return path.suffix.lower() in TABLE_SUFFIXES
+    text = decode(read_bytes(path))
+    return not are_captions(text) and not _is_json(text) and is_table(text)
 
 
 def read_transcript(
@@ -57,7 +66,7 @@ def read_transcripts(
 ) -> Records[Transcript]:
     """Every conversation in a file, and a problem for each that could not be read."""
     with _as_unreadable():
-        if path.suffix.lower() in TABLE_SUFFIXES:
+        if holds_table(path):
             found = read_utterance_table(path, zone, date_order, columns)
         else:
             found = Records(_conversations(path), ())
@@ -91,7 +100,7 @@ def _conversations(path: Path) -> tuple[Conversation, ...]:
         return (Conversation("", read_captions(text)),)
     if suffix in _CAPTION_SUFFIXES:
         raise UnreadableFile("holds no captions")
-    if suffix not in _JSON_SUFFIXES and not re.match(r'\s*(?:\[\s*)?\{\s*"', text[:1000]):
+    if suffix not in _JSON_SUFFIXES and not _is_json(text):
         return (Conversation("", read_plain_text(text)),)
     document = parse_json(text)
     if not is_vcon(document):
@@ -99,6 +108,10 @@ def _conversations(path: Path) -> tuple[Conversation, ...]:
     uuid, readings = storable(str(document.get("uuid") or "")[:255]), read_vcon(document)
     ids = [uuid] if len(readings) == 1 else [f"{uuid}-{n + 1}" for n in range(len(readings))]
     return tuple(map(Conversation, ids, readings))
+
+
+def _is_json(text: str) -> bool:
+    return bool(re.match(r'\s*(?:\[\s*)?\{\s*"', text[:1000]))
 
 
 @contextmanager
