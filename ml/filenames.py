@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from functools import lru_cache
 from typing import Any
+from urllib.parse import unquote
 
 import re2
 
@@ -23,6 +24,7 @@ PLACEHOLDERS = {
     "call_id": r"[^/]+?",
     "agent": r"[^/]*?",
     "agent_name": r"[^/]*?",
+    "caller_name": r"[^/]*?",
     "phone": _NUMBER,
     "from": _NUMBER,
     "to": _NUMBER,
@@ -31,7 +33,7 @@ PLACEHOLDERS = {
     "year": r"(?:19|20)\d\d|\d\d",
     "month": r"\d\d?",
     "day": r"\d\d?",
-    "time": r"\d\d[-_.:h]?\d\d(?:[-_.:m]?\d\d)?",
+    "time": r"\d\d[-_.: h]?\d\d(?:[-_.: m]?\d\d)?",
     "utc": "UTC|Z",
     "epoch": r"\d{10}",
     "party": _PARTY,
@@ -48,33 +50,48 @@ class Preset:
     patterns: Mapping[str, Direction | None]
     agent_channel_inbound: Channel | None = None
     agent_channel_outbound: Channel | None = None
+    # What `{phone}` matches.
+    phone: str = _NUMBER
 
 
 _FREEPBX = "-{date}-{time}-{call_id}"
+# Each campaign orders the parts as it likes, so the customer's number is known by its length.
 _VICIDIAL = [
-    f"{campaign}{{date}}-{{time}}_{{phone}}{rest}"
+    f"{campaign}{{date}}-{{time}}_{parts}"
+    for parts in (
+        *("{phone}", "{phone}_{any}_{agent}", "{phone}_{agent}"),
+        *("{any}_{agent}_{phone}", "{agent}_{phone}", "{agent}_{phone}_{any}", "{any}"),
+    )
     for campaign in ("", "{any}_")
-    for rest in ("", "_{any}_{agent}", "_{agent}")
 ]
+# The time in the name of an analysis is not the call's.
+_CONNECT = ["{call_id}_{date}T{time}_{utc}", "{call_id}_analysis_*", "{call_id}_call_recording_*"]
+_UUID = r"[a-f\d]{8}(?:-[a-f\d]{4}){3}-[a-f\d]{12}"
+# No other system names files like Amazon Connect or FreePBX, so their ids need no pattern.
+_UNMISTAKABLE_ID = re.compile(
+    rf"(?:^|/)({_UUID})_(?:\d{{8}}T[^/]{{4,5}}_UTC|analysis_[^/]*|call_recording_[^/]*)$"
+    r"|-\d{8}-\d{6}-(1\d{9}\.\d+)$"
+)
 PRESETS = {
     "freepbx": Preset(
         "FreePBX or Asterisk",
         {
             "out-{phone}-{agent}" + _FREEPBX: Direction.OUTBOUND,
-            "exten-{to}-{from}" + _FREEPBX: None,
-            "external-{to}-{from}" + _FREEPBX: None,
-            "internal-{to}-{from}" + _FREEPBX: None,
+            **{
+                f"{way}-{{to}}-{{from}}{_FREEPBX}": None
+                for way in ("exten", "external", "internal", "force", "always")
+            },
             **{
                 f"{way}-{{any}}-{{phone}}{_FREEPBX}": Direction.INBOUND for way in ("in", "q", "rg")
             },
             "{any}-{any}-{any}" + _FREEPBX: None,
         },
     ),
-    "3cx": Preset("3CX", {"[{agent_name}]_{from}-{to}_{date}{time}({any})": None}),
-    "vicidial": Preset("VICIdial", dict.fromkeys(_VICIDIAL), "left", "left"),
+    "3cx": Preset("3CX", {"[{caller_name}]_{from}-{to}_{date}{time}({any})": None}),
+    "vicidial": Preset("VICIdial", dict.fromkeys(_VICIDIAL), "left", "left", r"\+?\d{8,}"),
     "amazon-connect": Preset(
         "Amazon Connect",
-        dict.fromkeys(["{call_id}_{date}T{time}_{utc}", "{call_id}"]),
+        dict.fromkeys([*_CONNECT, "{call_id}"]),
         "right",
         "right",
     ),
@@ -113,6 +130,8 @@ class NameFacts:
     direction: Direction | None = None
     phone: str = ""
     half: Half | None = None
+    # The pattern has a place for the customer's number, and it holds none.
+    is_withheld: bool = False
 
 
 def check_pattern(pattern: str) -> None:
@@ -122,14 +141,15 @@ def check_pattern(pattern: str) -> None:
 
 def read_name(name: str, pattern: str = "", *, zone: tzinfo = UTC) -> NameFacts:
     """Read a name or relative path with a key of `PRESETS` or a pattern of the admin's own."""
-    stem = re.sub(_SUFFIX, "", _as_text(name).replace("\\", "/"))
+    # A download leaves escapes in a name, such as %2B for "+".
+    stem = re.sub(_SUFFIX, "", _as_text(unquote(name)).replace("\\", "/"))
     ending = re.search(rf"[-_. ](?:({_PARTY})|all|mix)$", stem, re.IGNORECASE)
-    patterns = PRESETS[pattern].patterns if pattern in PRESETS else {pattern: None}
-    for candidate, direction in patterns.items() if pattern else ():
+    preset = PRESETS.get(pattern) or Preset("", {pattern: None} if pattern else {})
+    for candidate, direction in preset.patterns.items():
         # An ending such as "-in" names a party, unless the pattern itself accounts for it.
         own_ending = re.search(rf"(?:direction\}}|party\}}|[-_. ](?:{_PARTY}|all|mix))$", candidate)
         for text in (stem[: ending.start()], stem) if ending and not own_ending else (stem,):
-            if not (match := _compile(candidate).search(text)):
+            if not (match := _compile(candidate, preset.phone).search(text)):
                 continue
             found = {key: value or "" for key, value in match.groupdict().items()}
             try:
@@ -138,7 +158,10 @@ def read_name(name: str, pattern: str = "", *, zone: tzinfo = UTC) -> NameFacts:
                 continue
             direction = DIRECTIONS.get(found.get("direction", "").lower(), direction)
             parties = tell_parties(found.get("from", ""), found.get("to", ""), direction)
-            phone = found.get("phone", "")
+            phone = found["phone"] if normalise_phone(found.get("phone", "")) else parties.phone
+            has_place = bool(found.keys() & {"phone", "from", "to"})
+            agent_calls = parties.direction in {Direction.OUTBOUND, Direction.INTERNAL}
+            agent_name = found.get("agent_name") or (agent_calls and found.get("caller_name")) or ""
             if "party" in found:
                 party = match.span(match.re.groupindex["party"])
             else:
@@ -147,13 +170,18 @@ def read_name(name: str, pattern: str = "", *, zone: tzinfo = UTC) -> NameFacts:
                 matched=True,
                 call_id=found.get("call_id", ""),
                 agent=found.get("agent", "").strip() or parties.extension,
-                agent_name=found.get("agent_name", "").strip(),
+                agent_name=agent_name.strip(),
                 started_at=started_at,
                 direction=parties.direction,
-                phone=phone if normalise_phone(phone) else parties.phone,
+                phone=phone,
                 half=_half(stem, party, parties.direction) if party else None,
+                is_withheld=has_place and not phone and parties.direction != Direction.INTERNAL,
             )
-    return NameFacts(half=_half(stem, ending.span(1), None) if ending and ending[1] else None)
+    known = _UNMISTAKABLE_ID.search(stem[: ending.start()] if ending else stem)
+    return NameFacts(
+        call_id=known[1] or known[2] if known else "",
+        half=_half(stem, ending.span(1), None) if ending and ending[1] else None,
+    )
 
 
 _SUFFIX = r"\.(?=\d?[A-Za-z])(?!(?:in|out|agent|left|right|rx|tx)$)[A-Za-z\d]{2,5}$"
@@ -168,7 +196,7 @@ def _as_text(name: str) -> str:
 
 
 @lru_cache(maxsize=256)
-def _compile(pattern: str) -> Any:
+def _compile(pattern: str, phone: str = _NUMBER) -> Any:
     if len(pattern) > MAX_PATTERN_LENGTH:
         raise BadPattern(f"A pattern may have {MAX_PATTERN_LENGTH} characters at most.")
     stem = re.sub(_SUFFIX, "", _as_text(pattern).strip())
@@ -182,7 +210,9 @@ def _compile(pattern: str) -> Any:
             known = ", ".join(f"{{{known}}}" for known in PLACEHOLDERS)
             raise BadPattern(f"{{{name}}} is not a placeholder. Use {known}.")
         group = "?:" if name == "any" or name in names[:at] else f"?P<{name}>"
-        expression += f"({group}{PLACEHOLDERS[name]}){re2.escape(literal)}"
+        expression += (
+            f"({group}{phone if name == 'phone' else PLACEHOLDERS[name]}){re2.escape(literal)}"
+        )
     has_date = "date" in names or {"year", "month", "day"} <= set(names)
     if {"time", "year", "month", "day"} & set(names) and not has_date:
         raise BadPattern("A time needs a whole date: {date}, or {year}, {month} and {day}.")
@@ -224,7 +254,7 @@ _READABLE = re.compile(
     rf"(?<![\d+])(?:{_DATE}(?:[-_T ]?(?:{_CLOCK}))?"
     rf"|(?<!\d[-. ])\d\d([-.])\d\d\2(?:20\d\d)(?:[-_T ](?:{_CLOCK}))?"
     r"|1[2-9]\d{8}\.\d{1,8})(?!\d)"  # Asterisk's unique id.
-    r"|(?<![a-z\d])(?:[a-f\d]{8}(?:-[a-f\d]{4}){3}-[a-f\d]{12}"
+    rf"|(?<![a-z\d])(?:{_UUID}"
     r"|(?:CA|RE)?(?=(?:\d{0,20}[a-f]){2})[a-f\d]{16,64})(?![a-z\d])",
     re.IGNORECASE,
 )
@@ -236,7 +266,12 @@ _EMAIL = re.compile(r"[^\W_][\w.+-]{0,63}@[A-Za-z\d-]{1,63}(?:\.(?:com?|org|ac))
 
 def mask_name(name: str, facts: NameFacts | None = None) -> str:
     """The name without its phone numbers. Dates, times and call ids stay readable."""
-    facts = facts or NameFacts()
+    plain = unquote(name)
+    masked = _masked(plain, facts or NameFacts())
+    return name if masked == plain else masked
+
+
+def _masked(name: str, facts: NameFacts) -> str:
     if facts.phone:
         name = name.replace(facts.phone, Kind.PHONE.mask)
     name = _EMAIL.sub(Kind.EMAIL.mask, name)

@@ -17,6 +17,13 @@ TAIL = f"20260102-091400-{ID}"
         ("freepbx", f"in-8005550100-{PHONE}-{TAIL}.wav", ID, "", "inbound", PHONE),
         ("freepbx", f"exten-101-{PHONE}-{TAIL}.gsm", ID, "101", "inbound", PHONE),
         ("freepbx", f"q-600-anonymous-{TAIL}.wav", ID, "", "inbound", ""),
+        ("freepbx", f"force-{PHONE}-3201-{TAIL}.wav", ID, "3201", "outbound", PHONE),
+        ("freepbx", f"force-3201-{PHONE}-{TAIL}.wav", ID, "3201", "inbound", PHONE),
+        ("freepbx", f"out-%2B1{PHONE}-101-{TAIL}.wav", ID, "101", "outbound", f"+1{PHONE}"),
+        ("vicidial", f"20260102-091400_6001_{PHONE}-all.wav", "", "6001", None, PHONE),
+        ("vicidial", f"20260102-091400_SALES_6001_{PHONE}-all.wav", "", "6001", None, PHONE),
+        ("vicidial", f"20260102-091400_{PHONE}_6001-all.wav", "", "6001", None, PHONE),
+        ("amazon-connect", "ab-12_20260102T09%3A14_UTC.wav", "ab-12", "", None, ""),
         ("3cx", f"[Dana R]_101-{PHONE}_20260102091400(7).wav", "", "101", "outbound", PHONE),
         ("3cx", f"[]_{PHONE}-101_20260102091400(7).wav", "", "101", "inbound", PHONE),
         ("vicidial", f"S_20260102-091400_{PHONE}-all.mp3", "", "", None, PHONE),
@@ -45,6 +52,40 @@ def test_a_name_gives_its_call(pattern, name, call_id, agent, direction, phone):
     facts = read_name(name, pattern)
     assert (facts.call_id, facts.agent, facts.direction) == (call_id, agent, direction)
     assert (facts.started_at, facts.phone, facts.half) == (WHEN, phone, None)
+
+
+def test_the_name_in_3cxs_bracket_is_the_agents_only_if_the_agent_called():
+    assert read_name(f"[Dana]_101-{PHONE}_20260102091400(7).wav", "3cx").agent_name == "Dana"
+    assert read_name(f"[Sam]_{PHONE}-101_20260102091400(7).wav", "3cx").agent_name == ""
+
+
+@pytest.mark.parametrize("pattern", ["amazon-connect", "freepbx", ""])
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "20200204T21:14_UTC.wav",
+        "analysis_2020-02-04T21:14:16Z.json",
+        "analysis_redacted_2020-02-04T21_14_16Z.json",
+        "call_recording_redacted_2020-02-04T21:14:16Z.wav",
+    ],
+)
+def test_amazon_connects_files_belong_to_their_contact(pattern, ending):
+    contact = "0b9c1d2e-1234-4234-8234-123456789012"
+    assert read_name(f"2020/02/{contact}_{ending}", pattern).call_id == contact
+
+
+def test_a_freepbx_name_gives_its_id_without_a_pattern():
+    facts = read_name(f"out-{PHONE}-101-{TAIL}.wav")
+    assert (facts.call_id, facts.matched, facts.agent) == (ID, False, "")
+
+
+def test_a_withheld_number_is_noted():
+    assert read_name(f"in-8005550100-anonymous-{TAIL}.wav", "freepbx").is_withheld
+    assert not read_name(f"in-8005550100-{PHONE}-{TAIL}.wav", "freepbx").is_withheld
+
+
+def test_an_escaped_number_is_masked_whole():
+    assert mask_name("Call%20%2B1%20715%20555%200142.wav") == "Call [phone number].wav"
 
 
 def test_a_time_is_in_the_sources_zone():
