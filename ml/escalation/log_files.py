@@ -23,6 +23,7 @@ from ml.escalation.turns import (
     Turn,
 )
 from ml.tables.columns import BadCell, Records, quoted, read_table
+from ml.tables.json_lines import json_lines
 from ml.tables.numbers import parse_number, parse_seconds
 from ml.tables.rows import TABLE_SUFFIXES
 from ml.tables.text import decode, read_bytes, storable
@@ -106,10 +107,7 @@ def _rows(path: Path, problems: list[UnreadableFile]) -> list[_Entry]:
 
 
 def _lines(path: Path, problems: list[UnreadableFile]) -> Iterator[_Entry]:
-    for number, line in enumerate(re.split(r"\r\n|\r|\n", decode(read_bytes(path))), 1):
-        if not line.strip():
-            continue
-        location = f"line {number}"
+    for location, line in json_lines(decode(read_bytes(path))):
         try:
             whole = json.loads(line)
         except (ValueError, RecursionError):

@@ -14,6 +14,7 @@ from ml.errors import UnreadableFile
 from ml.patterns.limits import speaks
 from ml.patterns.tags import Tag
 from ml.tables.columns import BadCell, Records, quoted, read_table
+from ml.tables.json_lines import json_lines
 from ml.tables.rows import Row
 from ml.tables.text import decode, read_bytes
 from ml.tagging.examples import BAD, GOOD
@@ -102,14 +103,14 @@ def _unescaped(cell: str) -> str:
 
 
 def _json_lines(text: str, reader: "_Reader") -> Records[Entry]:
-    lines = [(n, line) for n, line in enumerate(re.split(r"\r\n?|\n", text), 1) if line.strip()]
+    lines = json_lines(text)
     _check_length(len(lines))
     entries, problems = [], []
-    for number, line in lines:
+    for location, line in lines:
         try:
             entries.append(reader.entry(_parsed(line)))
         except BadCell as error:
-            problems.append(UnreadableFile(str(error), location=f"line {number}"))
+            problems.append(UnreadableFile(str(error), location=location))
     return Records(tuple(entries), tuple(problems))
 
 

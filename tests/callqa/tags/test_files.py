@@ -121,10 +121,15 @@ def test_lines_of_json_that_cannot_be_used_are_named(upload):
     ]
 
 
-def test_json_that_is_not_one_object_a_line_is_told_so(upload):
-    file = upload(json.dumps([{"text": "Hi", "tags": ["greeting"]}]), "a.json")
+@pytest.mark.parametrize("gap", ["", "\n"])
+def test_a_json_array_is_read_whole_or_not_at_all(upload, gap):
+    rows = [json.dumps({"text": text, "tags": ["greeting"]}) for text in ("Hi", "Hello")]
+    array = gap.join(["[", rows[0] + ",", rows[1], "]"])
 
-    assert file.problems[0].endswith("Write one object on each line.")
+    cut = upload(array[:-1], "a.jsonl")
+    assert (cut.added, len(cut.problems)) == (0, 1)
+    whole = upload(array, "a.jsonl")
+    assert (whole.added, whole.problems) == (2, [])
 
 
 def test_a_file_without_tags_is_refused(upload):
