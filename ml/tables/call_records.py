@@ -2,47 +2,58 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, tzinfo
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from unicodedata import normalize
 
 from ml.redaction.redact import redact_field
+from ml.tables import asterisk
 from ml.tables.columns import BadCell, Records, Table, quoted, read_table
-from ml.tables.dates import DateOrder, parse_moment, shown_order
-from ml.tables.phones import DIRECTIONS, Direction, is_extension, normalise_phone, tell_parties
+from ml.tables.dates import DateOrder, parse_moment, shown_order, stated_zone
+from ml.tables.parties import direction_in, is_unanswered, last_agent, number_in, person_in
+from ml.tables.phones import Direction, is_extension, normalise_phone, tell_parties
 from ml.tables.rows import Row
+from ml.tables.zones import zone_of_column
 
 CALL_ID = (
-    "Call id,unique id,contact id,conversation id,interaction id,call sid,call uuid,uuid,"
-    "external id,call reference,recording id,session id,call,id"
+    "Call id,unique id,contact id,conversation id,interaction id,call sid,call uuid,uuid,sid,"
+    "external id,call reference,call guid,recording id,session id,correlation id,call,id"
 )
-FILE_NAME = "File name,recording file,recording file name,recording,file,audio file,audio,path"
+FILE_NAME = (
+    "File name,recording file,recording file name,recording,file,audio file,audio,path,"
+    "recording path,recording location"
+)
 COLUMNS = {
     "call_id": CALL_ID,
     "file_name": FILE_NAME,
     "agent": "Agent,agent id,agent email,agent username,agent login,agent name,agent extension,"
-    "extension,ext,user,username,user id,operator,advisor,rep,answered by,handled by",
+    "extension,ext,upn,user principal name,user,username,user email,user id,users interacted,users,"
+    "agents,operator,advisor,rep,handled by,answered by",
     "started_at": "Started at,start time,start,started,call date,call start,call start time,"
-    "date time,timestamp,initiation timestamp,start stamp,call time,time,date and time",
+    "date time,timestamp,initiation timestamp,start stamp,start date time,start timestamp,"
+    "conversation start,date started,call started,call time,time,date and time",
     "date": "Date,start date,day",
     "time": "Time,call time,start time,time of day",
-    "direction": "Direction,call direction,in/out",
+    "direction": "Direction,call direction,in/out,initial direction",
     "phone": "Phone,phone number,customer phone,customer phone number,customer number,telephone,"
-    "tel,mobile,number",
-    "caller": "From,src,caller,caller number,caller id number,caller id,calling number,ani,cli,"
-    "from number",
-    "called": "To,dst,called,called number,callee,destination,destination number,dialed number,"
-    "dnis,to number",
+    "tel,mobile,external number,contact number,number",
+    "caller": "From,src,caller number,caller id number,calling number,from number,caller,caller id,"
+    "ani,cli,call from,calling party,calling party number",
+    "called": "To,dst,called number,callee number,destination number,dialed number,dialled number,"
+    "to number,called,callee,destination,dnis,call to,called party,called party number",
     "site": "Site,location,office,branch,call centre,call center",
 }
-_ASTERISK = (
-    "accountcode,src,dst,dcontext,clid,channel,dstchannel,lastapp,lastdata,start,answer,end,"
-    "duration,billsec,disposition,amaflags,uniqueid,userfield,peeraccount,linkedid,sequence"
-)
-_UNANSWERED = {"NO ANSWER", "BUSY", "FAILED", "CONGESTION"}
+# Columns that help to read the others, and are kept as fields all the same.
+_HINTS = {
+    "kind": "initiation method,call type,type",
+    "outcome": "disposition,call result,result,outcome",
+    "status": "status,call status,state",
+    "zone": "time zone,tz",
+    **{name: name for name in ("channel", "dstchannel", "lastapp", "dcontext", "linkedid")},
+}
+_OUTSIDE = (Direction.INBOUND, Direction.OUTBOUND)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +72,20 @@ class CallRecord:
     phone: str
     site: str
     fields: Mapping[str, str]
+    # Shared by the records of one call that passed through a queue or was transferred.
+    linked_id: str = ""
+    # There is a column for the customer's number, and it holds none.
+    is_withheld: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class _Leg:
+    """One row. `answered_on` is the extension that picked up, if any did."""
+
+    record: CallRecord
+    key: str
+    is_answered: bool
+    answered_on: str
 
 
 def read_call_records(
@@ -76,28 +101,27 @@ def read_call_records(
         COLUMNS,
         needs=[("call_id", "file_name")],
         columns=columns,
-        implied_header=_asterisk_header,
+        implied_header=asterisk.implied_header,
     )
-    order = date_order or shown_order(_when(table, row) for row in table.rows)
-    redacted = cache(redact_field)  # Most columns hold the same few values again and again.
-    legs = table.read(lambda row: _record(table, row, zone, order, redacted))
-    calls: dict[str, list[CallRecord]] = defaultdict(list)
+    reader = _LegReader(
+        table,
+        Table.of(table.header, (), _HINTS),
+        stated_zone(table, ["started_at", "date", "time"], zone),
+        date_order or shown_order(_when(table, row) for row in table.rows),
+    )
+    legs = table.read(reader.read)
+    calls: dict[str, list[_Leg]] = defaultdict(list)
+    linked: dict[str, list[_Leg]] = defaultdict(list)
     for leg in legs.records:
-        calls[leg.call_id or leg.file_name].append(leg)
-    return Records(tuple(map(_one_call, calls.values())), legs.problems)
+        calls[leg.key].append(leg)
+        linked[leg.record.linked_id].append(leg)
+    wholes = {key: _one_call(its_legs) for key, its_legs in linked.items() if key}
+    records = (_as_part_of(wholes.get(own[0].record.linked_id), own) for own in calls.values())
+    return Records(tuple(records), legs.problems, tuple(_doubts(table, legs.records)))
 
 
 def base_name(path: str) -> str:
     return re.split(r"[/\\]", path.partition("?")[0])[-1]
-
-
-def _asterisk_header(row: Row) -> Sequence[str] | None:
-    """Asterisk's column names if the row is from its Master.csv, or else None.
-
-    Master.csv has no header, but always the outcome in its 15th column.
-    """
-    is_master_csv = len(row.cells) >= 16 and row.cells[14] in {"ANSWERED", *_UNANSWERED}
-    return _ASTERISK.split(",") if is_master_csv else None
 
 
 def _when(table: Table, row: Row) -> str:
@@ -111,63 +135,133 @@ def _when(table: Table, row: Row) -> str:
     return day if ":" in day else f"{day} {clocks[0]}".strip()
 
 
-def _record(
-    table: Table,
-    row: Row,
-    zone: tzinfo,
-    order: DateOrder | None,
-    redacted: Callable[[str, str], str],
-) -> CallRecord:
-    call_id, file_name = table.identifier(row, "call_id"), base_name(table.cell(row, "file_name"))
-    if not call_id and not file_name:
+class _LegReader:
+    def __init__(self, table: Table, hints: Table, zone: tzinfo, order: DateOrder | None) -> None:
+        self.table, self.hints, self.zone, self.order = table, hints, zone, order
+        self.redacted = cache(redact_field)  # Most columns hold the same few values many times.
+
+    def read(self, row: Row) -> _Leg:
+        cell, hint = partial(self.table.identifier, row), partial(self.hints.cell, row)
+        call_id, file_name = cell("call_id"), base_name(self.table.cell(row, "file_name"))
+        stated = direction_in(cell("direction")) or direction_in(hint("kind"))
+        is_answered = not (is_unanswered(hint("outcome")) or is_unanswered(hint("status")))
+        caller = asterisk.phone_on(hint("channel")) or number_in(cell("caller"))
+        called = number_in(cell("called"))
+        # Asterisk's dst is the queue or the public number; the channel names the phone that rang.
+        rang = asterisk.phone_on(hint("dstchannel"), or_queue_member=True)
+        if rang and (is_extension(called) or not is_extension(caller)):
+            called = rang
+        is_person = rang or not asterisk.reaches_machine(hint("lastapp"), hint("dcontext"))
+        answered_on = called if is_answered and is_person and is_extension(called) else ""
+        parties = tell_parties(caller, called, stated)
+        if parties.direction in (Direction.OUTBOUND, Direction.INTERNAL):
+            agent = parties.extension or person_in(caller)
+        else:
+            agent = answered_on or (person_in(called) if stated and is_answered else "")
+        phone = cell("phone") if normalise_phone(cell("phone")) else parties.phone
+        customers_column = "called" if parties.direction is Direction.OUTBOUND else "caller"
+        has_place = bool(self.table.positions.keys() & {"phone", customers_column})
+        record = CallRecord(
+            row=row.number,
+            call_id=call_id,
+            file_name=file_name,
+            agent=last_agent(cell("agent")) or agent,
+            started_at=self._started_at(row),
+            direction=parties.direction,
+            phone=phone,
+            site=self.table.cell(row, "site"),
+            fields={k: self.redacted(k, v) for k, v in self.table.other_cells(row).items()},
+            linked_id=hint("linkedid"),
+            is_withheld=has_place and not phone and parties.direction is not Direction.INTERNAL,
+        )
+        key = call_id or file_name or _key_without_id(record, hint("channel"), hint("dcontext"))
+        return _Leg(record, key, is_answered, answered_on)
+
+    def _started_at(self, row: Row) -> datetime | None:
+        if not (when := _when(self.table, row)):
+            return None
+        named = self.hints.cell(row, "zone")
+        if (zone := zone_of_column(named[:80], self.zone)) is None:
+            raise BadCell(f"{quoted(named)} is an unclear time zone. Write it like UTC+01:00.")
+        return parse_moment(when, zone, self.order)
+
+
+def _key_without_id(record: CallRecord, channel: str, context: str) -> str:
+    """What the legs of a call share when Asterisk does not log their id."""
+    if not (channel and context):
         raise BadCell("There is neither a call id nor a file name.")
-    written = table.cell(row, "direction")
-    direction = DIRECTIONS.get(re.split(r"[\W_]", normalize("NFKC", written).casefold())[0])
-    if written and not direction:
-        raise BadCell(f"{quoted(written)} is not a direction. Write inbound, outbound or internal.")
-    fields = table.other_cells(row)
-    caller, called = table.identifier(row, "caller"), table.identifier(row, "called")
-    # Asterisk's dst is the queue or the public number; the channel names the phone that answered.
-    answered_on = re.match(r"\w+/(\d+)[-@]", fields.get("dstchannel", ""))
-    if answered_on and is_extension(answered_on[1]) and not is_extension(caller):
-        called = answered_on[1]
-    placed_on = re.match(r"\w+/(\d+)-", fields.get("channel", ""))
-    if placed_on and is_extension(placed_on[1]):
-        caller = placed_on[1]
-    parties = tell_parties(caller, called, direction)
-    phone = table.identifier(row, "phone")
-    when = _when(table, row)
-    return CallRecord(
-        row=row.number,
-        call_id=call_id,
-        file_name=file_name,
-        agent=table.identifier(row, "agent") or parties.extension,
-        started_at=parse_moment(when, zone, order) if when else None,
-        direction=parties.direction,
-        phone=phone if normalise_phone(phone) else parties.phone,
-        site=table.cell(row, "site"),
-        fields={name: redacted(name, cell) for name, cell in fields.items()},
-    )
+    if not (record.started_at and record.phone):
+        raise BadCell(
+            "There is neither a unique id nor a customer's number to find the call by."
+            " Set loguniqueid=yes in Asterisk's cdr.conf."
+        )
+    # Channels are numbered afresh when Asterisk restarts.
+    return f"{channel} {record.phone} {record.started_at.date()}"
 
 
-def _one_call(legs: Sequence[CallRecord]) -> CallRecord:
+def _one_call(legs: Sequence[_Leg]) -> CallRecord:
     """Merge the legs of a call into one record.
 
     A call starts with its first leg and belongs to the last agent who answered.
     """
-    answered = [leg for leg in legs if not _UNANSWERED & {c.upper() for c in leg.fields.values()}]
-    spoken = answered or list(legs)
-    if all(leg.started_at for leg in spoken):
-        spoken.sort(key=lambda leg: leg.started_at.timestamp() if leg.started_at else 0)
-    legs = [*spoken, *legs]
+    spoken = [leg for leg in legs if leg.is_answered] or list(legs)
+    if all(leg.record.started_at for leg in spoken):
+        spoken.sort(key=lambda leg: at.timestamp() if (at := leg.record.started_at) else 0)
+    records = [leg.record for leg in (*spoken, *legs)]
+    outside = [record for record in records if record.direction in _OUTSIDE]
+    direction = next((r.direction for r in (*outside, *records) if r.direction), None)
+    phone = next((record.phone for record in records if record.phone), "")
     return replace(
-        spoken[0],
-        row=min(leg.row for leg in legs),
-        file_name=next((leg.file_name for leg in legs if leg.file_name), ""),
-        agent=next((leg.agent for leg in reversed(spoken) if leg.agent), ""),
-        started_at=min((leg.started_at for leg in legs if leg.started_at), default=None),
-        direction=next((leg.direction for leg in legs if leg.direction), None),
-        phone=next((leg.phone for leg in legs if leg.phone), ""),
-        site=next((leg.site for leg in legs if leg.site), ""),
-        fields={name: cell for leg in reversed(legs) for name, cell in leg.fields.items()},
+        records[0],
+        row=min(record.row for record in records),
+        file_name=next((record.file_name for record in records if record.file_name), ""),
+        agent=_last_agent(spoken, direction),
+        started_at=min((r.started_at for r in records if r.started_at), default=None),
+        direction=direction,
+        phone=phone,
+        site=next((record.site for record in records if record.site), ""),
+        fields={name: cell for r in reversed(records) for name, cell in r.fields.items()},
+        is_withheld=not phone and any(record.is_withheld for record in records),
     )
+
+
+def _last_agent(legs: Sequence[_Leg], direction: Direction | None) -> str:
+    """In a customer's call, a leg between two extensions hands it to the one that picks up."""
+    for leg in reversed(legs):
+        hands_over = direction in _OUTSIDE and leg.record.direction is Direction.INTERNAL
+        if agent := leg.answered_on if hands_over else leg.record.agent:
+            return agent
+    return ""
+
+
+def _as_part_of(whole: CallRecord | None, legs: Sequence[_Leg]) -> CallRecord:
+    """The record of these legs, with what it lacks taken from all the legs linked to them."""
+    own = _one_call(legs)
+    if whole is None:
+        return own
+    direction = own.direction if own.direction in _OUTSIDE else whole.direction
+    answered = sorted((leg for leg in legs if leg.is_answered), key=lambda leg: leg.record.row)
+    agent = own.agent if direction is own.direction else _last_agent(answered, direction)
+    return replace(
+        own,
+        agent=agent or whole.agent,
+        direction=direction,
+        phone=own.phone or whole.phone,
+        is_withheld=whole.is_withheld,
+    )
+
+
+def _doubts(table: Table, legs: Sequence[_Leg]) -> Iterator[str]:
+    unknown = (cell for cell in table.column("direction") if not direction_in(cell))
+    if word := next(filter(last_agent, unknown), None):
+        yield (
+            f"{quoted(word)} is not a direction that CallQA knows, so it was not used."
+            " Write inbound, outbound or internal."
+        )
+    if {"caller", "called"} <= table.positions.keys() and "phone" not in table.positions:
+        rows = [leg.record.row for leg in legs if leg.record.phone and not leg.record.direction]
+        if rows:
+            yield (
+                f"Some rows, such as row {rows[0]}, do not show who called whom, so the caller was"
+                ' taken for the customer. Add a column "Direction".'
+            )

@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Generic, Self, TypeVar
+from unicodedata import normalize
 
 from ml.errors import UnreadableFile
 from ml.redaction.redact import redact_text
 from ml.tables.rows import Row, read_sheets
+from ml.tables.zones import ZONE_IN_HEADING
 
 T = TypeVar("T")
 # For each field, the names that its column goes by, best first and separated by commas.
@@ -44,6 +46,13 @@ class Table:
     positions: Mapping[str, int]
     rows: Sequence[Row]
 
+    @classmethod
+    def of(cls, header: Sequence[str], rows: Sequence[Row], synonyms: Synonyms) -> Self:
+        return cls(header, _positions(header, _names(synonyms), {}), rows)
+
+    def heading(self, field: str) -> str:
+        return self.header[self.positions[field]] if field in self.positions else ""
+
     def cell(self, row: Row, field: str) -> str:
         position = self.positions.get(field, len(row.cells))
         return row.cells[position] if position < len(row.cells) else ""
@@ -52,7 +61,7 @@ class Table:
         text = self.cell(row, field)
         if re.fullmatch(r"\d[.,]\d+E\+\d+", text, re.IGNORECASE):
             raise BadCell(
-                f"A spreadsheet has rounded {self.header[self.positions[field]]} to {quoted(text)}."
+                f"A spreadsheet has rounded {self.heading(field)} to {quoted(text)}."
                 " Export the file again with that column as text."
             )
         # pandas writes 101 as 101.0, but Asterisk's unique id may really end that way.
@@ -122,15 +131,10 @@ def read_table(
             continue
         # Exports that were pasted one below another repeat the header.
         body = [row for row in (*body, *rows) if row.cells != header]
-        if body and _key(body[-1].cells[0]) in _FOOTERS:
+        if body and column_key(body[-1].cells[0]) in _FOOTERS:
             body.pop()
         return Table([name[:_LONGEST_NAME] for name in header], positions, body)
     raise lacking[0] if lacking else UnreadableFile("holds no rows")
-
-
-def known_columns(cells: Sequence[str], synonyms: Synonyms) -> int:
-    """How many of a row's cells are names of columns."""
-    return len(_positions(cells, _names(synonyms), {}))
 
 
 def quoted(cell: str) -> str:
@@ -138,12 +142,15 @@ def quoted(cell: str) -> str:
     return f'"{redact_text(cell[:200])[:50]}"'
 
 
-def _key(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())
+def column_key(name: str) -> str:
+    """What all spellings of a column's name share."""
+    return re.sub(r"[\W_]", "", normalize("NFKC", name[:_LONGEST_NAME]).casefold())
 
 
 def _names(synonyms: Synonyms) -> dict[str, list[str]]:
-    return {field: [_key(name) for name in known.split(",")] for field, known in synonyms.items()}
+    return {
+        field: [column_key(name) for name in known.split(",")] for field, known in synonyms.items()
+    }
 
 
 def _resemblance(
@@ -158,16 +165,17 @@ def _positions(
     header: Sequence[str], names: Mapping[str, Sequence[str]], chosen: Mapping[str, str]
 ) -> dict[str, int]:
     by_name: dict[str, int] = {}
-    # "Score (%)" also goes by "Score", unless another column has just that name.
-    for spelling in (header, [cell.partition("(")[0] for cell in header]):
+    # "Score (%)" also goes by "Score", and "Start UTC" by "Start", unless another column does.
+    bare = [re.split(r"[(\[]", cell[:_LONGEST_NAME])[0] for cell in header]
+    for spelling in (header, bare, [ZONE_IN_HEADING.sub("", cell) for cell in bare]):
         for at, cell in enumerate(spelling):
-            by_name.setdefault(_key(cell), at)
+            by_name.setdefault(column_key(cell), at)
     by_name.pop("", None)
     numbered = {str(position + 1): position for position in range(len(header))}
     positions = {
         field: position
         for field, name in chosen.items()
-        if (position := by_name.get(_key(name), numbered.get(name))) is not None
+        if (position := by_name.get(column_key(name), numbered.get(name))) is not None
     }
     for field in (field for field in names if field not in chosen):
         found = (by_name[name] for name in names[field] if name in by_name)

@@ -8,7 +8,9 @@ from enum import StrEnum
 
 from dateutil import parser
 
-from ml.tables.columns import BadCell, quoted
+from ml.errors import UnreadableFile
+from ml.tables.columns import BadCell, Table, quoted
+from ml.tables.zones import zone_named, zone_of_column
 
 
 class DateOrder(StrEnum):
@@ -21,9 +23,6 @@ _NUMERIC = re.compile(r"(?<![\d:.])(\d{4}|\d\d?)([./ -]) ?(\d\d?)\2 ?(\d{4}|\d\d
 YEARS = range(1990, 2100)
 _EXCEL_EPOCH = datetime(1899, 12, 30)  # noqa: DTZ001
 _FILLERS = [datetime(2000, 1, 1), datetime(2004, 3, 2)]  # noqa: DTZ001
-# Hours from UTC. "CST", "IST" and "BST" each name several zones, so they are not here.
-_ZONES = {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
-_ZONES |= {"CET": 1, "CEST": 2, "EET": 2, "EEST": 3}
 
 
 def shown_order(cells: Iterable[str]) -> DateOrder | None:
@@ -31,6 +30,19 @@ def shown_order(cells: Iterable[str]) -> DateOrder | None:
     readings = (_readings(match) for cell in cells if (match := _NUMERIC.search(cell)))
     proven = {next(iter(found)) for found in readings if len(found) == 1} - {DateOrder.YEAR_FIRST}
     return proven.pop() if len(proven) == 1 else None
+
+
+def stated_zone(table: Table, fields: Iterable[str], own: tzinfo) -> tzinfo:
+    """The zone that the names of these columns state, as "Start (UTC)" does, or else `own`."""
+    for heading in filter(None, map(table.heading, fields)):
+        if (zone := zone_of_column(heading, own)) is None:
+            raise UnreadableFile(
+                f"names an unclear time zone in the column {quoted(heading)}."
+                ' Write it like "(UTC+01:00)" or "(Europe/Paris)"'
+            )
+        if zone is not own:
+            return zone
+    return own
 
 
 def parse_moment(text: str, zone: tzinfo, order: DateOrder | None = None) -> datetime:
@@ -75,11 +87,10 @@ def _parse(text: str, zone: tzinfo, order: DateOrder | None) -> datetime:
     def named_zone(name: str | None, offset: int | None) -> tzinfo | None:
         if offset is not None:
             return timezone(timedelta(seconds=offset))
-        if name in _ZONES:
-            return timezone(timedelta(hours=_ZONES[name]))
-        if name and name not in {zone.tzname(datetime(2026, m, 1, tzinfo=zone)) for m in (1, 7)}:
+        found = zone_named(name, zone) if name else None
+        if name and not found:
             raise BadCell(f"{quoted(text)} names an unclear time zone. Write it like +01:00.")
-        return None
+        return found
 
     # dateutil fills in whatever is missing, which shows when it is given two different fillers.
     first, second = (parser.parse(spelled, default=f, tzinfos=named_zone) for f in _FILLERS)

@@ -6,6 +6,14 @@ import unicodedata
 from ml.tables.columns import BadCell, quoted
 
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
+_WORDED = re.compile(
+    r"(?:PT)?(?=\d)"
+    + "".join(
+        rf"(?:(\d{{1,9}}(?:[.,]\d{{1,9}})?) ?(?:{unit}),? ?)?"
+        for unit in ("h|hrs?|hours?", "m|mins?|minutes?", "s|secs?|seconds?", "ms")
+    ),
+    re.IGNORECASE,
+)
 
 
 def parse_number(text: str, *, whole: bool = False) -> float:
@@ -23,8 +31,11 @@ def parse_number(text: str, *, whole: bool = False) -> float:
 
 
 def parse_seconds(text: str) -> float:
-    """Parse a time such as `75.5`, `75,5 s`, `1:15.5` or `00:01:15,500` into seconds."""
-    *larger, seconds = text.removesuffix("s").split(":")
+    """Parse a time such as `75,5`, `1:15.5`, `00:01:15,500` or `1 min 15 s` into seconds."""
+    if text[-1:].isalpha() and (worded := _WORDED.fullmatch(text)):
+        parts = zip(worded.groups(), (3600, 60, 1, 0.001), strict=True)
+        return sum(parse_number(part) * unit for part, unit in parts if part)
+    *larger, seconds = text.split(":")
     if len(larger) > 2:
         raise BadCell(f"{quoted(text)} is not a time.")
     total = 0.0

@@ -10,7 +10,7 @@ from pathlib import Path
 from ml.errors import UnreadableFile
 from ml.tables.call_records import CALL_ID, FILE_NAME, base_name
 from ml.tables.columns import BadCell, Records, Table, quoted, read_table
-from ml.tables.dates import DateOrder, parse_moment, shown_order
+from ml.tables.dates import DateOrder, parse_moment, shown_order, stated_zone
 from ml.tables.numbers import parse_number
 from ml.tables.rows import Row
 
@@ -51,7 +51,7 @@ def read_past_scores(
 ) -> Records[PastScore]:
     table = read_table(path, COLUMNS, needs=[("call_id", "file_name"), ("score",)], columns=columns)
     order = date_order or shown_order(table.column("reviewed_at"))
-    scale = _scale(table)
+    scale, zone = _scale(table), stated_zone(table, ["reviewed_at"], zone)
 
     def past_score(row: Row) -> PastScore:
         call_id, file_name = table.identifier(row, "call_id"), table.cell(row, "file_name")
@@ -72,7 +72,7 @@ def read_past_scores(
 
 def _scale(table: Table) -> float:
     """What a bare number is out of."""
-    heading = table.header[table.positions["score"]]
+    heading = table.heading("score")
     if stated := re.search(r"(?:out of|/|\b[01] ?[-–]) ?([1-9]\d{0,3})\b", heading, re.IGNORECASE):
         return float(stated[1])
     bare = []

@@ -24,6 +24,8 @@ _ZIP = b"PK\x03\x04"
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _MAX_UNPACKED_MEGABYTES = 4 * MAX_MEGABYTES
 _MAX_CELLS = 10_000_000
+_MAX_COLUMNS = 16_384  # As many as a spreadsheet has.
+_MAX_CHARACTERS = MAX_MEGABYTES * 1_000_000
 _FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,7})"[^<>]{0,200}(?<!/)>')
 _NO_DATA = re.compile(r"[-=_:]*|```\w*")  # Empty, ruled off, or a fence from a pasted document.
 _MOST_LINES_IN_A_ROW = 500
@@ -41,11 +43,18 @@ def read_sheets(path: Path) -> Iterator[Iterator[Row]]:
     data = read_bytes(path)
     is_workbook = data.startswith((_ZIP, _OLD_EXCEL))
     for sheet in _workbook(data) if is_workbook else [_separated(decode(data))]:
-        rows = (
-            Row(n, tuple(cell.replace("\xa0", " ").strip() for cell in cells))
-            for n, cells in enumerate(sheet, 1)
-        )
+        rows = (_row(number, cells) for number, cells in enumerate(sheet, 1))
         yield (row for row in rows if not _NO_DATA.fullmatch("".join(row.cells)))
+
+
+def _row(number: int, cells: list[str]) -> Row:
+    if len(cells) > _MAX_COLUMNS:
+        raise UnreadableFile(
+            f"There are {len(cells):,} cells, and the limit is {_MAX_COLUMNS:,}."
+            " The file may have lost its line breaks.",
+            location=f"row {number}",
+        )
+    return Row(number, tuple(cell.replace("\xa0", " ").strip() for cell in cells))
 
 
 def _separated(text: str) -> Iterator[list[str]]:
@@ -81,7 +90,7 @@ def _workbook(data: bytes) -> Iterator[list[list[str]]]:
         if data.startswith(_ZIP):
             _check_size(zipfile.ZipFile(io.BytesIO(data)))
         sheets = subprocess.run(
-            [sys.executable, "-P", program, str(_WORKBOOK_MEMORY)],
+            [sys.executable, "-P", program, str(_WORKBOOK_MEMORY), str(_MAX_CHARACTERS)],
             input=data,
             capture_output=True,
             check=True,
@@ -102,6 +111,10 @@ def _workbook(data: bytes) -> Iterator[list[list[str]]]:
         raise UnreadableFile(
             "is not a workbook, or is damaged, too large or locked by a password"
         ) from error
+    if sheets.isdigit():
+        raise UnreadableFile(
+            f"holds {int(sheets):,} characters, and the limit is {_MAX_CHARACTERS:,}"
+        )
     return map(json.loads, sheets.splitlines())
 
 

@@ -2,6 +2,7 @@
 
 It runs apart from its caller because a few kilobytes can make calamine ask for gigabytes, by a
 far cell, a repeated row or a long shared string, and Rust ends the process when it gets none.
+If the cells hold more text than allowed, it writes only the number of characters.
 """
 
 import json
@@ -12,20 +13,23 @@ from io import BytesIO
 from python_calamine import CalamineWorkbook
 
 
-def main(most_bytes: int) -> None:
+def main(most_bytes: int, most_characters: int) -> None:
     if sys.platform == "linux":  # Other systems do not enforce it.
         import resource
 
         resource.setrlimit(resource.RLIMIT_DATA, (most_bytes, most_bytes))
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     workbook = CalamineWorkbook.from_filelike(BytesIO(sys.stdin.buffer.read()))
-    sheets = (
+    sheets = [
         workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
         for name in workbook.sheet_names
-    )
-    # All at once, so that the limit also bounds what the caller is sent.
-    lines = [json.dumps([[_as_text(cell) for cell in row] for row in rows]) for rows in sheets]
-    sys.stdout.write("\n".join(lines))
+    ]
+    cells = (cell for rows in sheets for row in rows for cell in row)
+    if (characters := sum(len(cell) for cell in cells if isinstance(cell, str))) > most_characters:
+        sys.stdout.write(str(characters))
+        return
+    for rows in sheets:
+        print(json.dumps([[_as_text(cell) for cell in row] for row in rows]))
 
 
 def _as_text(cell: object) -> str:
@@ -37,4 +41,4 @@ def _as_text(cell: object) -> str:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]))
+    main(*map(int, sys.argv[1:]))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import dropwhile, islice, zip_longest
 
 from ml.tables import call_records, past_scores, people
-from ml.tables.columns import known_columns
+from ml.tables.columns import Table
 from ml.transcripts import utterance_table
 
 Grid = Sequence[Sequence[str]]
@@ -48,7 +48,8 @@ def _grid(lines: Sequence[str], delimiter: str) -> Grid:
 
 def _has_header(grid: Grid) -> bool:
     return any(
-        known_columns(row, kind) > 1 and not any(": " in cell or cell[-1:] == ":" for cell in row)
+        len(Table.of(row, (), kind).positions) > 1
+        and not any(": " in cell or cell[-1:] == ":" for cell in row)
         for row in grid[:3]
         for kind in _KINDS
     )

@@ -162,3 +162,18 @@ def test_a_score_off_the_scale_is_reported_and_an_unclear_scale_refused(saved):
     assert [problem.location for problem in read.problems] == ["row 3", "row 4", "row 5"]
     with pytest.raises(UnreadableFile, match="scale is unclear"):
         read_past_scores(saved("Call id,Score\n1,4\n2,5"))
+
+
+def test_a_workbook_whose_rows_share_a_long_text_is_refused(tmp_path):
+    book = openpyxl.Workbook()
+    for _ in range(1700):
+        book.active.append(["ab" * 15_000])
+    book.save(tmp_path / "calls.xlsx")
+    with pytest.raises(UnreadableFile, match="holds 51,000,000 characters, and the limit is"):
+        read_call_records(tmp_path / "calls.xlsx")
+
+
+def test_a_row_wider_than_any_spreadsheet_is_refused(saved):
+    with pytest.raises(UnreadableFile, match="20,001 cells, and the limit is 16,384") as refusal:
+        read_call_records(saved("Call id,Agent\n" + "a," * 20_000))
+    assert refusal.value.location == "row 2"
