@@ -195,6 +195,8 @@ class Call(models.Model):
     # The agent's team when the call came in; it stays when the agent moves on.
     team = models.ForeignKey(Team, models.PROTECT, null=True, blank=True, related_name="calls")
     site = models.CharField(max_length=100, blank=True)
+    # A bot took the call, so only a rubric for bots scores it.
+    is_bot = models.BooleanField(default=False)
     direction = models.CharField(max_length=10, choices=Direction, blank=True)
     started_at = models.DateTimeField(null=True, blank=True)
     received_at = models.DateTimeField(auto_now_add=True)
@@ -237,6 +239,9 @@ class Call(models.Model):
             models.Index(fields=["agent_label"], condition=Q(agent=None), name="unknown_agents"),
             models.Index(fields=["received_at"], condition=Q(state="failed"), name="failed_calls"),
             models.Index(fields=["team"], condition=Q(state="transcribing"), name="calls_in_work"),
+            models.Index(
+                fields=["team"], condition=Q(state="assessing"), name="calls_being_assessed"
+            ),
         ]
 
     def __str__(self) -> str:
