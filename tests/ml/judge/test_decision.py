@@ -21,7 +21,7 @@ def decided(criterion, *odds, lines=GOOD, precedents=NO_PRECEDENTS):
 
 
 def test_the_question_and_its_plan_have_equal_say():
-    plan = [PlanPoint(title=title, description="It was so.") for title in ("Warm", "Patient")]
+    plan = tuple(PlanPoint(title=title, description="It was so.") for title in ("Warm", "Patient"))
     found = decided(QUESTION.model_copy(update={"plan": plan}), 1, 1, -7)
     assert (found.value, found.synthesis) == ("no", "1 of 2 points met. Not: Patient.")
     assert found.confidence == pytest.approx(0.731, abs=0.001)
