@@ -25,7 +25,7 @@ from ml.patterns.scope import Scope
 from ml.patterns.tags import Tag, lineage
 from ml.ranking.risk import rank
 from ml.reader.alerts import built_in_alerts, surest_of_each
-from ml.reader.detection import NOT_CONFIRMED, with_reading
+from ml.reader.detection import NOT_CONFIRMED, auto_fail_tags, with_reading
 from ml.reader.reading import BAD_CALL, Reading
 from ml.reader.tuning import Tuning
 from ml.rubric.answers import answer, judged
@@ -153,7 +153,13 @@ class Assessor:
     def facts(self, rubric: Rubric) -> Facts:
         """All that the rubric's rules can look at in this call."""
         # Many drafts change only rules and weights.
-        sought = (rubric.language, rubric.tags, rubric.terms, rubric.modules)
+        sought = (
+            rubric.language,
+            rubric.tags,
+            rubric.terms,
+            rubric.modules,
+            auto_fail_tags(rubric),
+        )
         if sought not in self._facts:
             self._facts[sought] = self._facts_from(rubric, *self._search(rubric))
         return self._facts[sought]
@@ -191,7 +197,7 @@ class Assessor:
                 from ml.tagging.detection import detect
 
                 found = detect(self._predictions, tags, scope.inside, matches, explained)
-        return scope, with_reading(found, self.reading, dialogue, tags, scope.inside)
+        return scope, with_reading(found, self.reading, dialogue, rubric, scope.inside)
 
     def _facts_from(self, rubric: Rubric, scope: Scope, detected: Detections) -> Facts:
         results = scope.tag_results(detected.hits, detected.tags)

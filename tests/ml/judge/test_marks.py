@@ -4,7 +4,7 @@ from ml.judge.marks import POSSIBLE, SURE, UNLIKELY
 from ml.judge.remote import ServerReader
 from ml.patterns.heads import HEADS, UNSOLVED
 from ml.reader.alerts import built_in_alerts
-from ml.reader.detection import THRESHOLDS
+from ml.reader.detection import AUTO_FAIL_THRESHOLDS, THRESHOLDS
 from ml.reader.reading import BAD_CALL
 from tests.ml.judge.samples import (
     CALL,
@@ -35,7 +35,7 @@ def found(reading, head):
 
 
 def test_certainties_fall_either_side_of_every_threshold():
-    for least in THRESHOLDS.values():
+    for least in (*THRESHOLDS.values(), AUTO_FAIL_THRESHOLDS):
         assert UNLIKELY < least.possible <= POSSIBLE < least.sure <= SURE
 
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
 from ml.assess import Models, assess
 from ml.dialogue import Speaker
@@ -22,6 +23,26 @@ Customer: It is on the letter that you sent me last week.""")
 
 def answer(key, reading, call=CALL):
     return assess(call, STARTER, reading=reading).findings.answers[key].value
+
+
+@pytest.mark.parametrize(
+    ("line", "chance", "given"),
+    [
+        ("Shut up and listen.", 0.4, "unsure"),
+        ("Shut up and listen.", 0.7, "no"),
+        ("Well, most people do manage it.", 0.7, "unsure"),
+        ("Well, most people do manage it.", 0.9, "no"),
+    ],
+)
+def test_an_auto_fail_needs_a_phrase_that_the_reader_agrees_with_or_its_certainty(
+    line, chance, given
+):
+    call = dialogue(f"Customer: I cannot find the button.\nAgent: {line}")
+    assert answer("courteous", Reading.from_chances(2, {"rudeness": {1: chance}}), call) == given
+
+
+def test_a_fault_that_fails_no_call_outright_needs_less():
+    assert answer("no_misleading", Reading.from_chances(5, {"false_promise": {3: 0.7}})) == "no"
 
 
 def test_two_things_in_one_turn_have_no_known_order():
