@@ -10,7 +10,7 @@ from callqa.accounts.models import Team, User
 from callqa.calls.models import Call
 from callqa.notices.inbox import notify
 from callqa.notices.webhooks import announce
-from callqa.reviews.models import Alert, Prefill, QueueEntry, Review
+from callqa.reviews.models import Alert, Dispute, Prefill, QueueEntry, Review
 from callqa.reviews.models.review import blind_calls_of
 
 # Importing last year's calls must not fill every inbox.
@@ -50,9 +50,27 @@ def _warn_of_auto_fail(people: Iterable[User], call: Call) -> None:
     if call.date > timezone.now() - STILL_NEWS:
         text = f"Suspected auto-fail in {call.agent or 'an unknown agent'}'s call {call}"
         # It would tell whoever scores the call blind what the machine thinks.
-        this = Call.objects.filter(pk=call.pk)
-        sighted = [p for p in people if not this.filter(pk__in=blind_calls_of(p)).exists()]
-        notify(sighted, text, call.get_absolute_url())
+        notify((p for p in people if not scores_blind(p, call)), text, call.get_absolute_url())
+
+
+def scores_blind(person: User, call: Call) -> bool:
+    return Call.objects.filter(pk=call.pk, pk__in=blind_calls_of(person)).exists()
+
+
+def deciders_of(call: Call) -> list[User]:
+    """The supervisors who may decide the call's disputes."""
+    return [person for person in supervisors_of(call) if not call.disputes.against(person).exists()]
+
+
+def tell_deciders(dispute: Dispute) -> None:
+    """Tell of an open dispute whoever can decide it and has not been told."""
+    for person in deciders_of(dispute.call):
+        text, path = f'{dispute.agent} disputes "{dispute.title}"', dispute.get_absolute_url()
+        if scores_blind(person, dispute.call):
+            text = "A dispute waits until you have scored your calibration calls"
+            path = reverse("reviews:disputes")
+        if not person.notices.filter(path=path, at__gte=dispute.raised_at).exists():
+            notify([person], text, path)
 
 
 def announce_alert(alert: Alert) -> None:

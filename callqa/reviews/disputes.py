@@ -15,7 +15,7 @@ from callqa.accounts.models import Centre, User
 from callqa.calls.models import Call
 from callqa.notices.inbox import notify
 from callqa.refusal import Refusal
-from callqa.reviews.announcing import announce_review, supervisors_of
+from callqa.reviews.announcing import announce_review, deciders_of, tell_deciders
 from callqa.reviews.checks import check_answer, require_impartial
 from callqa.reviews.models import Answer, Dispute, Review
 from callqa.reviews.queue_entries import refresh_entry
@@ -83,10 +83,8 @@ def contest(call: Call, agent: User, key: str, wanted: str, reason: str) -> Disp
 
 
 def _ask_for_decision(dispute: Dispute) -> None:
-    call = dispute.call
-    if deciders := [p for p in supervisors_of(call) if not call.disputes.against(p).exists()]:
-        notify(deciders, f'{dispute.agent} disputes "{dispute.title}"', dispute.get_absolute_url())
-    else:
+    tell_deciders(dispute)
+    if not deciders_of(dispute.call):
         text = f"Nobody can decide a dispute by {dispute.agent}. Give their team another supervisor"
         notify(User.objects.filter(is_admin=True), text, reverse("accounts:people"))
 

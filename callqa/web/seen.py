@@ -1,0 +1,49 @@
+"""A change names the version that its page showed, and is refused if that is out of date."""
+
+import hashlib
+from typing import Any
+
+from django import forms
+from django.db.models import Model
+
+from callqa.refusal import Refusal
+
+
+def version_of(*shown: object) -> str:
+    """A short fingerprint of what a page shows. The page sends it back as `seen`."""
+    return hashlib.sha256(repr(shown).encode()).hexdigest()[:16]
+
+
+def require_unchanged(seen: str | None, version: str, subject: str) -> None:
+    """Refuse a change to something that is no longer as it was seen. Hold its lock."""
+    if seen is not None and seen != version:
+        raise Refusal(
+            f"{subject} has changed since your page showed it, so nothing was saved."
+            " Please look at it again."
+        )
+
+
+class SeenMixin(forms.BaseForm):
+    """For a form that edits stored values, so that an old page cannot undo a newer change."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        stored = [(name, _plain(value)) for name, value in sorted(self.initial.items())]
+        self.fields["seen"] = forms.CharField(
+            initial=version_of(stored), required=False, widget=forms.HiddenInput
+        )
+
+    def full_clean(self) -> None:
+        super().full_clean()
+        if self.data.get("seen") not in (None, self.fields["seen"].initial):
+            self.add_error(
+                None,
+                "Someone has changed this since you opened the page, so nothing was saved."
+                " Open it again to see their version.",
+            )
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, list):
+        return sorted(str(each.pk if isinstance(each, Model) else each) for each in value)
+    return value
