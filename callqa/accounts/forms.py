@@ -1,9 +1,13 @@
+from datetime import datetime, time
 from typing import Any
 
 from django import forms
 from django.contrib.auth.forms import BaseUserCreationForm
+from django.utils import timezone
 
 from callqa.accounts.models import Centre, Team, User
+from callqa.web.seen import SeenMixin
+from ml.tables.dates import YEARS
 
 
 class FirstAdminForm(BaseUserCreationForm[User]):
@@ -20,8 +24,15 @@ class FirstAdminForm(BaseUserCreationForm[User]):
         self.fields["username"].widget.attrs.pop("autofocus")
 
 
-class PersonForm(forms.ModelForm[User]):
+class PersonForm(SeenMixin, forms.ModelForm[User]):
     team = forms.ModelChoiceField(Team.objects, required=False, empty_label="No team")
+    id_since = forms.DateField(
+        label="Theirs since",
+        required=False,
+        widget=forms.DateInput({"type": "date"}),
+        help_text="For an id that was someone else's. Calls from this day on go to this person."
+        " If empty, it is theirs from when the other gave it up, or else from now.",
+    )
 
     class Meta:
         model = User
@@ -29,6 +40,7 @@ class PersonForm(forms.ModelForm[User]):
             "name",
             "username",
             "phone_id",
+            "id_since",
             "team",
             "is_agent",
             "is_annotator",
@@ -40,16 +52,18 @@ class PersonForm(forms.ModelForm[User]):
         ]
         widgets = {"supervised_teams": forms.CheckboxSelectMultiple}
 
-    def clean_phone_id(self) -> str:
-        phone_id: str = self.cleaned_data["phone_id"]
-        others = User.objects.filter(is_active=True).exclude(pk=self.instance.pk)
-        if phone_id and (holder := others.filter(phone_id__iexact=phone_id).first()):
-            raise forms.ValidationError(f"{holder} already has this id.")
-        return phone_id
-
     def clean(self) -> None:
         super().clean()
         values = self.cleaned_data
+        phone_id, is_active = values.get("phone_id", ""), values["is_active"]
+        as_saved = User(pk=self.instance.pk, phone_id=phone_id, is_active=is_active)
+        if holder := as_saved.other_holder_of_id():
+            self.add_error("phone_id", f"{holder} already has this id.")
+        if day := values.get("id_since"):
+            if day.year in YEARS:
+                values["id_since"] = timezone.make_aware(datetime.combine(day, time()))
+            else:
+                self.add_error("id_since", f"Give a year from {YEARS[0]} to {YEARS[-1]}.")
         if values["is_supervisor"] and not (
             values["supervises_all"] or values.get("supervised_teams")
         ):
@@ -66,13 +80,13 @@ class PersonForm(forms.ModelForm[User]):
         return admins == [self.instance]
 
 
-class TeamForm(forms.ModelForm[Team]):
+class TeamForm(SeenMixin, forms.ModelForm[Team]):
     class Meta:
         model = Team
         fields = ["name"]
 
 
-class CentreForm(forms.ModelForm[Centre]):
+class CentreForm(SeenMixin, forms.ModelForm[Centre]):
     class Meta:
         model = Centre
         fields = [

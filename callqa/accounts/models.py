@@ -145,6 +145,13 @@ class User(AbstractBaseUser):
         # Someone who has signed in and has no password uses single sign-on.
         return bool(self.is_active and self.username and (self.password or self.last_login))
 
+    def other_holder_of_id(self) -> "User | None":
+        """Another active person with the same phone-system id. A leaver may keep theirs."""
+        if not (self.phone_id and self.is_active):
+            return None
+        holders = User.objects.filter(is_active=True, phone_id__iexact=self.phone_id)
+        return holders.exclude(pk=self.pk).first()
+
     def visible_teams(self) -> models.QuerySet[Team]:
         return Team.objects.all() if self.supervises_all else self.supervised_teams.all()
 

@@ -5,7 +5,10 @@ from functools import cache
 
 from django.conf import settings
 
-from ml.tables.phones import normalise_phone
+from ml.tables.phones import TRUNK_ZERO, normalise_phone, possible_numbers
+
+# North America dials no 0 before a national number, so one that has it is from anywhere else.
+_NORTH_AMERICA, _ELSEWHERE = "1", "elsewhere"
 
 
 def keyed(purpose: str, *parts: object) -> str:
@@ -22,9 +25,37 @@ def name_key(name: str) -> str:
     return keyed("name", name.strip().casefold()) if name.strip() else ""
 
 
+def label_key(label: str) -> str:
+    return keyed("agent", label.casefold())
+
+
 def phone_key(number: str) -> str:
+    """The keyed hash of a number's national digits, whatever its country."""
     digits = normalise_phone(number)
     return keyed("phone", digits) if digits else ""
+
+
+def phone_keys(number: str) -> set[str]:
+    """The keyed hashes under which a customer's number is stored."""
+    keys = set()
+    for national, country in possible_numbers(number):
+        keys.add(keyed("phone", national, country) if country else keyed("phone", national))
+        if country not in ("", _NORTH_AMERICA):
+            keys.add(keyed("phone", national, _ELSEWHERE))
+    return keys
+
+
+def phone_search_keys(number: str) -> set[str]:
+    """The keyed hashes that find a number: its digits in any country that the spelling allows."""
+    keys = set()
+    for national, country in possible_numbers(number):
+        countries = {
+            "": [_NORTH_AMERICA, _ELSEWHERE],
+            _NORTH_AMERICA: [_NORTH_AMERICA],
+            TRUNK_ZERO: [_ELSEWHERE],
+        }.get(country, [country, TRUNK_ZERO])
+        keys |= {keyed("phone", national), *(keyed("phone", national, c) for c in countries)}
+    return keys
 
 
 @cache

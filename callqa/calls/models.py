@@ -1,7 +1,7 @@
 import uuid
 from collections.abc import Iterable
 from datetime import datetime
-from typing import Self
+from typing import Any, Self
 from zoneinfo import ZoneInfo
 
 from django.core.validators import RegexValidator
@@ -10,7 +10,7 @@ from django.db.models import Q
 from django.urls import reverse
 
 from callqa.accounts.models import Team, User
-from callqa.calls.keys import name_key, phone_key
+from callqa.calls.keys import name_key, phone_search_keys
 from ml.dialogue import Speaker
 from ml.tables.dates import DateOrder
 
@@ -91,12 +91,21 @@ class Source(models.Model):
     collected_at = models.DateTimeField(null=True, editable=False)
     # Why the last collection could not read everything.
     problem = models.TextField(blank=True, editable=False)
+    # A file that was read under a lower revision is read again.
+    revision = models.PositiveIntegerField(default=0, editable=False)
 
     class Meta:
         ordering = ["name"]
 
     def __str__(self) -> str:
         return self.name
+
+    def save(self, **kwargs: Any) -> None:
+        settings = ("pattern", "columns", "time_zone", "date_order", "site")
+        if stored := Source.objects.filter(pk=self.pk).first():
+            has_changed = any(getattr(stored, name) != getattr(self, name) for name in settings)
+            self.revision = stored.revision + has_changed
+        super().save(**kwargs)
 
     def get_absolute_url(self) -> str:
         return reverse("intake:source", args=[self.pk])
@@ -141,7 +150,7 @@ class CallQuerySet(models.QuerySet["Call"]):
         return self.known_by([name_key(call_id)])
 
     def with_phone(self, number: str) -> Self:
-        return self.known_by([phone_key(number)])
+        return self.known_by(phone_search_keys(number))
 
 
 class Call(models.Model):
@@ -189,10 +198,10 @@ class Call(models.Model):
     file_name = models.CharField(max_length=255)
     external_id = models.CharField("call id", max_length=255, db_index=True)
     agent = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="calls")
-    # What the phone system calls the agent, whether or not anyone is known by it.
+    # What the phone system calls the agent, known or not. Empty if a person chose the agent.
     agent_label = models.CharField(max_length=100, blank=True)
     source = models.ForeignKey(Source, models.SET_NULL, null=True, blank=True, related_name="calls")
-    # The agent's team when the call came in; it stays when the agent moves on.
+    # The agent's team when the call came in, or their first. It stays when the agent moves on.
     team = models.ForeignKey(Team, models.PROTECT, null=True, blank=True, related_name="calls")
     site = models.CharField(max_length=100, blank=True)
     # A bot took the call, so only a rubric for bots scores it.
@@ -256,6 +265,10 @@ class Call(models.Model):
         return self.started_at or self.received_at
 
     @property
+    def agent_was_chosen(self) -> bool:
+        return self.agent_id is not None and not self.agent_label
+
+    @property
     def is_busy(self) -> bool:
         in_work = self.state in (self.State.TRANSCRIBING, self.State.ASSESSING)
         return in_work or bool(self.awaiting_mute)
@@ -303,7 +316,7 @@ AWAITING_SPEECH = (Call.RecordingState.HALF, Call.RecordingState.QUEUED, Call.Re
 
 
 class Key(models.Model):
-    """A keyed hash that leads to a call: of its id, a file's name or content, or a phone number."""
+    """A keyed hash that leads to a call: of an id, a file, a phone number or an agent's label."""
 
     call = models.ForeignKey(Call, models.CASCADE, related_name="keys", db_index=False)
     digest = models.CharField(max_length=32, db_index=True)

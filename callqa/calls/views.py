@@ -45,15 +45,20 @@ def original(request: Request, pk: int, part: int) -> HttpResponseBase:
     return reply
 
 
-@for_roles("supervisor")
+@for_roles("supervisor", "admin")
 def find_customer(request: Request) -> HttpResponse:
     """Find a customer's calls by phone number.
 
-    The number is posted, so that it reaches no address bar, history or access log.
+    The number is posted, so that it reaches no address bar, history or access log. An admin
+    sees every call listed, as on the Erase page, and can open only those that they supervise.
     """
     context: dict[str, object] = {}
     if number := request.POST.get("number", "").strip():
-        calls = Call.objects.reviewable_by(request.user).with_phone(number)
+        found = Call.objects.with_phone(number)
+        reviewable = found.reviewable_by(request.user)
+        calls = found if request.user.is_admin else reviewable
+        context["count"], context["number"] = calls.count(), number
+        context["reviewable"] = set(reviewable.values_list("pk", flat=True))
         context["calls"] = calls.select_related("agent").order_by("-pk")[:MOST_FOUND]
         context["is_whole_number"] = bool(normalise_phone(number))
     return render(request, "calls/find_customer.html", context | {"has_searched": bool(number)})

@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.template.defaultfilters import pluralize
 
 from callqa.accounts.audit import record
 from callqa.accounts.models import Action, User
-from callqa.calls.keys import phone_key
+from callqa.calls.keys import phone_key, phone_search_keys
 from callqa.calls.models import Call, Key
 from callqa.calls.removed import Tombstone
 from callqa.editor.models import Trial
@@ -50,7 +52,8 @@ class Subject:
     def records(self) -> QuerySet[CallRecord]:
         """A customer's rows from the phone system, even of calls that were never recorded."""
         if self.phone:
-            return CallRecord.objects.filter(phone_key=phone_key(self.phone))
+            keys = (Q(phone_keys__contains=key) for key in phone_search_keys(self.phone))
+            return CallRecord.objects.filter(reduce(or_, keys))
         return CallRecord.objects.none()
 
 
@@ -71,7 +74,7 @@ def erase(subject: Subject, confirmed: int, by: User) -> None:
     if subject.phone:
         # First, so that it gets no tombstone: nothing may show that this number ever called.
         for hashes in (Key.objects, Tombstone.objects):
-            hashes.filter(digest=phone_key(subject.phone)).delete()
+            hashes.filter(digest__in=phone_search_keys(subject.phone)).delete()
     erase_calls(ids[:AT_ONCE], by)
     for first in range(AT_ONCE, len(ids), AT_ONCE):
         enqueue("erasure.erase", calls=ids[first : first + AT_ONCE], by=by.pk, priority=3)

@@ -6,9 +6,10 @@ from django.db.models import BigIntegerField
 from callqa.erasure.erasing import Subject
 from callqa.erasure.models import Retention
 from callqa.refusal import Refusal
+from callqa.web.seen import SeenMixin
 
 
-class RetentionForm(forms.ModelForm[Retention]):
+class RetentionForm(SeenMixin, forms.ModelForm[Retention]):
     class Meta:
         model = Retention
         fields = ["audio_days", "call_days"]

@@ -16,7 +16,8 @@ from callqa.calls import lifecycle
 from callqa.calls.files import folder_of
 from callqa.calls.models import Call, Key
 from callqa.calls.removed import NAME_OF_REMOVED_FILE, bury
-from callqa.intake.models import CallRecord, ImportedFile
+from callqa.intake.copies import is_in_use
+from callqa.intake.models import CallRecord, ImportedFile, Statement
 from callqa.notices.models import Delivery, Notice
 from callqa.storage.discarding import discard
 
@@ -32,9 +33,11 @@ def remove_calls(calls: Sequence[Call]) -> None:
     if not calls:
         return
     ids, keys = [call.pk for call in calls], _keys_of(calls)
-    bury(keys)
+    records = [said.digest for said in Statement.objects.filter(call__in=ids) if said.is_record]
+    bury([*keys, *records])
     # A file's name may be other calls' too, so it counts only for a record that has no id.
-    remove_records(CallRecord.objects.filter(Q(id_key__in=keys) | Q(file_key__in=keys, id_key="")))
+    named = Q(id_key__in=keys) | Q(file_key__in=keys, id_key="")
+    remove_records(CallRecord.objects.filter(named | Q(fingerprint__in=records)))
     blank(ImportedFile.objects.filter(call__in=ids))
     links = reduce(or_, (Q(path__startswith=call.get_absolute_url()) for call in calls))
     Notice.objects.filter(links).delete()
@@ -45,6 +48,12 @@ def remove_calls(calls: Sequence[Call]) -> None:
     Call.objects.filter(pk__in=ids).delete()
     for held in rounds:
         close_if_scored(held)
+
+
+def drop_stray(pk: int) -> None:
+    """Remove a call whose only file has joined its true call, unless someone has taken it up."""
+    if not Item.objects.filter(call=pk).exists():
+        remove_calls([call for call in locked([pk]) if not is_in_use(call)])
 
 
 def remove_audio(calls: Sequence[Call]) -> None:
@@ -59,7 +68,7 @@ def remove_audio(calls: Sequence[Call]) -> None:
 
 
 def remove_records(records: QuerySet[CallRecord]) -> None:
-    bury(records.values_list("fingerprint", flat=True))
+    bury(digest for record in records for digest in (record.fingerprint, record.tombstone))
     records.delete()
 
 
@@ -68,8 +77,11 @@ def blank(files: QuerySet[ImportedFile]) -> None:
 
     The rows stay, because a source would read again any file that has no row.
     """
-    files.update(name=NAME_OF_REMOVED_FILE, reason="", problems=[])
+    files.update(name=NAME_OF_REMOVED_FILE, reason="", problems=[], doubts=[])
 
 
 def _keys_of(calls: Sequence[Call]) -> list[str]:
-    return list(Key.objects.filter(call__in=calls).values_list("digest", flat=True))
+    """The keys of the calls' files and ids. Nothing may show that a number ever called."""
+    said = Statement.objects.filter(call__in=calls).values_list("phone_keys", flat=True)
+    keys = Key.objects.filter(call__in=calls).values_list("digest", flat=True)
+    return list(set(keys).difference(*said))

@@ -1,7 +1,9 @@
 from datetime import timedelta
 
+from django.db import transaction
+
 from callqa.accounts.models import User
-from callqa.erasure import erasing, retention
+from callqa.erasure import erasing, removal, retention
 from callqa.jobs.models import Job
 from callqa.jobs.queue import enqueue
 from callqa.jobs.registry import Lane, job
@@ -28,6 +30,12 @@ def apply_retention(_: Job) -> None:
 @job("erasure.erase", on_failure=_never_give_up)
 def erase(_: Job, calls: list[int], by: int) -> None:
     erasing.erase_calls(calls, User.objects.get(pk=by))
+
+
+@job("erasure.drop_stray", on_failure=_never_give_up)
+def drop_stray(_: Job, call: int) -> None:
+    with transaction.atomic():
+        removal.drop_stray(call)
 
 
 @job(discarding.JOB, on_failure=_never_give_up)

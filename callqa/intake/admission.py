@@ -10,7 +10,7 @@ from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
-from django.db import IntegrityError, transaction
+from django.db import transaction
 
 from callqa.calls import lifecycle
 from callqa.calls.dialogues import dialogue_of, store_dialogue
@@ -18,11 +18,10 @@ from callqa.calls.files import add_original, delete_originals, mute_later, origi
 from callqa.calls.keys import keyed
 from callqa.calls.models import Call, Encoding, Key
 from callqa.calls.removed import WasRemoved, buried_among
-from callqa.intake import pairing
+from callqa.intake import copies, pairing
 from callqa.intake.arrival import Arrival
+from callqa.intake.facts.updating import follow_source_channel, update_facts
 from callqa.intake.retrying import retry
-from callqa.intake.tables.past_scores import attach_past_scores
-from callqa.intake.tables.records import apply_waiting_record
 from callqa.jobs.errors import StorageFailed
 from callqa.jobs.models import LEASE, Job
 from callqa.jobs.queue import enqueue
@@ -56,14 +55,17 @@ def admit_transcript(arrival: Arrival, dialogue: Dialogue, own_id: str = "") -> 
     """
     said = [(u.voice, u.text, u.start) for u in dialogue.utterances]
     content = keyed("content", own_id, said)
-    known = pairing.same_call(arrival, content)
+    known, stray = pairing.same_call(arrival, content), None
     if known and not pairing.lacks_transcript(known):
-        return Admitted(known, is_new=retry(known))
+        if not (true_call := _place_copy(arrival, known, content, is_recording=False)):
+            return Admitted(known, is_new=retry(known))
+        known, stray = true_call, known
     if not known and buried_among([content]):
         raise WasRemoved
     redacted = redact(dialogue, names=arrival.batch.centre.masks_names)
     add = partial(_add_transcript, arrival, redacted)
-    return _admit(arrival, content, known, pairing.lacks_transcript, add, redacted.dialogue)
+    lacks = pairing.lacks_transcript
+    return _admit(arrival, content, known, stray, lacks, add, redacted.dialogue)
 
 
 def admit_recording(arrival: Arrival, path: Path, onto: Call | None = None) -> Admitted:
@@ -75,22 +77,36 @@ def admit_recording(arrival: Arrival, path: Path, onto: Call | None = None) -> A
     # The silent halves of different calls can be the same to the byte.
     content = keyed("content", digest, *([arrival.path.name, side] if side else []))
     lacks = partial(pairing.lacks_recording, side=side)
-    known = onto or pairing.same_call(arrival, content)
+    known, stray = onto or pairing.same_call(arrival, content), None
     if known and not lacks(known):
-        return Admitted(known, is_new=retry(known))
+        if not (true_call := _place_copy(arrival, known, content, is_recording=True)):
+            return Admitted(known, is_new=retry(known))
+        known, stray = true_call, known
     if buried_among([content]):
         raise WasRemoved
     # Copied first, so that the database is not locked while gigabytes move.
     with scratch_folder() as scratch:
         copy = shutil.copyfile(path, scratch / f"copy{path.suffix.lower()}")
         flush(copy)
-        return _admit(arrival, content, known, lacks, partial(_add_recording, arrival, copy, side))
+        add = partial(_add_recording, arrival, copy, side)
+        return _admit(arrival, content, known, stray, lacks, add)
+
+
+def _place_copy(arrival: Arrival, known: Call, content: str, *, is_recording: bool) -> Call | None:
+    """Learn from a file that the call has already, or give the other call that it should join."""
+    if not known.keys.filter(digest=content).exists():
+        return None  # It only repeats the call's id.
+    if true_call := copies.true_call(arrival, known, is_recording=is_recording):
+        return true_call
+    copies.describe(arrival, known)
+    return None
 
 
 def _admit(
     arrival: Arrival,
     content: str,
     known: Call | None,
+    stray: Call | None,
     lacks: Callable[[Call], bool],
     add: Callable[[Call], None],
     transcript: Dialogue | None = None,
@@ -105,39 +121,27 @@ def _admit(
         if tidying:
             Job.objects.filter(pk=tidying.pk).delete()
         if call := known or pairing.partner(arrival, lacks, transcript):
-            call.lock()
-            if not lacks(call):
-                return Admitted(call, is_new=False)
+            is_first = False
         else:
-            call = Call(fingerprint=fingerprint, storage_key=storage_key)
-        arrival.describe(call)
-        if twin := _save_unless_duplicate(call):
-            # Under one id, it may have come with the transcript while this is the recording.
-            call = twin
+            start = {"storage_key": storage_key, "file_name": arrival.masked_name}
+            # Someone else may just have made it of the same file, or of the other under one id.
+            call, is_first = Call.objects.get_or_create(fingerprint=fingerprint, defaults=start)
+        if not is_first:
             call.lock()
             if not lacks(call):
                 return Admitted(call, is_new=False)
-        keys = [Key(call=call, digest=digest) for digest in {content, *arrival.keys()}]
-        Key.objects.bulk_create(keys, ignore_conflicts=True)
+        if not call.language:
+            call.language = arrival.language
+            call.save(update_fields=["language"])
+        Key.objects.bulk_create([Key(call=call, digest=content)], ignore_conflicts=True)
+        if stray:
+            copies.absorb(stray, call)
+        update_facts(call, arrival.statements(), arrival.details.agent)
         if not call.has_recording:
             on_failure.push(partial(_drop_recording, call))
         add(call)
-        apply_waiting_record(call, arrival.name_keys)
-        attach_past_scores(call, arrival.name_keys)
+        follow_source_channel(call, arrival.direction)
     return Admitted(call, is_new=True)
-
-
-def _save_unless_duplicate(call: Call) -> Call | None:
-    """Save the call, or return the one that someone else just made of the same file or id."""
-    try:
-        with transaction.atomic():
-            call.save()
-    except IntegrityError:
-        twin = Call.objects.filter(fingerprint=call.fingerprint).exclude(pk=call.pk).first()
-        if twin is None:
-            raise
-        return twin
-    return None
 
 
 def _drop_recording(call: Call, error_type: type[BaseException] | None, *_: object) -> None:

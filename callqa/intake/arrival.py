@@ -2,14 +2,14 @@
 
 import re
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Self, cast
 
-from callqa.calls.keys import keyed, name_key, phone_key
-from callqa.calls.models import Call
-from callqa.intake.agents import agent_known_as
+from callqa.calls.keys import keyed, name_key, phone_key, phone_keys
 from callqa.intake.details import Details
+from callqa.intake.facts.times import start_time
 from callqa.intake.formats import without_suffixes
 from callqa.intake.masking import (
     masked_fields,
@@ -18,7 +18,7 @@ from callqa.intake.masking import (
     masked_label,
     numbers_in,
 )
-from callqa.intake.models import Import
+from callqa.intake.models import Import, Origin, Statement, TimeBasis
 from ml.dialogue import Channel, Speaker
 from ml.filenames import Half, NameFacts, read_name
 
@@ -30,6 +30,10 @@ _UNIQUE_NAME = re.compile(r"[\da-f]{12}|(?:\d\D*){12}", re.IGNORECASE)
 _FOLDER_OF_A_KIND = re.compile(
     r"(?:audio|sound|recording|wav|mp3|text|txt|json|vtt|srt|caption|transcript(?:ion)?)s?"
 )
+
+
+def is_unique(name: str) -> bool:
+    return bool(_UNIQUE_NAME.search(name))
 
 
 def id_key(call_id: str) -> str:
@@ -55,6 +59,9 @@ class Arrival:
     priority: int = 0
     # One of several calls in its file, whose name therefore does not lead to it.
     shares_file: bool = False
+    # What the file's content says.
+    own_id: str = ""
+    own_start: datetime | None = None
 
     @classmethod
     def of(cls, batch: Import, name: str, details: Details, priority: int = 0) -> Self:
@@ -79,7 +86,11 @@ class Arrival:
 
     @cached_property
     def call_id(self) -> str:
-        return self.details.external_id or self.facts.call_id
+        return self.details.external_id or self.own_id or self.facts.call_id
+
+    @cached_property
+    def started_at(self) -> datetime | None:
+        return self.details.started_at or self.own_start or self.facts.started_at
 
     @cached_property
     def direction(self) -> str:
@@ -125,41 +136,77 @@ class Arrival:
 
     @cached_property
     def has_unique_name(self) -> bool:
-        return not self.shares_file and bool(_UNIQUE_NAME.search(self.path.name))
+        return not self.shares_file and is_unique(self.path.name)
 
     @cached_property
     def name_keys(self) -> set[str]:
         """What a table, or a file in another folder, may know the call by."""
-        own_name = PurePosixPath(without_suffixes(self.name)).name
-        names = [] if self.shares_file else [self.path.name, own_name]
-        return {name_key(name) for name in (self.call_id, *names)} - {""}
+        return {name_key(self.call_id), *self._keys_of_name} - {""}
 
-    def keys(self) -> set[str]:
-        phone = self.details.phone or self.facts.phone
-        phones = [phone] if phone else [*numbers_in(self.name), *numbers_in(self.call_id)]
-        own = {self.location_key, self.stated_id_key, id_key(self.call_id)}
-        return {*self.name_keys, *own, *map(phone_key, phones)} - {""}
+    @cached_property
+    def _keys_of_name(self) -> set[str]:
+        names = [self.path.name, PurePosixPath(without_suffixes(self.name)).name]
+        return set() if self.shares_file else set(map(name_key, names))
 
-    def describe(self, call: Call) -> None:
-        """Fill in what the call does not say yet."""
-        details, facts, source = self.details, self.facts, self.batch.source
-        labels = [label for label in (details.agent_label, facts.agent, facts.agent_name) if label]
-        if call.agent_id is None:
-            known = ((agent_known_as(label), label) for label in labels)
-            agent, label = next((pair for pair in known if pair[0]), (None, [*labels, ""][0]))
-            call.agent = details.agent or agent
-            call.team_id = call.agent.team_id if call.agent else call.team_id
-            call.agent_label = "" if details.agent else masked_label(label) or call.agent_label
-        call.file_name = call.file_name or self.masked_name
-        call.external_id = call.external_id or masked_id(
-            self.call_id or self.path.name,
-            details.phone or facts.phone,
-            is_file_name=self.call_id in ("", self.path.name) and not details.external_id,
+    def statements(self) -> list[Statement]:
+        """What the file's name, its content and its sender say about the call."""
+        said = [self._by_name()]
+        if self.own_id or self.own_start:
+            said.append(self._statement(Origin.CONTENT, self.own_id, self.own_start))
+        details = self.details
+        if details != Details(details.agent, agent_channel=details.agent_channel):
+            said.append(self._by_sender())
+        return said
+
+    def _by_name(self) -> Statement:
+        facts, source = self.facts, self.batch.source
+        said = self._statement(Origin.NAME, facts.call_id, facts.started_at, facts.phone)
+        if facts.call_id in ("", self.path.name):
+            said.external_id = masked_id(self.path.name, facts.phone, is_file_name=True)
+            said.id_is_name = True
+        if facts.is_withheld:
+            said.knows_phone, said.phone_keys = True, []
+        elif not facts.phone:
+            said.phone_keys += _keys_of_numbers(self.name)
+        said.labels = _labels(facts.agent, facts.agent_name)
+        said.direction, said.site = facts.direction or "", source.site if source else ""
+        said.keys += sorted({self.location_key, *self._keys_of_name} - {""})
+        return said
+
+    def _by_sender(self) -> Statement:
+        details = self.details
+        said = self._statement(Origin.SENDER, details.external_id, None, details.phone)
+        if details.started_at:
+            said.started_at, said.time_basis = details.started_at, TimeBasis.CHOSEN
+        said.labels = _labels(details.agent_label)
+        said.direction, said.site = details.direction, details.site
+        said.fields = masked_fields(details.fields, names=self.batch.centre.masks_names)
+        said.keys += filter(None, [self.stated_id_key])
+        said.digest = keyed("sender", details)
+        return said
+
+    def _statement(
+        self, origin: Origin, call_id: str, written: datetime | None, phone: str = ""
+    ) -> Statement:
+        batch = self.batch
+        started_at, time_basis = start_time(written, call_id, batch)
+        return Statement(
+            origin=origin,
+            digest=keyed("file", origin, batch.source_id, batch.started_by_id, self.name),
+            source_id=batch.source_id,
+            external_id=masked_id(call_id, self.details.phone or self.facts.phone),
+            started_at=started_at,
+            time_basis=time_basis,
+            keys=[name_key(call_id), id_key(call_id)] if call_id.strip() else [],
+            phone_keys=sorted(phone_keys(phone)) or _keys_of_numbers(call_id),
+            knows_phone=bool(phone_key(phone)),
+            phone_key=phone_key(phone),
         )
-        call.source = call.source or source
-        call.site = call.site or details.site or (source.site if source else "")
-        call.started_at = call.started_at or details.started_at or facts.started_at
-        call.direction = call.direction or self.direction
-        call.language = call.language or self.language
-        fields = masked_fields(details.fields, names=self.batch.centre.masks_names)
-        call.fields = fields | call.fields
+
+
+def _labels(*labels: str) -> list[str]:
+    return list(filter(None, map(masked_label, labels)))
+
+
+def _keys_of_numbers(text: str) -> list[str]:
+    return sorted(key for number in numbers_in(text) for key in phone_keys(number))

@@ -14,21 +14,18 @@ from callqa.intake.formats import (
     UNKNOWN_KIND,
     check_is_file,
     is_recording,
-    is_table,
     is_transcript,
 )
 from callqa.intake.masking import storable
 from callqa.intake.models import Import, ImportedFile, Outcome, TableKind
-from callqa.intake.results import ImportResult
+from callqa.intake.results import MOST_LISTED, ImportResult
 from callqa.intake.tables.kinds import import_table, kind_of
 from callqa.jobs.errors import describe, is_disk_full, log_failure, outage_of
 from callqa.storage.scratch import scratch_folder
 from ml.errors import UnreadableFile
 from ml.filenames import mask_name
-from ml.transcripts.read import Transcript, read_inline_audio, read_transcripts
+from ml.transcripts.read import Transcript, holds_table, read_inline_audio, read_transcripts
 from ml.transcripts.vcon import InlineAudio
-
-MOST_PROBLEMS_LISTED = 1000
 
 
 def take_in(
@@ -66,7 +63,8 @@ def account_for(arrival: Arrival, path: Path) -> ImportedFile:
         file.reason = f"{name} could not be read ({describe(error)})."
     else:
         file.call, file.is_recording = gave.call, is_recording(path.name)
-        file.problems = [_message(error, name) for error in gave.problems[:MOST_PROBLEMS_LISTED]]
+        file.problems = [_message(error, name) for error in gave.problems[:MOST_LISTED]]
+        file.doubts = [storable(doubt) for doubt in gave.doubts]
         if gave.count:
             file.outcome = Outcome.IMPORTED if gave.new else Outcome.DUPLICATE
         if gave.problems or gave.count != 1 or not gave.call:
@@ -85,7 +83,7 @@ def _read(arrival: Arrival, path: Path) -> ImportResult:
         return _calls([admit_recording(arrival, path)])
     if not is_transcript(path.name):
         raise UnreadableFile(UNKNOWN_KIND)
-    if is_table(path.name) and (kind := kind_of(arrival.batch, path)) != TableKind.UTTERANCES:
+    if holds_table(path) and (kind := kind_of(arrival.batch, path)) != TableKind.UTTERANCES:
         return import_table(arrival.batch, kind, path)
     return _read_conversations(arrival.with_facts(half=None), path)
 
@@ -114,7 +112,7 @@ def _read_conversations(arrival: Arrival, path: Path) -> ImportResult:
             partial(_admit_conversation, _one_of(arrival, transcript.id, n), transcript)
             for n, transcript in enumerate(read.records, 1)
         )
-        return replace(_several(admissions), problems=problems)
+        return replace(_several(admissions), problems=problems, doubts=read.doubts)
     only = _admit_conversation(arrival, read.records[0])
     try:
         if recordings and _admit_inline(arrival, recordings[0], only).is_new:
@@ -123,20 +121,19 @@ def _read_conversations(arrival: Arrival, path: Path) -> ImportResult:
         pass  # The call has outlived its audio.
     except UnreadableFile as error:
         problems.append(UnreadableFile(f"It {error}.", location="its recording"))
-    return replace(_calls([only]), problems=problems)
+    return replace(_calls([only]), problems=problems, doubts=read.doubts)
 
 
 def _one_of(arrival: Arrival, own_id: str, number: int) -> Arrival:
     call_id = own_id or f"{arrival.call_id or arrival.path.name}-{number}"
-    several = replace(arrival, details=replace(arrival.details, external_id=""), shares_file=True)
-    return several.with_facts(call_id=call_id, started_at=None, phone="")
+    details = replace(arrival.details, external_id="")
+    several = replace(arrival, details=details, shares_file=True, own_id=call_id)
+    return several.with_facts(call_id="", started_at=None, phone="")
 
 
 def _admit_conversation(arrival: Arrival, transcript: Transcript) -> Admitted:
-    arrival = arrival.with_facts(
-        call_id=transcript.id or arrival.facts.call_id,
-        started_at=transcript.started_at or arrival.facts.started_at,
-    )
+    own_id = transcript.id or arrival.own_id
+    arrival = replace(arrival, own_id=own_id, own_start=transcript.started_at)
     return admit_transcript(arrival, transcript.dialogue, transcript.id)
 
 

@@ -121,5 +121,15 @@ class UploadForm(forms.Form):
 
 
 class AssignmentForm(forms.Form):
+    NO_PERSON = "none"
+
     label = forms.CharField(max_length=100)
-    agent = forms.ModelChoiceField(User.objects.filter(is_agent=True, is_active=True))
+    agent = forms.ModelChoiceField(
+        User.objects.filter(is_agent=True, is_active=True), required=False
+    )
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        agent = self.fields["agent"]
+        agent.required = self.data.get("agent") != self.NO_PERSON
+        agent.empty_values = [*agent.empty_values, self.NO_PERSON]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from urllib.parse import unquote
 
 from callqa.calls.keys import name_key
 from ml.filenames import NameFacts, mask_name
@@ -43,10 +44,6 @@ def masked_id(call_id: str, phone: str = "", *, is_file_name: bool = False) -> s
     return storable(f"{masked} #{name_key(call_id)[:6]}")[-255:]
 
 
-def id_has_key(stored_id: str, key: str) -> bool:
-    return bool(key) and (name_key(stored_id) == key or stored_id.endswith(f" #{key[:6]}"))
-
-
 def masked_label(label: str) -> str:
     """An agent's label, unless a wrong pattern or column has put a phone number in its place."""
     label = storable(label.strip())
@@ -68,6 +65,7 @@ def masked_fields(
 
 def numbers_in(name: str) -> list[str]:
     """The stretches that `mask_name` hides."""
+    name = unquote(name)
     kept = MASK.split(mask_name(name))
     hidden = re.fullmatch("(.+?)".join(map(re.escape, kept)), name) if 1 < len(kept) < 5 else None
     return [part for part in hidden.groups() if "@" not in part] if hidden else []

@@ -1,7 +1,7 @@
 """Which call, if any, a file belongs to already."""
 
 from collections.abc import Callable, Iterable
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from django.db.models import Q
 from django.utils import timezone
@@ -11,6 +11,7 @@ from callqa.calls.keys import name_key
 from callqa.calls.models import Call, Key
 from callqa.intake.agents import agent_known_as
 from callqa.intake.arrival import OTHER_SIDE, Arrival, id_key
+from callqa.intake.facts.times import are_days_apart
 from ml.dialogue import Dialogue
 from ml.transcripts.alignment import are_alike
 
@@ -24,17 +25,17 @@ def lacks_transcript(call: Call) -> bool:
 
     It can if it has none, or has only CallQA's own and nobody has worked on that.
     """
-    return not call.has_transcript or (call.was_transcribed and not _is_worked_on(call))
+    return not call.has_transcript or (call.was_transcribed and not is_worked_on(call))
 
 
 def lacks_recording(call: Call, side: str) -> bool:
     if not call.has_recording:
         return True
     is_other_half = call.sound == OTHER_SIDE.get(side)
-    return is_other_half and not (call.was_transcribed and _is_worked_on(call))
+    return is_other_half and not (call.was_transcribed and is_worked_on(call))
 
 
-def _is_worked_on(call: Call) -> bool:
+def is_worked_on(call: Call) -> bool:
     with_annotators = call.utterances.filter(
         Q(labelled__isnull=False) | Q(offers__annotator__isnull=False)
     )
@@ -82,20 +83,14 @@ def partner(
 
 def _agrees(arrival: Arrival, call: Call) -> bool:
     details = arrival.details
-    agent, stated = details.agent or agent_known_as(details.agent_label), details.external_id
-    if agent and call.agent_id not in (None, agent.pk):
+    agent, stated = details.agent or agent_known_as(details.agent_label, call.date), details.external_id
+    # A name that is one call's shows the call, and then a person may know its agent better.
+    overrules = details.agent and call.agent_label and arrival.has_unique_name
+    if agent and call.agent_id not in (None, agent.pk) and not overrules:
         return False
-    if are_days_apart(details.started_at or arrival.facts.started_at, call.started_at):
+    if are_days_apart(arrival.started_at, call.started_at):
         return False
     return not stated or call.keys.filter(digest=name_key(stated)).exists()
-
-
-def are_days_apart(one: datetime | None, other: datetime | None) -> bool:
-    """Whether both times are known and more than a day apart.
-
-    That is further than a wrong time zone or a date without a time could put them.
-    """
-    return bool(one and other and abs(one - other) > timedelta(days=1))
 
 
 def _was_heard_otherwise(call: Call, transcript: Dialogue) -> bool:

@@ -13,6 +13,7 @@ from ml.errors import UnreadableFile
 T = TypeVar("T")
 # Few enough for one query's parameters, and for a transaction that keeps nobody waiting.
 CHUNK = 400
+MOST_LISTED = 1000
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class ImportResult:
     new: int
     problems: Sequence[UnreadableFile] = ()
     call: Call | None = None
+    doubts: Sequence[str] = ()
 
     def summary(self) -> str:
         """The result in words, for example: 12 call records, 2 known already; 1 left out."""
@@ -29,7 +31,11 @@ class ImportResult:
         text = f"{self.count:,} {noun}{'' if noun == 'people' else pluralize(self.count)}"
         if known := self.count - self.new:
             text += f", {known:,} known already"
-        return f"{text}; {len(self.problems):,} left out." if self.problems else f"{text}."
+        if self.problems:
+            text += f"; {len(self.problems):,} left out"
+        if len(self.problems) > MOST_LISTED:
+            text += f", of which the first {MOST_LISTED:,} are listed"
+        return f"{text}."
 
 
 def in_chunks(items: Iterable[T]) -> Iterator[list[T]]:

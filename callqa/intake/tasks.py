@@ -1,10 +1,10 @@
 import uuid
-from datetime import timedelta
+from collections.abc import Sequence
+from datetime import datetime, timedelta
 
-from callqa.accounts.models import User
 from callqa.calls.models import Source
 from callqa.intake.admission import drop_stray_recording
-from callqa.intake.agents import match_waiting_calls
+from callqa.intake.facts.rematching import rematch_label, rematch_waiting
 from callqa.intake.retrying import delete_leftovers, delete_old_records
 from callqa.intake.sources.collecting import ask_for_due_sources, collect_for_a_turn
 from callqa.jobs.models import Job
@@ -12,9 +12,9 @@ from callqa.jobs.registry import job
 
 
 @job("intake.match_agents", every=timedelta(minutes=5))
-def match_agents(this: Job, label: str = "", by: int | None = None) -> None:
-    assigner = User.objects.filter(pk=by).first() if by else None
-    for done, _ in enumerate(match_waiting_calls(label, assigner), 1):
+def match_agents(this: Job, label: str = "", since: str = "", former: Sequence[int] = ()) -> None:
+    start = datetime.fromisoformat(since) if since else None
+    for done, _ in enumerate(rematch_label(label, start, former) if label else rematch_waiting(), 1):
         this.report(0, f"{done:,} calls")
 
 

@@ -15,8 +15,9 @@ COLUMNS = {
     "email": "E-mail,email address,work email,mail",
     "team": "Team,team name,group,department",
     "roles": "Roles,role",
-    "phone_system_id": "Phone-system id,phone id,agent id,extension,ext,agent login,login,"
-    "username,user id,external id",
+    "phone_system_id": "Phone-system id,phone id,agent id,extension,ext,agent login,user id,"
+    "external id",
+    "username": "Username,sign-in name,login,login name,user principal name,upn",
     "supervises": "Supervises,teams supervised,supervised teams,supervisor of,manages,leads",
 }
 
@@ -25,7 +26,7 @@ COLUMNS = {
 class Person:
     """One row of a table of people.
 
-    `email` and `roles` are in lower case. The caller knows which roles exist.
+    `email`, `username` and `roles` are in lower case. The caller knows which roles exist.
     """
 
     row: int
@@ -35,6 +36,7 @@ class Person:
     roles: tuple[str, ...]
     phone_system_id: str
     supervises: tuple[str, ...]
+    username: str = ""
 
 
 def read_people(path: Path, *, columns: Mapping[str, str] | None = None) -> Records[Person]:
@@ -59,6 +61,7 @@ def _person(table: Table, row: Row) -> Person:
         roles=_items(re.sub(r"[/+&]|\band\b", ",", table.cell(row, "roles").casefold())),
         phone_system_id=table.identifier(row, "phone_system_id"),
         supervises=_items(table.cell(row, "supervises")),
+        username=table.identifier(row, "username").lower(),
     )
 
 

@@ -16,6 +16,7 @@ from callqa.accounts.forms import CentreForm, FirstAdminForm, PersonForm, TeamFo
 from callqa.accounts.links import password_link, password_path
 from callqa.accounts.models import Centre, Team, User
 from callqa.accounts.setup import first_admin_token
+from callqa.intake.agents import follow_person, labels_of
 from callqa.jobs.queue import enqueue
 from callqa.refusal import Refusal
 
@@ -48,18 +49,20 @@ def people(request: Request) -> HttpResponse:
 @for_roles("admin")
 def person(request: Request, pk: int | None = None) -> HttpResponse:
     edited = get_object_or_404(User, pk=pk) if pk else User(is_agent=True)
-    before = audit.access_of(edited)
+    before, labels = audit.access_of(edited), labels_of(edited)
     form = PersonForm(request.POST or None, instance=edited)
     if form.is_valid():
         with transaction.atomic():
             audit.record_access(request.user, form.save(), before)
-            enqueue("intake.match_agents")
+            follow_person(edited, labels, form.cleaned_data["id_since"])
+            enqueue("reviews.tell_deciders")
         messages.success(request, f"Saved {edited}.")
         if edited.username and not edited.password:
             return redirect("accounts:person", edited.pk)
         return redirect("accounts:people")
     context: dict[str, object] = {"form": form, "person": edited}
     if pk:
+        context["labels"] = edited.agent_labels.order_by("label", "pk")
         context["has_device"] = two_step.has_device(edited)
         context["is_linked"] = single_sign_on.is_linked(edited)
     if pk and edited.username and edited.is_active and not form.is_bound:
@@ -104,12 +107,18 @@ def teams(request: Request, pk: int | None = None) -> HttpResponse:
 
 @require_POST
 @for_roles("admin")
+@transaction.atomic
 def delete_team(request: Request, pk: int) -> HttpResponse:
     team = get_object_or_404(Team, pk=pk)
+    before = {supervisor: audit.access_of(supervisor) for supervisor in team.supervisors.all()}
     try:
         team.delete()
     except ProtectedError:
         raise Refusal(f"{team} still has people or calls, so it can only be renamed.") from None
+    audit.record(request.user, audit.Action.ACCESS, f"Deleted the team {team}")
+    for supervisor, access in before.items():
+        audit.record_access(request.user, supervisor, access)
+    messages.success(request, f"Deleted {team}.")
     return redirect("accounts:teams")
 
 

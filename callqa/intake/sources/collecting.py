@@ -1,9 +1,10 @@
-"""Bringing in a source's new files. A file that was seen before, unchanged, is not opened."""
+"""Bringing in a source's new files. A file is not opened again until it or the source changes."""
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from pathlib import Path
 from time import monotonic, time
 
 from django.db import transaction
@@ -13,19 +14,30 @@ from django.utils import timezone
 from callqa.accounts.models import User
 from callqa.calls.keys import keyed
 from callqa.calls.models import Call, Source
+from callqa.calls.removed import NAME_OF_REMOVED_FILE
 from callqa.intake.arrival import Arrival
+from callqa.intake.copies import describe_again
 from callqa.intake.details import Details
 from callqa.intake.files import account_for
 from callqa.intake.formats import is_table, reading_order
-from callqa.intake.models import Import, ImportedFile, Outcome
+from callqa.intake.models import Import, ImportedFile, Outcome, TableKind
 from callqa.intake.results import in_chunks
 from callqa.intake.retrying import retry, stuck_recordings
-from callqa.intake.sources.locations import Bucket, Entry, Folder, Unreachable, open_location
+from callqa.intake.sources.locations import (
+    Bucket,
+    Entry,
+    Folder,
+    Unavailable,
+    Unreachable,
+    open_location,
+)
+from callqa.intake.tables.kinds import kind_of
 from callqa.jobs.models import Job, JobQuerySet
 from callqa.jobs.queue import enqueue, job_key
 from callqa.locks import Locked, exclusive
 from callqa.notices.inbox import notify
 from ml.errors import UnreadableFile
+from ml.transcripts.read import holds_table
 
 # A phone system writes in bursts, which for a low bit rate can be half a minute apart.
 SETTLE = timedelta(seconds=60)
@@ -42,8 +54,8 @@ CRASHES = "stopped the worker that was reading it, and was set aside"
 class _Unread:
     entry: Entry
     path_key: str
-    # Its row from an earlier scan, which said that it waits.
-    waiting: int | None
+    # Its row from an earlier scan, which says that it waits or was read with other settings.
+    row: int | None
 
 
 class Collection:
@@ -76,14 +88,18 @@ class Collection:
     def _sort_out(self, entries: list[Entry]) -> None:
         by_key = {keyed("path", self.source.pk, entry.name): entry for entry in entries}
         rows = ImportedFile.objects.filter(path_key__in=by_key).order_by()
-        read, waiting = set(), {}
-        for pk, key, stamp, outcome in rows.values_list("pk", "path_key", "stamp", "outcome"):
+        columns = ("pk", "path_key", "stamp", "outcome", "source_revision")
+        read, waiting, outdated = set(), {}, {}
+        for pk, key, stamp, outcome, revision in rows.values_list(*columns):
             if outcome == Outcome.WAITING:
                 waiting[key] = pk
+            elif stamp == by_key[key].stamp and revision < self.source.revision:
+                outdated[key] = pk
             elif stamp == by_key[key].stamp:
                 read.add(key)
         self.known += len(read)
-        self.unread += [_Unread(e, k, waiting.get(k)) for k, e in by_key.items() if k not in read]
+        earlier = outdated | waiting
+        self.unread += [_Unread(e, k, earlier.get(k)) for k, e in by_key.items() if k not in read]
 
     def _forget_vanished(self) -> None:
         """Delete the rows of waiting files that are gone, and any import that this leaves empty.
@@ -91,7 +107,7 @@ class Collection:
         Such a file was renamed, and is counted under its new name.
         """
         rows = ImportedFile.objects.filter(outcome=Outcome.WAITING, batch__source=self.source)
-        gone = set(rows.values_list("pk", flat=True)) - {file.waiting for file in self.unread}
+        gone = set(rows.values_list("pk", flat=True)) - {file.row for file in self.unread}
         for chunk in in_chunks(gone):
             vanished = ImportedFile.objects.filter(pk__in=chunk)
             batches = set(vanished.values_list("batch", flat=True))
@@ -116,23 +132,30 @@ class Collection:
 
     def _take(self, file: _Unread) -> ImportedFile:
         rows = ImportedFile.objects.select_related("batch__source")
-        earlier = rows.filter(pk=file.waiting).first() if file.waiting else None
+        earlier = rows.filter(pk=file.row).first() if file.row else None
         batch = earlier.batch if earlier else self._batch()
         arrival = Arrival.of(batch, file.entry.name, Details(agent_channel=None))
-        row = ImportedFile(batch=batch, name=arrival.masked_name)
-        if _has_settled(file.entry, earlier):
-            try:
-                if self._sets_aside and earlier and earlier.reason == BEING_READ:
-                    raise UnreadableFile(CRASHES)
-                if self._marks_files:
-                    row.outcome, row.reason = Outcome.WAITING, BEING_READ
-                    file = replace(file, waiting=_save(row, file).pk)
-                with self._location.fetch(file.entry) as path:
-                    row = account_for(arrival, path)
-            except UnreadableFile as error:
-                row.outcome, row.reason = Outcome.FAILED, error.naming(row.name)
-        else:
-            row.outcome, row.reason, self.has_unsettled = Outcome.WAITING, STILL_WRITTEN, True
+        row = ImportedFile(batch=batch, name=arrival.masked_name, outcome=Outcome.WAITING)
+        outdated = earlier if earlier and earlier.outcome != Outcome.WAITING else None
+        if outdated and (outdated.name == NAME_OF_REMOVED_FILE or describe_again(arrival, outdated)):
+            return _save(outdated, file)
+        if not (outdated or _has_settled(file.entry, earlier)):
+            row.reason, self.has_unsettled = STILL_WRITTEN, True
+            return _save(row, file)
+        try:
+            if self._sets_aside and earlier and earlier.reason == BEING_READ:
+                raise UnreadableFile(CRASHES)
+            if self._marks_files:
+                row.reason = BEING_READ
+                file = replace(file, row=_save(row, file).pk)
+            with self._location.fetch(file.entry) as path:
+                row = _read_anew(arrival, path, outdated) if outdated else account_for(arrival, path)
+        except UnreadableFile as error:
+            row.outcome, row.reason = Outcome.FAILED, error.naming(row.name)
+        except Unavailable as error:
+            row.reason = str(error)
+            # Soon at first, and then with the source's own schedule.
+            self.has_unsettled |= earlier is None
         return _save(row, file)
 
     def _batch(self) -> Import:
@@ -141,8 +164,21 @@ class Collection:
         return self.batch
 
 
+def _read_anew(arrival: Arrival, path: Path, earlier: ImportedFile) -> ImportedFile:
+    """Read a file again with the source's new settings."""
+    # Those settings say nothing of people or scores, and an old table would undo later changes.
+    if holds_table(path) and kind_of(arrival.batch, path) in (TableKind.PEOPLE, TableKind.SCORES):
+        return earlier
+    row = account_for(arrival, path)
+    if (earlier.outcome, row.outcome) == (Outcome.IMPORTED, Outcome.DUPLICATE):
+        row.outcome = Outcome.IMPORTED
+    return row
+
+
 def _save(row: ImportedFile, file: _Unread) -> ImportedFile:
-    row.pk, row.path_key, row.stamp = file.waiting, file.path_key, file.entry.stamp
+    assert row.batch.source
+    row.pk, row.path_key, row.stamp = file.row, file.path_key, file.entry.stamp
+    row.source_revision = row.batch.source.revision
     row.save()
     return row
 
@@ -205,7 +241,7 @@ def ask_for_due_sources() -> None:
 
 @transaction.atomic
 def read_again(files: QuerySet[ImportedFile], source: Source) -> int:
-    """Have the next scan open these files again, as after a change to the source's settings."""
+    """Have the next scan open these files again."""
     count = files.exclude(path_key="").update(
         outcome=Outcome.WAITING, reason="It will be read again.", problems=[], call=None
     )

@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from callqa.calls.models import Source
 from callqa.intake.sources.locations import S3_SCHEME, Folder, Unreachable, where_sources_may_lie
+from callqa.web.seen import SeenMixin
 from ml.filenames import PLACEHOLDERS, PRESETS, BadPattern, check_pattern
 
 OWN = "own"
@@ -24,7 +25,7 @@ MAPPED_COLUMNS = {
 }
 
 
-class SourceForm(forms.ModelForm):  # type: ignore[type-arg]
+class SourceForm(SeenMixin, forms.ModelForm):  # type: ignore[type-arg]
     preset = forms.ChoiceField(
         label="Files are named by",
         choices=[

@@ -19,10 +19,17 @@ from ml.speech.audio import MAX_GIGABYTES
 from ml.tables.text import MAX_MEGABYTES
 
 S3_SCHEME = "s3://"
+# Forbidden or archived, and gone. Any other error of a download may pass.
+_LASTING_STATUSES = (403, 404)
+_NOT_NOW = "It could not be downloaded ({}), and will be tried again."
 
 
 class Unreachable(Exception):
     """Why a source cannot be read, as a whole sentence that an admin can act on."""
+
+
+class Unavailable(Exception):
+    """Why one file cannot be fetched just now, as a whole sentence. It will be tried again."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,6 +143,7 @@ class Bucket:
 
     @contextmanager
     def fetch(self, entry: Entry) -> Iterator[Path]:
+        from boto3.exceptions import RetriesExceededError
         from botocore.exceptions import ClientError
 
         _check_before_download(entry)
@@ -146,7 +154,11 @@ class Bucket:
                     self._client.download_file(self.bucket, self.folder + entry.name, str(copy))
                 except ClientError as error:
                     code = error.response["Error"]["Code"]
-                    raise UnreadableFile(f"cannot be downloaded ({code})") from None
+                    if error.response["ResponseMetadata"]["HTTPStatusCode"] in _LASTING_STATUSES:
+                        raise UnreadableFile(f"cannot be downloaded ({code})") from None
+                    raise Unavailable(_NOT_NOW.format(code)) from None
+                except RetriesExceededError:
+                    raise Unavailable(_NOT_NOW.format("the connection broke")) from None
             yield copy
 
     @contextmanager

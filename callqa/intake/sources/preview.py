@@ -3,9 +3,13 @@
 from dataclasses import dataclass
 from itertools import islice
 
+from django.utils import timezone
+
 from callqa.calls.models import Call, Source
+from callqa.intake.agents import agent_among
 from callqa.intake.arrival import Arrival
 from callqa.intake.details import Details
+from callqa.intake.facts.merging import merge
 from callqa.intake.formats import is_recording, is_table, is_transcript
 from callqa.intake.models import Import
 from callqa.intake.sources.locations import open_location
@@ -33,7 +37,16 @@ def preview(source: Source) -> list[Sample]:
 
 
 def _sample(arrival: Arrival) -> Sample:
-    call = Call(agent_channel=arrival.agent_channel or "")
-    arrival.describe(call)
+    facts = merge(arrival.statements())
+    agent, label = agent_among(facts.labels, facts.started_at or timezone.now())
+    call = Call(
+        file_name=arrival.masked_name,
+        external_id=facts.external_id,
+        agent=agent,
+        agent_label=label,
+        started_at=facts.started_at,
+        direction=facts.direction,
+        agent_channel=arrival.agent_channel or "",
+    )
     party = arrival.half.channel if arrival.half else ""
     return Sample(call, arrival.facts.matched, bool(arrival.facts.phone), party)

@@ -32,7 +32,7 @@ def import_past_scores(batch: Import, path: Path) -> ImportResult:
                 rows, update_conflicts=True, unique_fields=["fingerprint"], update_fields=["score"]
             )
         new += len(rows)
-    return ImportResult("past score", len(read.records), new, read.problems)
+    return ImportResult("past score", len(read.records), new, read.problems, doubts=read.doubts)
 
 
 def _row(score: past_scores.PastScore) -> PastScore:

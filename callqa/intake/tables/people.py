@@ -1,5 +1,6 @@
 """People and teams from a table. An empty cell changes nothing, and nobody is removed."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from django.core.exceptions import ValidationError
@@ -8,10 +9,10 @@ from django.forms import model_to_dict
 
 from callqa.accounts import audit
 from callqa.accounts.models import Team, User
+from callqa.intake.agents import follow_person, labels_of
 from callqa.intake.masking import storable
-from callqa.intake.models import Import
-from callqa.intake.results import ImportResult
-from callqa.jobs.queue import enqueue
+from callqa.intake.models import AgentLabel, Import
+from callqa.intake.results import MOST_LISTED, ImportResult
 from ml.errors import UnreadableFile
 from ml.tables.columns import BadCell, quoted
 from ml.tables.people import Person, read_people
@@ -23,70 +24,110 @@ ROLES = {role: role for role in User.ROLES} | {
     "team leader": "supervisor",
 }
 EVERY_TEAM = {"all", "all teams", "every team"}
+BOTH_NAMES = (
+    "People who have both an e-mail address and a user name sign in with the address. Calls find"
+    " an agent by either."
+)
+
+
+class IdTaken(BadCell):
+    """Another person has the row's phone-system id."""
 
 
 def import_people(batch: Import, path: Path) -> ImportResult:
     read = read_people(path)
-    problems, stored, new = list(read.problems), 0, 0
-    for person in read.records:
-        try:
-            new += _store(batch, person)
-            stored += 1
-        except (BadCell, ValidationError) as error:
-            cause = " ".join(error.messages) if isinstance(error, ValidationError) else str(error)
-            problems.append(UnreadableFile(cause, location=f"row {person.row}"))
-    enqueue("intake.match_agents")
-    return ImportResult("person", stored, new, problems)
+    table, rows = _PeopleTable(batch, read.records), list(read.records)
+    errors: dict[int, Exception] = {}
+    while rows:
+        for person in rows:
+            try:
+                table.store(person)
+                errors.pop(person.row, None)
+            except (BadCell, ValidationError) as error:
+                errors[person.row] = error
+        # A row further down may have given the id's holder another.
+        blocked = [person for person in rows if isinstance(errors.get(person.row), IdTaken)]
+        rows = blocked if len(blocked) < len(rows) else []
+    problems = [*read.problems, *(_problem(row, error) for row, error in errors.items())]
+    doubts = [*read.doubts, *table.notes[:MOST_LISTED]]
+    if any(p.email and p.username not in ("", p.email) for p in read.records):
+        doubts.append(BOTH_NAMES)
+    return ImportResult("person", len(table.rows), table.changed, problems, doubts=doubts)
 
 
-@transaction.atomic
-def _store(batch: Import, person: Person) -> bool:
-    """Create or update the person that a row describes, and say whether anything changed."""
-    user = _existing(person) or User(name=person.email, is_agent=not person.supervises)
-    before, access = model_to_dict(user), audit.access_of(user)
-    was_admin, was_privileged = user.is_admin, _is_privileged(user)
-    user.name = storable(person.name) or user.name
-    user.username = user.username or person.email or None
-    user.phone_id = person.phone_system_id or user.phone_id
-    user.team = _team(person.team) if person.team else user.team
-    _set_roles(user, person)
-    if was_admin and not user.is_admin:
-        _require_another_admin(user)
-    user.full_clean(exclude=["password"])
-    user.save()
-    if person.supervises:
-        user.supervised_teams.set([] if user.supervises_all else map(_team, person.supervises))
-    if audit.access_of(user) != access and (was_privileged or _is_privileged(user)):
-        _require_a_sender(batch)
-    audit.record_access(batch.started_by, user, access)
-    return model_to_dict(user) != before
+def _problem(row: int, error: Exception) -> UnreadableFile:
+    cause = " ".join(error.messages) if isinstance(error, ValidationError) else str(error)
+    return UnreadableFile(cause, location=f"row {row}")
 
 
-def _existing(person: Person) -> User | None:
-    """The user whom a row describes, or None if they are new.
+class _PeopleTable:
+    def __init__(self, batch: Import, people: Sequence[Person]) -> None:
+        self.batch = batch
+        self.addresses = {person.email for person in people}
+        # For each user who was stored, the row that described them.
+        self.rows: dict[int, int] = {}
+        self.changed = 0
+        self.notes: list[str] = []
 
-    They are found by e-mail address, or else by a name that nothing in the row contradicts.
-    """
-    found = list(User.objects.filter(username=person.email)) if person.email else []
-    if not found and person.name:
-        found = [
+    @transaction.atomic
+    def store(self, person: Person) -> None:
+        """Create or update the person that a row describes."""
+        user = self._existing(person) or User(name=person.email, is_agent=not person.supervises)
+        if row := self.rows.get(user.pk):
+            raise BadCell(
+                f"Row {row} is already about {user}. Give each person one row, and an e-mail"
+                " address or user name of their own."
+            )
+        before, access, labels = model_to_dict(user), audit.access_of(user), labels_of(user)
+        was_admin, was_privileged = user.is_admin, _is_privileged(user)
+        _fill_in(user, person)
+        if was_admin and not user.is_admin:
+            _require_another_admin(user)
+        user.full_clean(exclude=["password"])
+        user.save()
+        _set_supervised_teams(user, person)
+        is_renamed = before["username"] not in (None, user.username)
+        if is_renamed or (audit.access_of(user) != access and (was_privileged or _is_privileged(user))):
+            _require_a_sender(self.batch)
+        audit.record_access(self.batch.started_by, user, access)
+        follow_person(user, labels)
+        _keep_user_name(user, person)
+        self.rows[user.pk] = person.row
+        self.changed += model_to_dict(user) != before
+        if is_renamed:
+            self.notes.append(f"{user} now signs in as {user.username}, not {before['username']}.")
+
+    def _existing(self, person: Person) -> User | None:
+        """The user whom a row describes, or None if they are new.
+
+        They are found by sign-in name, or else by a name that nothing in the row contradicts.
+        """
+        for name in filter(None, (person.email, person.username)):
+            if user := User.objects.filter(username=name).first():
+                return user
+        namesakes = [
             user
             for user in User.objects.filter(name__iexact=person.name)
-            if not (person.email and "@" in (user.username or ""))
+            if not (person.email and user.email and user.email in self.addresses)
         ]
-        if len(found) > 1 or any(_has_other_id(user, person) for user in found):
-            found = [user for user in found if user.phone_id == person.phone_system_id] or found
-            if len(found) > 1 or _has_other_id(found[0], person):
-                raise BadCell(
-                    "Someone of this name is here already, and the row does not show whether it"
-                    " is the same person. Change or add them on the People page."
-                )
-    user = found[0] if found else None
-    if person.phone_system_id:
-        holders = User.objects.filter(is_active=True, phone_id__iexact=person.phone_system_id)
-        if holder := next((holder for holder in holders if holder != user), None):
-            raise BadCell(f"{holder} already has the id {quoted(person.phone_system_id)}.")
-    return user
+        if person.phone_system_id:
+            wanted = person.phone_system_id.casefold()
+            if same := [user for user in namesakes if user.phone_id.casefold() == wanted]:
+                namesakes = same
+            if len(same) == 1:
+                return same[0]
+        # With another address and another id, it is another person.
+        found = [u for u in namesakes if not (person.email and u.email and _has_other_id(u, person))]
+        if len(found) > 1 or any(_is_in_doubt(user, person) for user in found):
+            raise BadCell(
+                "Someone of this name is here already, and the row does not show whether it"
+                " is the same person. Change or add them on the People page."
+            )
+        return found[0] if found else None
+
+
+def _is_in_doubt(user: User, person: Person) -> bool:
+    return bool(person.email and user.email) or _has_other_id(user, person)
 
 
 def _has_other_id(user: User, person: Person) -> bool:
@@ -94,7 +135,14 @@ def _has_other_id(user: User, person: Person) -> bool:
     return len(ids - {""}) > 1
 
 
-def _set_roles(user: User, person: Person) -> None:
+def _fill_in(user: User, person: Person) -> None:
+    user.name = storable(person.name) or user.name
+    # Notices go to the sign-in name, so a user name never replaces an address.
+    user.username = person.email or user.email or storable(person.username) or user.username
+    user.phone_id = person.phone_system_id or user.phone_id
+    if person.phone_system_id and (holder := user.other_holder_of_id()):
+        raise IdTaken(f"{holder} already has the id {quoted(person.phone_system_id)}.")
+    user.team = _team(person.team) if person.team else user.team
     if unknown := [role for role in person.roles if role not in ROLES]:
         raise BadCell(f"{quoted(unknown[0])} is not a role. Use {', '.join(User.ROLES)}.")
     if person.roles:
@@ -108,6 +156,24 @@ def _set_roles(user: User, person: Person) -> None:
         user.supervises_all = any(team.casefold() in EVERY_TEAM for team in person.supervises)
 
 
+def _set_supervised_teams(user: User, person: Person) -> None:
+    if person.supervises:
+        user.supervised_teams.set([] if user.supervises_all else map(_team, person.supervises))
+    elif person.roles and user.is_supervisor and not user.visible_teams().exists():
+        if user.team:
+            user.supervised_teams.set([user.team])
+        elif not user.supervises_all:
+            raise BadCell("A supervisor needs a Team, or Supervises with some teams or all.")
+
+
+def _keep_user_name(user: User, person: Person) -> None:
+    """Keep as a label the user name of an agent who signs in with an address."""
+    label = storable(person.username)[:100]
+    is_spare = label not in ("", user.username) and not User.objects.known_as(label).exists()
+    if is_spare and user.is_agent and not AgentLabel.objects.of(label).exists():
+        user.agent_labels.create(label=label)
+
+
 def _is_privileged(user: User) -> bool:
     return bool(set(user.roles) - {"agent"})
 
@@ -115,7 +181,10 @@ def _is_privileged(user: User) -> bool:
 def _require_a_sender(batch: Import) -> None:
     # Whoever can write to a phone system's folder must not be able to let themselves in.
     if batch.source and not batch.started_by:
-        raise BadCell("A file from a source can only add and change agents. Upload it instead.")
+        raise BadCell(
+            "A file from a source can only add and change agents, and not how they sign in."
+            " Upload it instead."
+        )
 
 
 def _require_another_admin(user: User) -> None:

@@ -44,6 +44,8 @@ def import_page(request: Request, pk: int) -> HttpResponse:
     files = batch.files.with_state().select_related("call__queue_entry", "call__agent")
     if (state := request.GET.get("state")) in Outcome.values:
         files = files.in_state(state)
+    elif state == "doubted":
+        files = files.exclude(doubts=[])
     page = Paginator(files, 100).get_page(request.GET.get("page"))
     running = Job.objects.filter(name="scoring.transcribe", state=State.RUNNING)
     progress = {stage.arguments["call"]: stage.progress for stage in running}
@@ -54,6 +56,7 @@ def import_page(request: Request, pk: int) -> HttpResponse:
         "batch": batch,
         "tally": tally,
         "total": sum(tally.values()),
+        "doubted": batch.files.exclude(doubts=[]).count(),
         "page": page,
         "rows": [(file, progress.get(file.call_id)) for file in page],
         "visible": set(visible.values_list("pk", flat=True)),

@@ -1,5 +1,6 @@
 from django.contrib import messages
 from django.db import transaction
+from django.db.models import F
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
@@ -38,13 +39,15 @@ def edit(request: Request, pk: int | None = None) -> HttpResponse:
     edited = get_object_or_404(Source, pk=pk) if pk else Source()
     form = SourceForm(request.POST or None, instance=edited)
     if form.is_valid():
+        revision = edited.revision
         with transaction.atomic():
             form.save()
             changed = "set " + (", ".join(form.changed_data) or "nothing")
             audit.record(request.user, audit.Action.SETTINGS, f"Source {edited}: {changed}")
-            if edited.minutes_between:
+            if edited.minutes_between or edited.revision > revision:
                 ask_to_collect(edited)
-        messages.success(request, f"Saved {edited}.")
+        again = " Its files will be read again." if edited.revision > revision else ""
+        messages.success(request, f"Saved {edited}.{again}")
         return redirect(edited)
     return render(request, "intake/source_form.html", {"form": form, "source": edited})
 
@@ -71,6 +74,16 @@ def preview_names(request: Request) -> HttpResponse:
 @for_roles("admin")
 def collect(request: Request, pk: int) -> HttpResponse:
     asked = get_object_or_404(Source, pk=pk)
+    ask_to_collect(asked)
+    return redirect(asked)
+
+
+@require_POST
+@for_roles("admin")
+@transaction.atomic
+def read_all_again(request: Request, pk: int) -> HttpResponse:
+    asked = get_object_or_404(Source, pk=pk)
+    Source.objects.filter(pk=pk).update(revision=F("revision") + 1)
     ask_to_collect(asked)
     return redirect(asked)
 

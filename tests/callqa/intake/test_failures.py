@@ -17,7 +17,7 @@ def test_a_database_error_leaves_no_unredacted_recording_behind(db, monkeypatch)
         raise OperationalError
 
     before = set(settings.HOME.rglob("*.opus"))
-    monkeypatch.setattr(admission, "attach_past_scores", fail)
+    monkeypatch.setattr(admission, "follow_source_channel", fail)
     with pytest.raises(OperationalError):
         take_in(Import.objects.create(title="Upload"), SHORT_RECORDING, Details())
     assert set(settings.HOME.rglob("*.opus")) == before

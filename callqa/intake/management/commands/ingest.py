@@ -10,19 +10,23 @@ from django.conf import settings
 from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import connection
+from django.db.models import Q
 from django.utils import timezone
 from tqdm import tqdm
 
 from callqa.accounts.models import User
 from callqa.calls.models import Call, Source
+from callqa.intake.agents import agent_known_as
 from callqa.intake.details import Details
 from callqa.intake.files import take_in
 from callqa.intake.formats import are_several_calls, is_clutter, reading_order
 from callqa.intake.models import Import, ImportedFile, Outcome, TableKind
+from callqa.intake.results import in_chunks
 from callqa.intake.sources.collecting import SETTLE, Collection, ask_to_collect, source_lock
 from callqa.intake.sources.locations import Unreachable
 from callqa.jobs.errors import outage_of
 from callqa.jobs.models import Job, Lane, Worker
+from callqa.jobs.scheduler import recover_expired
 from callqa.jobs.worker import run_pending
 from ml.tables.dates import DateOrder
 
@@ -30,6 +34,10 @@ LANES = [Lane.QUICK, Lane.SPEECH]
 # Long enough for a job's last retry, and for a file that is being written to settle.
 SOON = timedelta(seconds=90)
 NO_WORKER = "No worker is running. Start `callqa serve`, or run this again with --wait."
+_IN_WORK = Q(recording_state=Call.RecordingState.QUEUED) | (
+    Q(state__in=[Call.State.TRANSCRIBING, Call.State.ASSESSING])
+    & ~Q(recording_state=Call.RecordingState.HALF)
+)
 
 
 class Command(BaseCommand):
@@ -64,14 +72,18 @@ class Command(BaseCommand):
             if outage := outage_of(error):
                 raise CommandError(f"{outage} Files that came in will not come twice.") from None
             raise
+        # Also those that an earlier run took in and was stopped before it could finish.
+        calls = _unfinished_calls(batches, None if paths else source) if options["wait"] else []
         if options["wait"]:
-            _work_through(batches)
-        self._list_problems(batches)
-        tally = _tally(batches)
+            _work_through(calls)
+        problems = [*_failures(batches), *_left_undone(calls)]
+        for line in [*dict.fromkeys(problems), *_remarks(batches)]:
+            self.stderr.write(line)
+        tally = ImportedFile.objects.filter(batch__in=batches).tally()
         self.stdout.write(", ".join(f"{count} {state}" for state, count in tally.items()))
         if not options["wait"] and _work_left() and not Worker.objects.alive().exists():
             self.stderr.write(NO_WORKER)
-        if tally[Outcome.FAILED]:
+        if problems:
             raise SystemExit(1)
 
     def _take_paths(self, paths: list[Path], source: Source | None, options: Any) -> Import:
@@ -108,14 +120,20 @@ class Command(BaseCommand):
         self.stdout.write(f"{len(collection.unread)} new, {collection.known} seen before")
         return list(batches)
 
-    def _list_problems(self, batches: list[Import]) -> None:
-        files = ImportedFile.objects.filter(batch__in=batches).select_related("call")
-        for file in files.in_state(Outcome.FAILED).iterator():
-            self.stderr.write(file.call.error if file.call and file.call.error else file.reason)
-        for problems in files.exclude(problems=[]).values_list("problems", flat=True):
-            self.stderr.write("\n".join(problems))
-        for file in files.filter(call__recording_state=Call.RecordingState.HALF):
-            self.stderr.write(f"{file.name} waits for the other party's file.")
+
+def _failures(batches: list[Import]) -> Iterator[str]:
+    files = ImportedFile.objects.filter(batch__in=batches).select_related("call")
+    for file in files.in_state(Outcome.FAILED).iterator():
+        yield file.call.error if file.call and file.call.error else file.reason
+
+
+def _remarks(batches: list[Import]) -> Iterator[str]:
+    files = ImportedFile.objects.filter(batch__in=batches)
+    for file in files.exclude(problems=[], doubts=[]).iterator():
+        yield from file.problems
+        yield from (f"{file.name}: {doubt}" for doubt in file.doubts)
+    for file in files.filter(call__recording_state=Call.RecordingState.HALF):
+        yield f"{file.name} waits for the other party's file."
 
 
 def _files_in(paths: list[Path]) -> Iterator[tuple[str, str]]:
@@ -141,7 +159,7 @@ def _details(options: Any, source: Source | None) -> Details:
     if time and timezone.is_naive(time):
         time = timezone.make_aware(time, source.zone if source else None)
     return Details(
-        agent=_agent(options["agent"]) if options["agent"] else None,
+        agent=_agent(options["agent"], time) if options["agent"] else None,
         agent_channel=None if channel == "auto" else channel,  # type: ignore[arg-type]
         site=options["site"][:100],
         external_id=options["call_id"],
@@ -158,7 +176,9 @@ def _source(name: str) -> Source:
     raise CommandError(f'There is no source "{name}". Those on the Sources page: {known}.')
 
 
-def _agent(label: str) -> User:
+def _agent(label: str, at: datetime | None) -> User:
+    if agent := agent_known_as(label, at):
+        return agent
     match list(User.objects.filter(is_agent=True).known_as(label)[:2]):
         case [agent]:
             return agent
@@ -168,31 +188,43 @@ def _agent(label: str) -> User:
             raise CommandError(f'Several agents are known as "{label}". Use a sign-in name or id.')
 
 
-def _tally(batches: list[Import]) -> dict[str, int]:
-    return ImportedFile.objects.filter(batch__in=batches).tally()
-
-
 def _work_left() -> bool:
     soon = timezone.now() + SOON
     return Job.objects.unfinished().filter(lane__in=LANES, run_at__lt=soon).exists()
 
 
-def _work_through(batches: list[Import]) -> None:
+def _unfinished_calls(batches: list[Import], source: Source | None) -> list[int]:
+    files = ImportedFile.objects.filter(Q(batch__source=source) if source else Q(batch__in=batches))
+    calls = Call.objects.filter(_IN_WORK, pk__in=files.values("call"))
+    return list(calls.values_list("pk", flat=True))
+
+
+def _among(calls: list[int], condition: Q) -> Iterator[Call]:
+    return (call for ids in in_chunks(calls) for call in Call.objects.filter(condition, pk__in=ids))
+
+
+def _left_undone(calls: list[int]) -> Iterator[str]:
+    for call in _among(calls, _IN_WORK | Q(state=Call.State.FAILED)):
+        yield call.error or f"{call.file_name} is not finished. Run this again to go on with it."
+
+
+def _work_through(calls: list[int]) -> None:
     finished = threading.Event()
-    waiting = _tally(batches)[Outcome.WAITING]
-    with tqdm(total=waiting, desc="Scoring", unit="file", disable=None) as bar:
+    with tqdm(total=len(calls), desc="Scoring", unit="call", disable=None) as bar:
 
         def show_progress() -> None:
             while not bar.disable and not finished.wait(1):
-                bar.update(waiting - _tally(batches)[Outcome.WAITING] - bar.n)
+                bar.update(len(calls) - sum(1 for _ in _among(calls, _IN_WORK)) - bar.n)
             connection.close()
 
         watcher = threading.Thread(target=show_progress, daemon=True)
         watcher.start()
         try:
             run_pending(LANES)
-            while _tally(batches)[Outcome.WAITING] and _work_left():
+            while any(_among(calls, _IN_WORK)) and _work_left():
                 time.sleep(0.5)
+                # Without a server, nobody else takes back the jobs of a process that was killed.
+                recover_expired()
                 run_pending(LANES)
         finally:
             finished.set()

@@ -1,3 +1,5 @@
+"""Files that came in, and what became of each."""
+
 from datetime import tzinfo
 from functools import cached_property
 from typing import Self
@@ -128,11 +130,14 @@ class ImportedFile(models.Model):
     reason = models.TextField(blank=True)
     # A message for each row or conversation that was left out.
     problems = models.JSONField(default=list)
+    # What its reader was unsure of, such as who speaks or the unit of its times.
+    doubts = models.JSONField(default=list)
     # Of a file with several, the last. The row outlives the call, or a source would bring it back.
     call = models.ForeignKey(Call, models.SET_NULL, null=True, related_name="+")
     # How a source knows the file again: a keyed hash of its path, and its size and time.
     path_key = models.CharField(max_length=32, blank=True, db_index=True)
     stamp = models.CharField(max_length=100, blank=True)
+    source_revision = models.PositiveIntegerField(default=0)
 
     objects = ImportedFileQuerySet.as_manager()
 
@@ -155,34 +160,3 @@ class ImportedFile(models.Model):
         if self.path_key:
             return bool(call or self.problems or self.outcome == Outcome.FAILED)
         return bool(call and (call.has_recording or call.has_transcript))
-
-
-class CallRecord(models.Model):
-    """What a phone system says about a call, kept masked because the audio may come later."""
-
-    # Of the source and the call, so that a corrected record replaces the earlier one.
-    fingerprint = models.CharField(max_length=32, unique=True)
-    source = models.ForeignKey(Source, models.CASCADE, null=True, related_name="+")
-    id_key = models.CharField(max_length=32, blank=True, db_index=True)
-    file_key = models.CharField(max_length=32, blank=True, db_index=True)
-    phone_key = models.CharField(max_length=32, blank=True)
-    external_id = models.CharField(max_length=255, blank=True)
-    agent_label = models.CharField(max_length=100, blank=True)
-    started_at = models.DateTimeField(null=True)
-    direction = models.CharField(max_length=10, choices=Call.Direction, blank=True)
-    site = models.CharField(max_length=100, blank=True)
-    fields = models.JSONField(default=dict)
-    received_at = models.DateTimeField(default=timezone.now, db_index=True)
-
-    def __str__(self) -> str:
-        return self.external_id
-
-
-class AgentAlias(models.Model):
-    """A further label for someone who already has a phone-system id."""
-
-    label = models.CharField(max_length=100, unique=True)
-    agent = models.ForeignKey(User, models.CASCADE, related_name="+")
-
-    def __str__(self) -> str:
-        return self.label
