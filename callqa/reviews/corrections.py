@@ -27,8 +27,9 @@ def change_agent(call: Call, agent: User, by: User, reason: str = "") -> None:
         raise Refusal(f"{call.agent} has been given this review. Reopen or void it first.")
     action = f"changed the agent from {call.agent or 'unknown'} to {agent}"
     earlier = call.team
-    call.agent, call.team = agent, agent.team or call.team
-    call.save(update_fields=["agent", "team"])
+    # Without a label, no call record or change of ids overrules this choice.
+    call.agent, call.team, call.agent_label = agent, agent.team or call.team, ""
+    call.save(update_fields=["agent", "team", "agent_label"])
     follow_scope(call)
     for draft in call.reviews.drafts():
         _end_if_out_of_reach(draft)
