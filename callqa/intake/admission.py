@@ -3,7 +3,7 @@
 import hashlib
 import shutil
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from datetime import timedelta
@@ -160,20 +160,36 @@ def drop_stray_recording(storage_key: uuid.UUID) -> None:
         delete_originals(Call(storage_key=storage_key))
 
 
+@transaction.atomic
+def join_calls(record: str, keys: Collection[str]) -> None:
+    """Make one call of a transcript and a recording that only their call record ties together."""
+    if found := copies.joined_by_record(record, keys):
+        stray, call = found
+        copies.absorb(stray, call)
+        dialogue = dialogue_of(stray, list(stray.utterances.all()))
+        _give_transcript(call, dialogue, stray.secret_stretches, priority=0)
+
+
 def _add_transcript(arrival: Arrival, redacted: Redacted, call: Call) -> None:
-    if redacted.dialogue.is_timed:
-        call.secret_stretches = [list(stretch) for stretch in redacted.muted]
-        mute_later(call, call.secret_stretches)
     if not call.has_recording:
         call.agent_channel = arrival.agent_channel or ""
-    call.save(update_fields=["secret_stretches", "agent_channel"])
-    dialogue = redacted.dialogue
+        call.save(update_fields=["agent_channel"])
+    _give_transcript(call, redacted.dialogue, redacted.muted, arrival.priority)
+
+
+def _give_transcript(
+    call: Call, dialogue: Dialogue, secrets: Sequence[Sequence[float]], priority: int
+) -> None:
+    if dialogue.is_timed:
+        call.secret_stretches = [list(stretch) for stretch in secrets]
+        call.save(update_fields=["secret_stretches"])
+        mute_later(call, call.secret_stretches)
     if call.was_transcribed and not call.has_one_side:
         dialogue = with_starts(dialogue, dialogue_of(call, list(call.utterances.all())))
     replace_transcript(call, dialogue)
     if call.awaits_speech and not call.awaits_other_half:
-        lifecycle.queue_recording(call, arrival.priority)
-    lifecycle.request_assessment(call, arrival.priority, None if arrival.priority else UNHURRIED)
+        lifecycle.queue_recording(call, priority)
+    lifecycle.request_assessment(call, priority, None if priority else UNHURRIED)
 
 
 def _add_recording(arrival: Arrival, copy: Path, side: str, call: Call) -> None:

@@ -36,10 +36,15 @@ class Holders:
     def period_at(self, moment: datetime) -> AgentLabel | None:
         return next((period for period in self.periods if period.covers(moment)), None)
 
-    def agent_at(self, moment: datetime) -> User | None:
-        """The agent, or None if nobody or several could be meant."""
+    def agent_at(self, moment: datetime, current: User | None = None) -> User | None:
+        """The agent, or None if nobody or several could be meant.
+
+        A call's `current` agent does not lose it to a namesake who has joined since.
+        """
         if period := self.period_at(moment):
             return period.agent
+        if current in self.undated:
+            return current
         return self.undated[0] if len(self.undated) == 1 else None
 
 
@@ -47,12 +52,14 @@ def agent_known_as(label: str, at: datetime | None = None) -> User | None:
     return Holders(label.strip()).agent_at(at or timezone.now()) if label.strip() else None
 
 
-def agent_among(labels: Iterable[str], at: datetime) -> tuple[User | None, str]:
+def agent_among(
+    labels: Iterable[str], at: datetime, current: User | None = None
+) -> tuple[User | None, str]:
     """The first label that means an agent, or else the first that someone could still assign."""
     unknown = ""
     for label in labels:
         holders = Holders(label)
-        if agent := holders.agent_at(at):
+        if agent := holders.agent_at(at, current):
             return agent, label
         if not (unknown or holders.period_at(at)):
             unknown = label
@@ -122,9 +129,10 @@ def follow_person(person: User, before: set[str], id_since: datetime | None = No
         _end(person.agent_labels.of(label), now)
     if before and not after:
         _end(person.agent_labels.all(), now)
+    others = User.objects.filter(is_agent=True, is_active=True).exclude(pk=person.pk)
     for label in after:
         since = id_since if label == person.phone_id else None
-        if since or label not in before:
+        if since or not (label in before or others.known_as(label).exists()):
             _take(label, person, since)
     enqueue("intake.match_agents")
 

@@ -1,10 +1,17 @@
-"""A file that CallQA has already can still say more about its call, under another name."""
+"""A file that CallQA has already can still say more about its call, under another name.
+
+It can also show that two calls are one. The file of the one, the stray, then joins the other.
+"""
+
+from collections.abc import Collection
+from functools import partial
 
 from django.db import transaction
 
 from callqa.calls.models import Call, PastScore
 from callqa.intake import pairing
 from callqa.intake.arrival import Arrival
+from callqa.intake.facts.merging import merge
 from callqa.intake.facts.updating import statements_of, update_facts
 from callqa.intake.formats import is_table
 from callqa.intake.models import ImportedFile
@@ -26,6 +33,11 @@ def describe_again(arrival: Arrival, file: ImportedFile) -> bool:
         return False
     if not file.is_recording or call.sound == Call.Sound.WHOLE:
         arrival = arrival.with_facts(half=None)
+    if arrival.batch.source and arrival.batch.source.pattern and not arrival.facts.matched:
+        # The phone system may have changed its names, and what the old ones said is still true.
+        earlier = call.statements.filter(digest=arrival.statements()[0].digest)
+        if earlier.exclude(labels=[], started_at=None, knows_phone=False).exists():
+            return True
     if true_call(arrival, call, is_recording=file.is_recording):
         return False
     describe(arrival, call)
@@ -34,28 +46,56 @@ def describe_again(arrival: Arrival, file: ImportedFile) -> bool:
 
 def true_call(arrival: Arrival, stray: Call, *, is_recording: bool) -> Call | None:
     """The call that this file completes, if a copy of the file has started a call of its own."""
-    if is_recording:
-        is_alone = stray.sound == Call.Sound.WHOLE and not stray.has_sent_transcript
-    else:
-        is_alone = stray.has_sent_transcript and not stray.has_recording
+    is_alone = _is_recording_alone(stray) if is_recording else _is_transcript_alone(stray)
+    is_alone &= stray.sound != Call.Sound.PAIR  # This file is only half of it.
     if not (is_alone and (arrival.has_unique_name or arrival.call_id)):
         return None
-    lacks = (lambda call: not call.has_recording) if is_recording else pairing.lacks_transcript
+    lacks = partial(pairing.lacks_recording, side="") if is_recording else pairing.lacks_transcript
     call = pairing.partner(arrival, lacks)
-    if not call or is_in_use(stray) or not _may_change(arrival, stray):
-        return None
+    return call if call and _may_join(stray, call) and _may_change(arrival, stray) else None
+
+
+def joined_by_record(record: str, keys: Collection[str]) -> tuple[Call, Call] | None:
+    """A transcript and a recording that a call record shows to be one call. Both are locked.
+
+    One came in under the record's id, and the other under its file's name.
+    """
+    about = Call.objects.known_by(keys).filter(statements__digest=record)
+    calls = Call.objects.filter(pk__in=about).select_for_update().order_by("pk")
+    match sorted(calls, key=lambda call: call.has_recording):
+        case [stray, call] if _is_transcript_alone(stray) and _is_recording_alone(call):
+            one, other = (merge(s for s in statements_of(c) if not s.is_record) for c in calls)
+            # Files of one name were kept apart for a reason.
+            are_namesakes = one.keys & other.keys & set(keys)
+            if not are_namesakes and pairing.lacks_transcript(call) and _may_join(stray, call):
+                return stray, call
+    return None
+
+
+def _is_transcript_alone(call: Call) -> bool:
+    return call.has_sent_transcript and not call.has_recording
+
+
+def _is_recording_alone(call: Call) -> bool:
+    return call.sound in (Call.Sound.WHOLE, Call.Sound.PAIR) and not call.has_sent_transcript
+
+
+def _may_join(stray: Call, call: Call) -> bool:
     are_disputed = stray.agent_was_chosen and call.agent_was_chosen and stray.agent != call.agent
-    return None if are_disputed else call
+    return not (are_disputed or is_in_use(stray))
 
 
 def absorb(stray: Call, call: Call) -> None:
     """Move to a locked call all that leads to the stray one, which a job then deletes."""
     stray.lock()
-    update_facts(call, statements_of(stray), stray.agent if stray.agent_was_chosen else None)
+    said = statements_of(stray)
+    of_content = stray.keys.exclude(digest__in=merge(said).keys)
+    of_content.exclude(digest__in=call.keys.values("digest")).update(call=call)
+    stray.keys.all().delete()
     for rows in (ImportedFile.objects, PastScore.objects):
         rows.filter(call=stray).update(call=call)
+    update_facts(call, said, stray.agent if stray.agent_was_chosen else None)
     stray.statements.all().delete()
-    stray.keys.all().delete()
     enqueue("erasure.drop_stray", call=stray.pk, priority=3)
 
 

@@ -83,7 +83,10 @@ def partner(
 
 def _agrees(arrival: Arrival, call: Call) -> bool:
     details = arrival.details
-    agent, stated = details.agent or agent_known_as(details.agent_label, call.date), details.external_id
+    agent, stated = (
+        details.agent or agent_known_as(details.agent_label, call.date),
+        details.external_id,
+    )
     # A name that is one call's shows the call, and then a person may know its agent better.
     overrules = details.agent and call.agent_label and arrival.has_unique_name
     if agent and call.agent_id not in (None, agent.pk) and not overrules:

@@ -3,7 +3,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from callqa.calls.models import Source
-from callqa.intake.admission import drop_stray_recording
+from callqa.intake.admission import drop_stray_recording, join_calls
 from callqa.intake.facts.rematching import rematch_label, rematch_waiting
 from callqa.intake.retrying import delete_leftovers, delete_old_records
 from callqa.intake.sources.collecting import ask_for_due_sources, collect_for_a_turn
@@ -14,8 +14,15 @@ from callqa.jobs.registry import job
 @job("intake.match_agents", every=timedelta(minutes=5))
 def match_agents(this: Job, label: str = "", since: str = "", former: Sequence[int] = ()) -> None:
     start = datetime.fromisoformat(since) if since else None
-    for done, _ in enumerate(rematch_label(label, start, former) if label else rematch_waiting(), 1):
+    for done, _ in enumerate(
+        rematch_label(label, start, former) if label else rematch_waiting(), 1
+    ):
         this.report(0, f"{done:,} calls")
+
+
+@job("intake.join_calls")
+def join(_: Job, record: str, keys: list[str]) -> None:
+    join_calls(record, keys)
 
 
 def _note_failure(collection: Job, error: str) -> None:

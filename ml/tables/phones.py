@@ -88,7 +88,11 @@ def possible_numbers(text: str) -> set[Number]:
 def _dialled(text: str) -> str:
     """The digits of the first number in a text, with its + if it has one."""
     number = _NUMBER.search(text[:200].rpartition("<")[2])
-    return "".join(c if c == "+" else str(int(c)) for c in re.findall(r"[+\d]", number[0])) if number else ""
+    return (
+        "".join(c if c == "+" else str(int(c)) for c in re.findall(r"[+\d]", number[0]))
+        if number
+        else ""
+    )
 
 
 def _read(dialled: str) -> Number:

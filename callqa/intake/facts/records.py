@@ -77,9 +77,9 @@ def _nearest(
     zones = [UTC, *(source.zone for source in Source.objects.filter(pk__in=sources))]
 
     def gap(record: CallRecord) -> timedelta:
-        assert record.started_at and record.clock_time
-        readings = [record.started_at, *(record.clock_time.replace(tzinfo=z) for z in zones)]
-        return min(abs(reading - started_at) for reading in readings)
+        assert record.clock_time
+        possible = [record.zone, *zones]
+        return min(abs(record.clock_time.replace(tzinfo=zone) - started_at) for zone in possible)
 
     least = min(*map(gap, records), SAME_START)
     return [record for record in records if gap(record) <= least]
@@ -97,7 +97,7 @@ def _statement(record: CallRecord, started_at: datetime | None) -> Statement:
         direction=record.direction,
         site=record.site,
         fields=record.fields,
-        keys=[key for key in (record.id_key, record.file_key) if key],
+        keys=sorted({record.id_key, record.file_key} - {""}),
         phone_keys=record.phone_keys.split(),
         knows_phone=bool(record.phone_keys),
     )

@@ -17,6 +17,7 @@ from callqa.intake.facts.records import said_by_records
 from callqa.intake.formats import without_suffixes
 from callqa.intake.models import CallRecord, Origin, Statement, TimeBasis
 from callqa.intake.tables.past_scores import attach_past_scores
+from callqa.jobs.queue import enqueue
 from callqa.reviews.announcing import tell_agent, tell_new_team
 from callqa.reviews.queue_entries import refresh_entry
 from callqa.rubrics.scopes import follow_scope
@@ -42,10 +43,15 @@ def update_facts(call: Call, new: Sequence[Statement] = (), chosen: User | None 
     standing = CallRecord.objects.filter(fingerprint__in=of_records)
     for digest in standing.values_list("fingerprint", flat=True):
         del said[digest]
-    said |= {statement.digest: statement for statement in said_by_records(own)}
+    records = said_by_records(own)
+    said |= {statement.digest: statement for statement in records}
     facts = merge(_store(call, said))
     _update_keys(call, merge(earlier).keys, facts.keys)
     _apply(call, facts, chosen, is_new=not earlier)
+    for record in records:
+        # It gives both an id and a file's name, and another call may have come in under the other.
+        if len(record.keys) == 2 and Call.objects.known_by(record.keys).exclude(pk=call.pk).exists():
+            enqueue("intake.join_calls", record=record.digest, keys=record.keys)
 
 
 def update_agent(call: Call) -> None:
@@ -122,7 +128,7 @@ def _apply(call: Call, facts: Facts, chosen: User | None = None, *, is_new: bool
 
 def _set_agent(call: Call, labels: Sequence[str], chosen: User | None) -> None:
     if not call.agent_was_chosen:
-        agent, label = (chosen, "") if chosen else agent_among(labels, call.date)
+        agent, label = (chosen, "") if chosen else agent_among(labels, call.date, call.agent)
         if agent == call.agent:
             call.agent_label = label
         elif _may_go_to(call, agent):

@@ -1,4 +1,3 @@
-import datetime
 import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
@@ -47,7 +46,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name='callrecord',
             name='utc_offset',
-            field=models.DurationField(default=datetime.timedelta),
+            field=models.SmallIntegerField(default=0),
         ),
         migrations.AddField(
             model_name='importedfile',

@@ -1,6 +1,6 @@
 """What files, senders and call records say about calls. All of it is masked."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, tzinfo
 from typing import Self
 
 from django.db import models
@@ -92,11 +92,9 @@ class CallRecord(models.Model):
     external_id = models.CharField(max_length=255, blank=True)
     agent_label = models.CharField(max_length=100, blank=True)
     started_at = models.DateTimeField(null=True)
-    time_basis = models.PositiveSmallIntegerField(
-        choices=TimeBasis, default=TimeBasis.ASSUMED_ZONE
-    )
-    # Of the zone in which `started_at` was read.
-    utc_offset = models.DurationField(default=timedelta)
+    time_basis = models.PositiveSmallIntegerField(choices=TimeBasis, default=TimeBasis.ASSUMED_ZONE)
+    # The minutes by which the zone in which `started_at` was read is ahead of UTC.
+    utc_offset = models.SmallIntegerField(default=0)
     direction = models.CharField(max_length=10, choices=Call.Direction, blank=True)
     site = models.CharField(max_length=100, blank=True)
     fields = models.JSONField(default=dict)
@@ -110,11 +108,15 @@ class CallRecord(models.Model):
         return bool(self.id_key or self.file_key)
 
     @property
+    def zone(self) -> tzinfo:
+        return timezone.get_fixed_timezone(self.utc_offset)
+
+    @property
     def clock_time(self) -> datetime | None:
         """The start as the table wrote it, in no zone."""
         if self.started_at is None:
             return None
-        return (self.started_at.astimezone(UTC) + self.utc_offset).replace(tzinfo=None)
+        return self.started_at.astimezone(self.zone).replace(tzinfo=None)
 
     @property
     def own_key(self) -> str:

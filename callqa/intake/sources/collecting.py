@@ -137,7 +137,9 @@ class Collection:
         arrival = Arrival.of(batch, file.entry.name, Details(agent_channel=None))
         row = ImportedFile(batch=batch, name=arrival.masked_name, outcome=Outcome.WAITING)
         outdated = earlier if earlier and earlier.outcome != Outcome.WAITING else None
-        if outdated and (outdated.name == NAME_OF_REMOVED_FILE or describe_again(arrival, outdated)):
+        if outdated and (
+            outdated.name == NAME_OF_REMOVED_FILE or describe_again(arrival, outdated)
+        ):
             return _save(outdated, file)
         if not (outdated or _has_settled(file.entry, earlier)):
             row.reason, self.has_unsettled = STILL_WRITTEN, True
@@ -149,10 +151,14 @@ class Collection:
                 row.reason = BEING_READ
                 file = replace(file, row=_save(row, file).pk)
             with self._location.fetch(file.entry) as path:
-                row = _read_anew(arrival, path, outdated) if outdated else account_for(arrival, path)
+                row = (
+                    _read_anew(arrival, path, outdated) if outdated else account_for(arrival, path)
+                )
         except UnreadableFile as error:
             row.outcome, row.reason = Outcome.FAILED, error.naming(row.name)
         except Unavailable as error:
+            if outdated:
+                return outdated
             row.reason = str(error)
             # Soon at first, and then with the source's own schedule.
             self.has_unsettled |= earlier is None

@@ -87,7 +87,9 @@ class _PeopleTable:
         user.save()
         _set_supervised_teams(user, person)
         is_renamed = before["username"] not in (None, user.username)
-        if is_renamed or (audit.access_of(user) != access and (was_privileged or _is_privileged(user))):
+        if is_renamed or (
+            audit.access_of(user) != access and (was_privileged or _is_privileged(user))
+        ):
             _require_a_sender(self.batch)
         audit.record_access(self.batch.started_by, user, access)
         follow_person(user, labels)
@@ -117,7 +119,9 @@ class _PeopleTable:
             if len(same) == 1:
                 return same[0]
         # With another address and another id, it is another person.
-        found = [u for u in namesakes if not (person.email and u.email and _has_other_id(u, person))]
+        found = [
+            u for u in namesakes if not (person.email and u.email and _has_other_id(u, person))
+        ]
         if len(found) > 1 or any(_is_in_doubt(user, person) for user in found):
             raise BadCell(
                 "Someone of this name is here already, and the row does not show whether it"

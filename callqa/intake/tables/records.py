@@ -55,6 +55,7 @@ def import_records(batch: Import, path: Path) -> ImportResult:
 
 def _row(batch: Import, record: call_records.CallRecord) -> CallRecord:
     started_at, time_basis = start_time(record.started_at, record.call_id, batch)
+    offset = started_at.utcoffset() if started_at else None
     row = CallRecord(
         source=batch.source,
         id_key=name_key(record.call_id),
@@ -66,7 +67,7 @@ def _row(batch: Import, record: call_records.CallRecord) -> CallRecord:
         agent_label=masked_label(record.agent),
         started_at=started_at,
         time_basis=time_basis,
-        utc_offset=(started_at and started_at.utcoffset()) or timedelta(),
+        utc_offset=offset // timedelta(minutes=1) if offset else 0,
         direction=record.direction or "",
         site=storable(record.site)[:100],
         fields=masked_fields(record.fields, names=batch.centre.masks_names, are_redacted=True),

@@ -2,7 +2,7 @@ import pytest
 from django.urls import reverse
 
 from callqa.accounts.links import password_path
-from callqa.accounts.models import Team, User
+from callqa.accounts.models import AuditEntry, Team, User
 from callqa.accounts.setup import first_admin_path
 from callqa.calls.models import Call
 from tests.factories import PASSWORD, person, scored_call
@@ -55,6 +55,26 @@ def test_a_team_with_people_is_not_deleted(admin, agent, client_of):
     url = reverse("accounts:delete_team", args=[agent.team_id])
     assert "can only be renamed" in client_of(admin).post(url, follow=True).text
     assert Team.objects.filter(pk=agent.team_id).exists()
+
+
+def test_deleting_a_team_names_its_supervisors_first_and_is_audited(admin, outsider, client_of):
+    sales = outsider.supervised_teams.get()
+    page = client_of(admin).get(reverse("accounts:team", args=[sales.pk])).text
+    assert "Otto Berg will no longer supervise it." in page
+    client_of(admin).post(reverse("accounts:delete_team", args=[sales.pk]))
+    deleted, lost = AuditEntry.objects.filter(action="access", actor=admin).order_by("pk")
+    assert deleted.subject == "Deleted the team Sales"
+    assert "to supervisor of no team" in lost.subject
+
+
+def test_a_leaver_keeps_an_id_that_a_successor_has_but_cannot_return_with_it(
+    admin, agent, client_of
+):
+    leaver = person("Old Hand", "agent", phone_id="201", is_active=False)
+    url, fields = reverse("accounts:person", args=[leaver.pk]), {"name": "Old", "phone_id": "201"}
+    assert client_of(admin).post(url, fields).status_code == 302
+    reply = client_of(admin).post(url, fields | {"is_active": "on"})
+    assert "Dana Reyes already has this id." in reply.text
 
 
 def test_supervisors_see_one_team_several_or_all(call, supervisor, outsider):

@@ -1,9 +1,12 @@
 """Files that a source still holds are read again when they are touched, copied or added to."""
 
-from callqa.calls.models import Call
+import pytest
+
+from callqa.calls.models import Call, Source
 from callqa.erasure.erasing import Subject, erase
 from callqa.erasure.removal import remove_audio
 from callqa.intake.models import CallRecord, ImportedFile
+from tests.callqa.intake.samples import everything_stored
 from tests.factories import GOOD_CALL, SHORT_RECORDING
 
 
@@ -35,3 +38,40 @@ def test_tables_that_grow_give_only_their_new_rows(collect, admin):
     collect(tables("one", "two", "three"))
     for model in (Call, CallRecord):
         assert set(model.objects.values_list("external_id", flat=True)) == {"two", "three"}
+
+
+RECORDS = "Call id,Phone,Name\nfirst,2025550143,Zebedee\nunrecorded,2025550143,Zebedee\n"
+
+
+@pytest.mark.parametrize("way", ["by hand", "source added again", "second source"])
+def test_erased_records_come_back_by_no_way(way, collect, take, source, admin):
+    collect({"first.txt": GOOD_CALL, "cdr.csv": RECORDS})
+    erase(Subject(phone="2025550143"), 1, admin)
+    if way == "source added again":
+        source.delete()
+    other = None if way == "by hand" else Source.objects.create(name="Again")
+    take("cdr.csv", f"{RECORDS}other,2025550199,Sam\n", source=other)
+    assert CallRecord.objects.get().external_id == "other"
+    assert "Zebedee" not in everything_stored()
+
+
+def test_another_phone_systems_record_with_the_same_id_comes_in(collect, take, admin):
+    collect({"first.txt": GOOD_CALL, "cdr.csv": RECORDS})
+    erase(Subject(phone="2025550143"), 1, admin)
+    take("cdr.csv", "Call id,Phone\nfirst,2025550199\n", source=Source.objects.create(name="York"))
+    assert CallRecord.objects.count() == 1
+
+
+def test_a_record_that_first_comes_after_its_call_was_erased_stays_out(take, admin):
+    call = take("a.txt", GOOD_CALL, external_id="1797865200.302").call
+    erase(Subject(call=call.pk), 1, admin)
+    take("cdr.csv", "Call id,Name\n1797865200.302,Zebedee\n")
+    assert not CallRecord.objects.exists()
+
+
+def test_correcting_a_source_brings_no_erased_call_back(collect, source, admin):
+    collect({"first.txt": GOOD_CALL, "cdr.csv": RECORDS})
+    erase(Subject(phone="2025550143"), 1, admin)
+    source.time_zone = "Europe/London"
+    collect()
+    assert (Call.objects.count(), CallRecord.objects.count()) == (0, 0)

@@ -2,8 +2,11 @@ import os
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.forms import model_to_dict
 from django.urls import reverse
 
+from callqa.accounts.forms import PersonForm
+from callqa.accounts.models import User
 from callqa.calls.models import Source
 from callqa.intake.details import Details
 from callqa.intake.files import take_in
@@ -38,6 +41,24 @@ def take(db, tmp_path):
         return take_in(batch, path, Details(**details), name=name)
 
     return take_file
+
+
+@pytest.fixture
+def save_person(admin, client_of):
+    """Adds an agent on the People page or, given one, changes them, and does what follows."""
+
+    def save(user=None, **fields):
+        stored = {"is_agent": True, "is_active": True}
+        if user:
+            stored = model_to_dict(User.objects.get(pk=user.pk), PersonForm.Meta.fields)
+        sent = {name: value for name, value in (stored | fields).items() if value}
+        url = reverse("accounts:person", args=[user.pk]) if user else reverse("accounts:new_person")
+        reply = client_of(admin).post(url, sent)
+        assert reply.status_code == 302, reply.context["form"].errors
+        work()
+        return User.objects.get(name=sent["name"])
+
+    return save
 
 
 @pytest.fixture

@@ -39,6 +39,16 @@ def wav(seconds, pitch=440, channels=1):
     return data.getvalue()
 
 
+def master_row(src, dst, start, uniqueid=None, *, answered_on="", linkedid="", outcome="ANSWERED"):
+    """A line of Asterisk's Master.csv. A three-digit `src` is an extension, and 600 a queue."""
+    channel = f"PJSIP/{src if len(src) == 3 else 'trunk'}-{start[-2:]}"
+    cells = ["", src, dst, "ext-queues" if dst == "600" else "from-internal", f"Zebedee <{src}>"]
+    cells += [channel, f"PJSIP/{answered_on}-02" if answered_on else ""]
+    cells += ["Queue" if dst == "600" else "Dial", "", start, "", "", "60", "50", outcome, "BILLING"]
+    cells += [uniqueid, "", "", linkedid or uniqueid, "1"] if uniqueid else []
+    return ",".join(f'"{cell}"' for cell in cells) + "\n"
+
+
 def audible_seconds(call):
     """Those of a call's whole seconds in the middle of which its playback has sound."""
     with playback_of(call).local_file() as playback:

@@ -16,7 +16,7 @@ from callqa.jobs.models import Job
 from tests.callqa.intake.samples import CARD_CALL, everything_stored, wav
 from tests.factories import GOOD_CALL, POOR_CALL, work
 
-OUTBOUND = "2027/01/02/out-2025550143-201-20270102-091400-1798881240.17.wav"
+OUTBOUND = "2027/01/02/out-2025550143-201-20270102-091400-1798899240.17.wav"
 
 
 def test_a_source_reads_names_as_it_is_set_up_and_leaves_its_files(

@@ -1,10 +1,9 @@
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from django.urls import reverse
 from django.utils import timezone
 
-from callqa.accounts.models import Centre, User
+from callqa.accounts.models import Centre
 from callqa.calls.models import Call, PastScore
 from callqa.intake.models import CallRecord, Import
 from callqa.intake.retrying import delete_old_records
@@ -123,55 +122,16 @@ def test_past_scores_find_their_calls_before_and_after(take):
     assert dict(PastScore.objects.values_list("call__external_id", "score")) == {"a": 85, "b": 35}
 
 
-def test_people_get_what_the_file_says_and_no_more(take, admin, agent, supervisor, team):
-    waiting = take("a.txt", GOOD_CALL, agent_label="305").call
-    table = (
-        "Name,E-mail,Team,Roles,Extension,Supervises\n"
-        "Mei Lin,Mei@example.com,Sales,,305,\n"
-        "Sam Okafor,,,,,\n"
-        "Ravi Menon,,,supervisor,,billing\n"
-        "Ada Quinn,,,agent,,\n"
-        "Tom Walsh,,York,,201,\n"
-        "Eve Stone,,York,wizard,,\n"
-    )
-    file = take("people.csv", table, by=admin)
-    work()
-    assert [problem.partition(", ")[2] for problem in file.problems] == [
-        "row 5: Ada Quinn is the only admin who can sign in. Add admin to their roles.",
-        'row 6: Dana Reyes already has the id "201".',
-        'row 7: "wizard" is not a role. Use supervisor, agent, admin, annotator.',
-    ]
-    assert {user.name: (user.roles, list(user.visible_teams())) for user in User.objects.all()} == {
-        "Ada Quinn": (["admin"], []),
-        "Dana Reyes": (["agent"], []),
-        "Mei Lin": (["agent"], []),
-        "Ravi Menon": (["supervisor"], [team]),
-        "Sam Okafor": (["supervisor"], [team]),
-    }
-    assert Call.objects.get(pk=waiting.pk).queue_entry.team.name == "Sales"
-    assert take("people.csv", table, by=admin).outcome == "duplicate"
+def test_a_table_named_txt_is_never_stored_as_a_call(take):
+    header = "call_date\tphone_number\tstatus\tuser\tuniqueid\tsecurity_phrase\n"
+    row = "2026-03-25 14:30:00\t5550142000\tSALE\t6001\t1774449000.1{}\tbluebird\n"
+    file = take("export.txt", header + row.format(1) + row.format(2))
+    assert (file.reason, Call.objects.count()) == ("2 call records.", 0)
+    assert "bluebird" not in everything_stored()
 
 
-@pytest.mark.parametrize("role", ["supervisor", "annotator"])
-def test_a_file_in_a_source_lets_no_stranger_hear_others_calls(role, collect):
-    collect({"people.csv": f"name,email,roles\nEve,eve@example.com,{role}\n"})
-    assert not User.objects.filter(name="Eve").exists()
-
-
-def test_a_file_in_a_source_makes_nobody_an_admin(collect, agent):
-    collect({"people.csv": "Name,Role\nDana Reyes,admin\n"})
-    assert User.objects.get().roles == ["agent"]
-
-
-@pytest.mark.parametrize(("own_id", "id_after"), [("", "305"), ("201", "201")])
-def test_an_assigned_label_is_remembered(own_id, id_after, take, admin, agent, client_of):
-    User.objects.filter(pk=agent.pk).update(phone_id=own_id)
-    take("a.txt", GOOD_CALL, agent_label="305")
-    work()
-    url = reverse("intake:unknown_agents")
-    assert list(client_of(admin).get(url).context["page"]) == [{"agent_label": "305", "calls": 1}]
-    client_of(admin).post(url, {"label": "305", "agent": agent.pk})
-    work()
-    assert Call.objects.get().queue_entry.team == agent.team
-    assert take("b.txt", POOR_CALL, agent_label="305").call.agent == agent
-    assert User.objects.get(pk=agent.pk).phone_id == id_after
+def test_a_readers_doubt_shows_on_the_imports_page(take, admin, client_of):
+    file = take("cdr.csv", "Call id,Direction\nR-1,sideways\n")
+    assert file.outcome == "imported"
+    page = client_of(admin).get(file.batch.get_absolute_url(), {"state": "doubted"}).text
+    assert "&quot;sideways&quot; is not a direction that CallQA knows" in page

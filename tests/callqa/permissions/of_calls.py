@@ -20,5 +20,5 @@ CASES = {
     "calls:audio": Case({"agent", "supervisor"}, with_audio),
     "calls:peaks": Case({"agent", "supervisor"}, with_audio),
     "calls:original": Case({"admin"}, with_original, "post"),
-    "calls:find_customer": Case({"supervisor", "outsider"}),
+    "calls:find_customer": Case({"supervisor", "outsider", "admin"}),
 }

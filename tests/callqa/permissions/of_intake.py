@@ -1,5 +1,5 @@
 from callqa.calls.models import Source
-from callqa.intake.models import Import
+from callqa.intake.models import AgentLabel, Import
 from tests.callqa.permissions.cases import Case
 
 
@@ -16,17 +16,24 @@ def a_source(world):
     return [Source.objects.create(name="Head office", location="/srv/calls").pk]
 
 
+def a_label(world):
+    return [AgentLabel.objects.create(label="305").pk]
+
+
 CASES = {
     "intake:upload": Case({"supervisor", "outsider", "admin"}),
     "intake:import": Case({"supervisor", "admin"}, an_upload),
     "intake:retry": Case({"supervisor", "admin"}, an_upload, "post"),
     "intake:retry_file": Case({"supervisor", "admin"}, an_uploaded_file, "post"),
     "intake:unknown_agents": Case({"admin"}),
+    "intake:labels": Case({"admin"}),
+    "intake:undo_label": Case({"admin"}, a_label, "post"),
     "intake:sources": Case({"admin"}),
     "intake:new_source": Case({"admin"}),
     "intake:source_preview": Case({"admin"}, method="post"),
     "intake:source": Case({"admin"}, a_source),
     "intake:source_edit": Case({"admin"}, a_source),
     "intake:source_collect": Case({"admin"}, a_source, "post"),
+    "intake:source_read_again": Case({"admin"}, a_source, "post"),
     "intake:source_delete": Case({"admin"}, a_source, "post"),
 }

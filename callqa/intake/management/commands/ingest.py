@@ -205,7 +205,7 @@ def _among(calls: list[int], condition: Q) -> Iterator[Call]:
 
 def _left_undone(calls: list[int]) -> Iterator[str]:
     for call in _among(calls, _IN_WORK | Q(state=Call.State.FAILED)):
-        yield call.error or f"{call.file_name} is not finished. Run this again to go on with it."
+        yield call.error or f"{call.file_name} is not finished. The System page says why."
 
 
 def _work_through(calls: list[int]) -> None:
