@@ -35,7 +35,8 @@ def parse_seconds(text: str) -> float:
     if text[-1:].isalpha() and (worded := _WORDED.fullmatch(text)):
         parts = zip(worded.groups(), (3600, 60, 1, 0.001), strict=True)
         return sum(parse_number(part) * unit for part, unit in parts if part)
-    *larger, seconds = text.split(":")
+    # A video's time code ends in a frame, which is dropped because the frame rate is unknown.
+    *larger, seconds = re.sub(r"^(\d\d:\d\d:\d\d)[:;]\d\d$", r"\1", text).split(":")
     if len(larger) > 2:
         raise BadCell(f"{quoted(text)} is not a time.")
     total = 0.0

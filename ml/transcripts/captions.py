@@ -2,20 +2,32 @@
 
 import html
 import re
-from collections.abc import Iterator
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
 
 from ml.errors import UnreadableFile
 from ml.tables.numbers import parse_seconds
-from ml.transcripts.labels import one_spelling, speakers_among
+from ml.transcripts.labels import is_name, one_spelling
+from ml.transcripts.layout import Line, find_openings
+from ml.transcripts.stamps import Stamp
 from ml.transcripts.turns import Reading, Turn, ends_sentence
 
 _TIME = r"(?:\d{1,3}:)?\d\d?:\d\d?(?:[.,]\d{1,6})?"
-_TIMING = re.compile(rf"({_TIME}) *--> *({_TIME})(?:\s|$)")
+_TIMING = re.compile(rf"({_TIME})\s*-->\s*({_TIME})(?:\s|$)")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]{1,99})?\s([^<>]{1,200})>")
 _MARKUP = re.compile(r"</?(?:[ibuvc]|font|lang|ruby|rt|\d[\d:.]+)(?:[\s.][^<>]{0,99})?>|\{\\\w+\}")
-_NAME = re.compile(r"(?:- ?|>> ?)?\[?([^\W\d_][^:\[\],?!]{0,59}|\+?\d{7,15})(?:\]:?|:)(?: |$)")
+_NAME_IN_ID = re.compile(r'\d+ "([^"]{1,100})".*')
 _LONGEST_JOINED = 200
+
+
+@dataclass(frozen=True, slots=True)
+class _Cue:
+    id: str
+    start: float
+    end: float
+    lines: list[str]
 
 
 def are_captions(text: str) -> bool:
@@ -25,46 +37,78 @@ def are_captions(text: str) -> bool:
 
 def read_captions(text: str) -> Reading:
     cues = list(_cues(text))
-    has_voices = bool(_VOICE.search(text))
-    names = (_NAME.match(_plain(line)) for _, _, lines in cues for line in lines)
-    # "[Music]" is a sound; a name in brackets has words after it.
-    labels = [n[1].strip() for n in names if n and (":" in n[0] or n.end() < len(n.string))]
-    speakers = set() if has_voices else speakers_among(labels)
-    spelling = one_spelling(labels)
+    said = list(_tagged(cues) if _VOICE.search(text) else _labelled(cues))
+    spelling = one_spelling(voice for _, voice, _ in said)
     turns: list[Turn] = []
-    voice = ""
-    for start, end, lines in cues:
-        said: list[tuple[str, list[str]]] = []
-        if has_voices:
-            parts = ["", *_VOICE.split(" ".join(lines))]
-            said = [(_plain(v), [_plain(t)]) for v, t in zip(parts[::2], parts[1::2], strict=True)]
-        for line in () if has_voices else map(_plain, lines):
-            if (name := _NAME.match(line)) and name[1].strip() in speakers:
-                voice, line = spelling[name[1].strip()], line[name.end() :]
-            if not said or said[-1][0] != voice:
-                said.append((voice, []))
-            said[-1][1].append(line)
-        for speaker, texts in said:
-            if words := " ".join(texts).strip():
-                _add(turns, Turn(speaker, words, start, end))
+    for (at, voice), parts in groupby(said, key=lambda part: (part[0], spelling[part[1]])):
+        if words := " ".join(line for _, _, line in parts).strip():
+            _add(turns, Turn(voice, words, cues[at].start, cues[at].end))
     return Reading(turns)
 
 
-def _cues(text: str) -> Iterator[tuple[float, float, list[str]]]:
+def _tagged(cues: Sequence[_Cue]) -> Iterator[tuple[int, str, str]]:
+    """Each stretch of speech with its cue's index and its voice, where `<v>` gives the voices."""
+    for at, cue in enumerate(cues):
+        parts = ["", *_VOICE.split(" ".join(cue.lines))]
+        for voice, words in zip(parts[::2], parts[1::2], strict=True):
+            yield at, _plain(voice), _plain(words)
+
+
+def _labelled(cues: Sequence[_Cue]) -> Iterator[tuple[int, str, str]]:
+    """The same, where a voice is named in the cue's text or in its id."""
+    lines: list[Line] = []
+    places: list[tuple[int, str]] = []
+    ids = Counter(cue.id for cue in cues)
+    for at, cue in enumerate(cues):
+        texts = [text for text in map(_plain, cue.lines) if text]
+        if named := _NAME_IN_ID.fullmatch(cue.id):
+            texts[:1] = [f"{named[1]}: {''.join(texts[:1])}"]
+        elif len(ids) < len(cues) and "" not in ids and is_name(cue.id) and not cue.id.isdecimal():
+            texts.insert(0, cue.id)
+        lines += [Line("", Stamp("")), *(Line(re.sub(r"^(?:-|>>) ?", "", t) or t) for t in texts)]
+        places += [(at, text) for text in ("", *texts)]
+    openings = find_openings(lines, times_follow_names=False)
+    labels = [opening.label for opening in openings.values()]
+    # Where nearly every cue repeats its name, one without a name is by a voice that was not known.
+    names_each_cue = len(labels) >= 0.8 * len(cues) and any(a == b for a, b in pairwise(labels))
+    voice = ""
+    for index, (at, text) in enumerate(places):
+        if opening := openings.get(index):
+            voice, text = opening.label, opening.text
+        elif text.startswith(">>"):  # The speaker changes.
+            voice, text = "", lines[index].text
+        elif names_each_cue and text[:1].isupper() and lines[index - 1].stamp:
+            voice = ""
+        if text:
+            yield at, voice, text
+
+
+def _cues(text: str) -> Iterator[_Cue]:
     lines = [line.strip() for line in text.splitlines()]
     timings = [at for at, line in enumerate(lines) if "-->" in line and line[0].isdecimal()]
+    # Teams once wrote 12.030 as "0:0:12.30" and 17.900 as "0:0:17.900".
+    counts_milliseconds = any(re.match(r"\d:\d:\d\d?\.\d\d0\b", lines[at]) for at in timings)
+
+    def seconds(time: str) -> float:
+        whole, _, fraction = time.partition(".")
+        return parse_seconds(
+            f"{whole}.{fraction:0>3}" if counts_milliseconds and fraction else time
+        )
+
+    name = lines[timings[0] - 1] if timings and timings[0] else ""
     for at, following in zip(timings, [*timings[1:], len(lines)], strict=False):
         if not (timing := _TIMING.match(lines[at])):
             raise UnreadableFile("The cue's times cannot be read.", location=f"line {at + 1}")
         block = lines[at + 1 : following]
         # The last line before the next cue's times may be that cue's number or id.
-        if following < len(lines) and len(block) > 1 and (block[-1].isdecimal() or not block[-2]):
-            block.pop()
+        is_named = following < len(lines) and block[1:] and (block[-1].isdecimal() or not block[-2])
+        next_name = block.pop() if is_named else ""
         paragraphs = "\n".join(block).strip().split("\n\n")
         spoken = [p for p in paragraphs if not re.match(r"\s*(?:NOTE|STYLE|REGION)\b|\d+$", p)]
         if paragraphs[0].isdecimal():
             spoken.insert(0, paragraphs[0])
-        yield parse_seconds(timing[1]), parse_seconds(timing[2]), "\n".join(spoken).splitlines()
+        yield _Cue(name, seconds(timing[1]), seconds(timing[2]), "\n".join(spoken).splitlines())
+        name = next_name
 
 
 def _plain(line: str) -> str:

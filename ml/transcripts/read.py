@@ -1,29 +1,33 @@
 """Read a transcript file, whatever its format."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 
-from ml.dialogue import Channel, Dialogue
+from ml.dialogue import Channel, Dialogue, Speaker
 from ml.errors import UnreadableFile
 from ml.tables.columns import Records
 from ml.tables.dates import DateOrder
+from ml.tables.json_lines import parse_json
 from ml.tables.rows import TABLE_SUFFIXES
-from ml.tables.text import decode, read_bytes, storable
+from ml.tables.text import decode, read_bytes
 from ml.transcripts.captions import are_captions, read_captions
 from ml.transcripts.grids import is_table
+from ml.transcripts.json_documents import read_json
 from ml.transcripts.plain_text import read_plain_text
-from ml.transcripts.turns import to_dialogue
-from ml.transcripts.utterance_table import Conversation, read_utterance_table
+from ml.transcripts.turns import MOST_CHARACTERS, MOST_TURNS, Conversation, TooLong, to_dialogue
+from ml.transcripts.utterance_table import read_utterance_table
 from ml.transcripts.vcon import InlineAudio, is_vcon, read_vcon, recordings
-from ml.transcripts.vendors import parse_json, read_vendor
 
 _JSON_SUFFIXES = frozenset({".json", ".vcon"})
 _CAPTION_SUFFIXES = frozenset({".vtt", ".srt"})
 TRANSCRIPT_SUFFIXES = _JSON_SUFFIXES | _CAPTION_SUFFIXES | TABLE_SUFFIXES | {".txt"}
+# How much of a text may be names, times and markup, for each line or character that is said.
+_OVERHEAD = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,12 +73,14 @@ def read_transcripts(
         if holds_table(path):
             found = read_utterance_table(path, zone, date_order, columns)
         else:
-            found = Records(_conversations(path), ())
+            found = _conversations(path, zone, date_order)
         transcripts, problems = [], list(found.problems)
+        doubts = Counter(found.doubts)
         for conversation in found.records:
             try:
                 dialogue = to_dialogue(conversation.reading, language, agent_channel)
                 transcripts.append(Transcript(conversation.id, dialogue, conversation.started_at))
+                doubts.update([*conversation.reading.doubts, *_doubts_about(dialogue)])
             except UnreadableFile as error:
                 location = f"conversation {conversation.id}" if len(found.records) > 1 else ""
                 problems.append(
@@ -82,32 +88,53 @@ def read_transcripts(
                 )
     if not transcripts:
         raise problems[0] if problems else UnreadableFile("holds no speech")
-    return Records(tuple(transcripts), tuple(problems))
+    told = [
+        doubt
+        if len(transcripts) == 1 or doubt in found.doubts
+        else f"{doubt} This concerns {count:,} of its {len(transcripts):,} conversations."
+        for doubt, count in doubts.items()
+    ]
+    return Records(tuple(transcripts), tuple(problems), tuple(told))
 
 
-def read_inline_audio(path: Path) -> list[InlineAudio]:
+def _doubts_about(dialogue: Dialogue) -> Iterator[str]:
+    unplaced = [u for u in dialogue.utterances if u.speaker is Speaker.UNKNOWN]
+    if not any(u.voice or u.speaker is not Speaker.UNKNOWN for u in dialogue.utterances):
+        yield 'It does not show who speaks. Start each turn like "Agent: " or "Customer: ".'
+    elif any(u.voice for u in unplaced):
+        yield "It is unclear whether one of its voices is the agent's or the customer's."
+    elif unplaced:
+        yield "Some of its lines have no speaker."
+    if not dialogue.is_timed and any(u.start is not None for u in dialogue.utterances):
+        yield "Only some of its turns have a time, so it counts as untimed."
+
+
+def read_inline_audio(path: Path, *, zone: tzinfo = UTC) -> list[InlineAudio]:
     """The recordings inside a vCon. Any other transcript has none."""
     if path.suffix.lower() not in _JSON_SUFFIXES:
         return []
     with _as_unreadable():
         document = parse_json(decode(read_bytes(path)))
-        return recordings(document) if is_vcon(document) else []
+        return recordings(document, zone) if is_vcon(document) else []
 
 
-def _conversations(path: Path) -> tuple[Conversation, ...]:
+def _conversations(path: Path, zone: tzinfo, date_order: DateOrder | None) -> Records[Conversation]:
     text, suffix = decode(read_bytes(path)), path.suffix.lower()
-    if are_captions(text):
-        return (Conversation("", read_captions(text)),)
-    if suffix in _CAPTION_SUFFIXES:
+    has_cues = are_captions(text)
+    if suffix in _CAPTION_SUFFIXES and not has_cues:
         raise UnreadableFile("holds no captions")
-    if suffix not in _JSON_SUFFIXES and not _is_json(text):
-        return (Conversation("", read_plain_text(text)),)
-    document = parse_json(text)
-    if not is_vcon(document):
-        return (Conversation("", read_vendor(document)),)
-    uuid, readings = storable(str(document.get("uuid") or "")[:255]), read_vcon(document)
-    ids = [uuid] if len(readings) == 1 else [f"{uuid}-{n + 1}" for n in range(len(readings))]
-    return tuple(map(Conversation, ids, readings))
+    if not has_cues and (suffix in _JSON_SUFFIXES or _is_json(text)):
+        document = parse_json(text)
+        return (
+            read_vcon(document, zone)
+            if is_vcon(document)
+            else read_json(document, zone, date_order)
+        )
+    lines = max(text.count("\n"), text.count("\r"))
+    if lines > _OVERHEAD * MOST_TURNS or len(text) > _OVERHEAD * MOST_CHARACTERS:
+        raise TooLong
+    reading = read_captions(text) if has_cues else read_plain_text(text)
+    return Records((Conversation("", reading),), ())
 
 
 def _is_json(text: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from itertools import groupby
 from typing import Any
 
@@ -15,6 +16,8 @@ from ml.transcripts.labels import LONGEST_LABEL, role_of
 # A word as a vendor gives it: its text, and its start and end if it has any.
 RawWord = tuple[str, float | None, float | None]
 
+# A four-hour call has about 6,000 sentences and 250,000 characters.
+MOST_TURNS, MOST_CHARACTERS = 20_000, 600_000
 _PAUSE = 1.0
 _MAX_WORDS = 80
 _LATEST = 366 * 86400
@@ -40,6 +43,24 @@ class Reading:
     turns: Sequence[Turn]
     duration: float | None = None
     language: str | None = None
+    doubts: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Conversation:
+    """One of a file's conversations. `id` and `started_at` are what the file says, if it does."""
+
+    id: str
+    reading: Reading
+    started_at: datetime | None = None
+
+
+class TooLong(UnreadableFile):
+    def __init__(self, advice: str = "Split it into its calls") -> None:
+        super().__init__(
+            f"holds more than one call may: {MOST_TURNS:,} turns or sentences, and"
+            f" {MOST_CHARACTERS:,} characters. {advice}"
+        )
 
 
 def seconds(value: Any, per_second: int = 1) -> float | None:
@@ -63,9 +84,18 @@ def ends_sentence(word: str) -> bool:
     return bool(_SENTENCE_END.search(word[-8:])) and not _ABBREVIATION.fullmatch(word)
 
 
+def is_too_long(turns: Sequence[Turn]) -> bool:
+    sizes = (len(turn.text) or sum(len(word[0]) + 1 for word in turn.words) for turn in turns)
+    return len(turns) > MOST_TURNS or sum(sizes) > MOST_CHARACTERS
+
+
 def to_dialogue(reading: Reading, language: str, agent_channel: Channel | None) -> Dialogue:
     turns = _by_channel(reading.turns, agent_channel)
+    if is_too_long(turns):
+        raise TooLong
     utterances = [utterance for turn in turns for utterance in _utterances(turn)]
+    if len(utterances) > MOST_TURNS:
+        raise TooLong
     if not utterances:
         raise UnreadableFile("holds no speech")
     times = [time for u in utterances for time in (u.start, u.end)]
@@ -97,12 +127,15 @@ def _by_channel(turns: Sequence[Turn], agent_channel: Channel | None) -> Sequenc
     if len(left & right) > 0.6 * max(len(left), len(right)):  # A mono call, saved as stereo.
         return [turn for turn in turns if turn.channel == 0]
 
+    if any(turn.role is not Speaker.UNKNOWN for turn in turns):
+        agent_channel = None  # What the file says overrules the source.
+
     def placed(turn: Turn) -> Turn:
         side = "right" if turn.channel else "left"
         if role_of(turn.voice) is not Speaker.UNKNOWN:
             return turn
         role = Speaker.AGENT if side == agent_channel else Speaker.CUSTOMER
-        return replace(turn, voice=side, role=role if agent_channel else Speaker.UNKNOWN)
+        return replace(turn, voice=side, role=role if agent_channel else turn.role)
 
     return [placed(turn) for turn in turns]
 

@@ -1,11 +1,12 @@
 import base64
 import json
+from datetime import UTC, datetime
 
 import pytest
 
 from ml.dialogue import Speaker
 from ml.errors import UnreadableFile
-from ml.transcripts.read import read_inline_audio, read_transcript
+from ml.transcripts.read import read_inline_audio, read_transcript, read_transcripts
 
 # Who, the word, its start and its end. Each sample below is this call in one vendor's layout.
 WORDS = [(0, "Hello", 0.0, 0.5), (0, "there.", 0.5, 1.0), (1, "Hi.", 1.5, 2.0)]
@@ -38,6 +39,10 @@ def google_words(tagged):
 
 def millis(start, end):
     return {"BeginOffsetMillis": start * 1000, "EndOffsetMillis": end * 1000}
+
+
+def offset(start, end):
+    return {"offsetMilliseconds": start * 1000, "durationMilliseconds": (end - start) * 1000}
 
 
 SAMPLES = {
@@ -121,6 +126,52 @@ SAMPLES = {
                 {"alternatives": [{"words": google_words(True)}]},
             ]
         }
+    },
+    "google in snake case": {
+        "results": [
+            {
+                "alternatives": [
+                    {
+                        "words": [
+                            {
+                                "word": w,
+                                "start_time": f"{a}s",
+                                "end_time": f"{b}s",
+                                "speaker_tag": who + 1,
+                            }
+                            for who, w, a, b in WORDS
+                        ]
+                    }
+                ]
+            }
+        ]
+    },
+    "google batch inline": {
+        "response": {
+            "results": {
+                "gs://calls/a.wav": {
+                    "inlineResult": {
+                        "transcript": {
+                            "results": [{"alternatives": [{"words": google_words(True)}]}]
+                        }
+                    }
+                }
+            }
+        }
+    },
+    "azure fast": {
+        "durationMilliseconds": 2000,
+        "combinedPhrases": [{"text": "Hello there. Hi."}],
+        "phrases": [
+            {
+                "speaker": who + 1,
+                "text": text,
+                "locale": "en-US",
+                **offset(start, end),
+                "words": [{"text": w[1], **offset(*w[2:])} for w in WORDS if w[0] == who],
+            }
+            for who, text, start, end in TURNS
+        ],
     },
     "whisperx": {
         "segments": [
@@ -214,3 +265,50 @@ def test_a_vcon_chat_takes_roles_from_its_parties(saved):
         ("Kim", "customer"),
         ("Dana", "agent"),
     ]
+
+
+def test_azures_fast_transcription_keeps_its_word_times(saved):
+    first = read_transcript(saved(SAMPLES["azure fast"])).utterances[0]
+    assert [(w.text, w.start, w.end) for w in first.words] == [w[1:] for w in WORDS[:2]]
+
+
+def test_a_vcon_gives_its_start_and_each_channels_role(saved):
+    document = {
+        "parties": [{"role": "agent"}, {"role": "customer"}],
+        "dialog": [{"type": "recording", "start": "2026-03-25T15:30:00+01:00", "parties": [1, 0]}],
+        "analysis": [{"type": "transcript", "dialog": 0, "body": deepgram(WORDS[:2], WORDS[2:])}],
+    }
+    (call,) = read_transcripts(saved(document), agent_channel="left").records
+    assert call.started_at == datetime(2026, 3, 25, 14, 30, tzinfo=UTC)
+    assert [u.speaker for u in call.dialogue.utterances] == ["customer", "agent"]
+
+
+def test_a_vcon_chat_is_timed_by_its_messages(saved):
+    dialog = [
+        {"type": "text", "parties": [0], "start": f"2026-03-25T14:30:{second}Z", "body": "Hello."}
+        for second in (10, 25)
+    ]
+    (call,) = read_transcripts(saved({"parties": [{}], "dialog": dialog})).records
+    assert (call.started_at.second, [u.start for u in call.dialogue.utterances]) == (10, [0, 15])
+
+
+def test_a_list_of_chats_gives_each_apart(saved):
+    messages = [{"sender": {"name": "Kim", "type": "agent"}, "body": "Hello."}]
+    read = read_transcripts(saved([{"id": key, "messages": messages} for key in "ab"]))
+    assert [(t.id, t.dialogue.utterances[0].speaker) for t in read.records] == [
+        ("a", "agent"),
+        ("b", "agent"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        {"attributes": [{"name": "security phrase", "value": "bluebird"}]},
+        [{"name": "security phrase", "value": "bluebird"}],
+        {"notes": [{"author": "Dana", "created_at": "2026-03-25 14:30:05", "text": "bluebird"}]},
+    ],
+)
+def test_json_about_a_call_is_not_its_transcript(saved, document):
+    with pytest.raises(UnreadableFile, match="not a transcript"):
+        read_transcript(saved(document))

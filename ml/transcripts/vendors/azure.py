@@ -1,4 +1,4 @@
-"""Azure's batch transcription."""
+"""Azure's batch transcription. Its fast transcription is a plain list of segments."""
 
 from typing import Any
 

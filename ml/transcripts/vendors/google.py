@@ -1,12 +1,27 @@
 """Google Cloud Speech-to-Text, versions 1 and 2."""
 
+import re
+from functools import lru_cache
 from typing import Any
 
+from ml.errors import UnreadableFile
 from ml.transcripts.turns import RawWord, Reading, Turn, turns_of, voice_of
 
 
+def is_google(document: Any) -> bool:
+    match document:
+        case {"response": dict(inner)}:
+            return is_google(inner)
+        case {"results": list(results)}:
+            return all("type" not in result for result in results[:1])
+        case {"results": dict(files)}:
+            return any("://" in name for name in files)
+    return False
+
+
 def read_google(document: Any) -> Reading:
-    results = [r for r in document.get("response", document)["results"] if r.get("alternatives")]
+    listed = _results(_in_camel_case(document))
+    results = [result for result in listed if result.get("alternatives")]
     language = results[0].get("languageCode") if results else None
     # With diarisation, a last result without a transcript repeats every word, now with speakers.
     if results and _repeats_the_rest(results):
@@ -19,6 +34,31 @@ def read_google(document: Any) -> Reading:
         if not best.get("words"):
             turns.append(Turn("", best.get("transcript", ""), channel=channel))
     return Reading(turns, language=language)
+
+
+def _in_camel_case(node: Any) -> Any:
+    """The document with the REST API's keys, where the Python client writes `start_time`."""
+    if isinstance(node, dict):
+        return {_camel(key): _in_camel_case(value) for key, value in node.items()}
+    return [_in_camel_case(item) for item in node] if isinstance(node, list) else node
+
+
+@lru_cache(maxsize=64)
+def _camel(key: str) -> str:
+    return re.sub(r"_([a-z])", lambda letter: letter[1].upper(), key)
+
+
+def _results(document: Any) -> Any:
+    results = document.get("response", document)["results"]
+    if isinstance(results, list):
+        return results
+    # A batch of version 2 has an entry for each recording's address.
+    if len(results) > 1:
+        raise UnreadableFile(f"holds the results of {len(results)} recordings. Save each apart")
+    (file,) = results.values()
+    if "transcript" not in (inline := file.get("inlineResult", file)):
+        raise UnreadableFile("only says where Google stored the transcript. Import that file")
+    return inline["transcript"].get("results", ())
 
 
 def _repeats_the_rest(results: list[Any]) -> bool:

@@ -1,0 +1,1 @@
+"""The JSON of speech services that have a layout of their own."""

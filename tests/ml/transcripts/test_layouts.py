@@ -1,0 +1,193 @@
+"""One short call, as many programs lay it out."""
+
+import pytest
+
+from ml.errors import UnreadableFile
+from ml.transcripts.read import holds_table, read_transcripts
+
+A, B, C = LINES = (
+    "Thanks for calling, this is Dana. How can I help?",
+    "I was charged twice this month.",
+    "I am sorry about that. Let me check.",
+)
+CALL = list(zip(("agent", "customer", "agent"), LINES, strict=True))
+
+
+def laid_out(turn, times, names=("Dana Reyes", "Sam Hale"), above="", below=""):
+    said = zip((*names, names[0]), times, LINES, strict=True)
+    return above + "".join(turn.format(name=n, time=t, text=x) for n, t, x in said) + below
+
+
+SHORT, LONG = ("0:03", "0:09", "0:14"), ("00:00:03", "00:00:09", "00:00:14")
+WORDED = [f"0 minutes {n} seconds" for n in (3, 9, 14)]
+CUES = [f"00:00:{n:02}.000 --> 00:00:{n + 3:02}.000" for n in (3, 9, 14)]
+OF_DAY = ("14:30:03", "14:30:09", "14:30:14")
+TIMED = {
+    "heading and bars": laid_out(
+        "\n{time} | {name}\n{text}\n",
+        SHORT,
+        ("Dana", "Sam"),
+        "Call with Hale Ltd\nRecorded on Mar 25, 2026 via Zoom, 3m\n\n"
+        "Participants\nAcme\nDana Reyes, Support\nHale Ltd\nSam Hale\n\nTranscript\n",
+    ),
+    "times in words": laid_out("{name} {time}\n{text}\n", WORDED),
+    "name below the times": laid_out(
+        "{time}\n{name}\n{text}\n", [f"0:0:{n}.0 --> 0:0:{n + 2}.900" for n in (3, 9, 14)]
+    ),
+    "name, tab, time": laid_out("{name}:\t{time}\t{text}\n\n", LONG),
+    "dial-in in brackets": laid_out(
+        "{time}\n{name}: {text}\n\n", CUES, ("Dana Reyes", "(555) 014-2000"), "WEBVTT\n\n"
+    ),
+    "dial-in with stars": laid_out(
+        "{time}\n{name}: {text}\n\n", CUES, ("Dana Reyes", "1555****000"), "WEBVTT\n\n"
+    ),
+    "tabs around the arrow": laid_out(
+        "{time}\n{name}: {text}\n\n", [cue.replace(" ", "\t") for cue in CUES], above="WEBVTT\n\n"
+    ),
+}
+OF_THE_DAY = {"name in brackets": laid_out("[{name}] {time}\n{text}\n\n", OF_DAY)}
+UNTIMED = {}
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(text, suffix=".txt"):
+        path = tmp_path / f"call{suffix}"
+        path.write_text(text)
+        return path
+
+    return save
+
+
+@pytest.fixture
+def read(saved):
+    def read(text, suffix=".txt"):
+        found = read_transcripts(saved(text, suffix))
+        assert not found.problems
+        return found.records[0].dialogue.utterances, found.doubts
+
+    return read
+
+
+@pytest.mark.parametrize("layout", TIMED | OF_THE_DAY)
+def test_a_timed_layout_gives_three_turns(read, layout):
+    utterances, doubts = read((TIMED | OF_THE_DAY)[layout])
+    assert [(u.speaker, u.text) for u in utterances] == CALL
+    assert [u.start for u in utterances] == ([3, 9, 14] if layout in TIMED else [0, 6, 11])
+    assert not doubts
+
+
+@pytest.mark.parametrize("layout", UNTIMED)
+def test_an_untimed_layout_gives_the_same_words_to_each_side(read, layout):
+    utterances, doubts = read(UNTIMED[layout])
+    assert [u.speaker for u in utterances] == ["agent", "agent", "customer", "agent", "agent"]
+    assert " ".join(u.text for u in utterances) == " ".join(LINES)
+    assert not doubts
+
+
+def test_teams_leaves_the_zeros_off_the_front_of_its_milliseconds(read):
+    utterances, _ = read(f"0:0:3.120 --> 0:0:7.450\n{A}\n0:0:9.0 --> 0:0:12.30\n{B}\n")
+    assert [(u.start, u.end) for u in utterances] == [(3.12, 7.45), (9, 12.03)]
+
+
+@pytest.mark.parametrize("answer", ["10:30", "5 minutes", "10:30 Tuesday", "Yes", "Sam Hale"])
+@pytest.mark.parametrize("turn", ["{name}: {text}\n", "{name}:\n{text}\n", "{name}\n{text}\n\n"])
+def test_an_answer_that_looks_like_a_time_or_a_name_stays_speech(read, turn, answer):
+    said = [("Agent", "Tell me when."), ("Customer", answer), ("Agent", "That is booked.")]
+    utterances, _ = read("".join(turn.format(name=name, text=text) for name, text in said))
+    assert [(u.voice, u.text, u.start) for u in utterances] == [(*pair, None) for pair in said]
+
+
+def test_a_heading_gives_roles_and_is_not_speech(read):
+    utterances, _ = read("Agent: Kim Lee\nCustomer: Sam Hale\n\nSam: Well.\nKim: Well?\nSam: So.")
+    assert [u.speaker for u in utterances] == ["customer", "agent", "customer"]
+
+
+def test_a_cue_without_a_name_is_nobodys_where_all_others_have_one(read):
+    texts = [f"Dana: {A}", f"Dana: {C}", "You people are idiots.", f"Sam: {B}", f"Sam: {B}"]
+    cues = (f"00:0{n}.000 --> 00:0{n}.500\n{text}\n\n" for n, text in enumerate(texts))
+    utterances, doubts = read("WEBVTT\n\n" + "".join(cues), ".vtt")
+    assert utterances[2].speaker == "unknown"
+    assert doubts == ("Some of its lines have no speaker.",)
+
+
+@pytest.mark.parametrize(
+    ("text", "suffix", "doubt"),
+    [
+        ("\n".join(LINES), ".txt", "does not show who speaks"),
+        ("Kim: Lovely weather.\nSam: It is.", ".txt", "whether one of its voices is the agent's"),
+        (f"[09:14] Agent: {A}\n[09:15] Customer: {B}", ".txt", "times of day without seconds"),
+        (f"[0:03] Agent: {A}\nCustomer: {B}", ".txt", "Only some of its turns have a time"),
+        (f"role,start,end,text\nagent,0,24000000,{B}", ".csv", "neither seconds nor milliseconds"),
+        (
+            "Ticket,Role,Text\n7,agent,Hi\n7,user,Hi\n8,agent,Hi\n8,user,Hi",
+            ".csv",
+            '"Ticket" tells',
+        ),
+    ],
+)
+def test_what_is_unclear_is_said(read, text, suffix, doubt):
+    (said,) = read(text, suffix)[1]
+    assert doubt in said
+
+
+@pytest.mark.parametrize("second", [1, 1000])
+def test_bare_numbers_are_seconds_or_milliseconds_by_the_pace_of_speech(read, second):
+    rows = f"0\t{4 * second}\t{A}\n{4 * second}\t{7.5 * second:g}\t{B}\n"
+    utterances, _ = read(f"start\tend\ttext\n{rows}", ".tsv")
+    assert [(u.start, u.end) for u in utterances] == [(0, 4), (4, 7.5)]
+
+
+def test_full_width_letters_spell_the_same_speaker(read):
+    utterances, _ = read("Speaker,Text\nＡｇｅｎｔ,Hello there.\nCustomer,Hi.\nAgent,So.", ".csv")
+    assert [(u.voice, u.speaker) for u in utterances[::2]] == [("Agent", "agent")] * 2
+
+
+EXPORT = [
+    ("call_date", "user", "phone_number", "security_phrase", "comments", "recording_filename"),
+    ("2026-03-25 09:00:00", "6001", "5550142000", "bluebird", "call later", "20260325-090000"),
+]
+
+
+@pytest.mark.parametrize("mark", ["\t", ",", ", ", ";", "|", " | ", "    "])
+@pytest.mark.parametrize("title", ["", "Export of 25 March\n\n"])
+def test_a_table_named_txt_is_never_a_transcript(saved, mark, title):
+    path = saved(title + "\n".join(mark.join(row) for row in EXPORT))
+    assert holds_table(path)
+    with pytest.raises(UnreadableFile, match='no column named "Text"'):
+        read_transcripts(path)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\t".join(EXPORT[1]),
+        "Kunde\tKennwort\tNotiz\nHale\tbluebird\truft wieder an",
+        "5550142000\tbluebird\n5550142001\trobin",
+    ],
+)
+def test_a_table_needs_no_known_header(saved, text):
+    assert holds_table(saved(text))
+
+
+def test_a_table_of_utterances_may_be_named_txt(read):
+    utterances, _ = read(laid_out("{name}\t{time}\t{text}\n", SHORT, above="Speaker\tTime\tText\n"))
+    assert [(u.speaker, u.text) for u in utterances] == CALL
+
+
+@pytest.mark.parametrize(
+    ("text", "suffix", "advice"),
+    [
+        ("Agent: " + "Yes. " * 20_001, ".txt", "Split it into its calls"),
+        ("Agent: " + "word " * 121_000, ".txt", "Split it into its calls"),
+        (
+            "Ticket,Speaker,Text\n" + "".join(f"{n // 20},Agent,Hi you\n" for n in range(20_001)),
+            ".csv",
+            'Which column is the id of each call\\? It may be "Ticket"',
+        ),
+    ],
+    ids=["sentences", "characters", "table"],
+)
+def test_more_than_one_call_can_hold_is_refused(saved, text, suffix, advice):
+    with pytest.raises(UnreadableFile, match=f"20,000 turns .* 600,000 characters. {advice}"):
+        read_transcripts(saved(text, suffix))
