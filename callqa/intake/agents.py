@@ -19,6 +19,8 @@ from callqa.intake.models import AgentLabel
 from callqa.jobs.queue import enqueue
 from callqa.refusal import Refusal
 
+CALL_DATE = Coalesce("started_at", "received_at")
+
 
 class Holders:
     """Everyone whom one label has meant. It is false if there is nobody."""
@@ -85,7 +87,7 @@ def assign_label(label: str, agent: User | None, by: User) -> None:
     someone else's. The waiting calls follow in the background.
     """
     holders, waiting = Holders(label), Call.objects.filter(agent=None, agent_label=label)
-    dates = waiting.values_list(Coalesce("started_at", "received_at"), flat=True)
+    dates = waiting.values_list(CALL_DATE, flat=True)
     open_dates = (at for at in dates if not (holders.period_at(at) or holders.agent_at(at)))
     if not label or not (latest := max(open_dates, default=None)):
         raise Refusal("No call is waiting under this label any more.")

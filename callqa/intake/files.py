@@ -89,7 +89,8 @@ def _read(arrival: Arrival, path: Path) -> ImportResult:
 
 
 def _read_conversations(arrival: Arrival, path: Path) -> ImportResult:
-    recordings, batch = read_inline_audio(path), arrival.batch
+    batch = arrival.batch
+    recordings = read_inline_audio(path, zone=batch.zone)
     if len(recordings) > 1:
         # Nothing ties each to a transcript for certain, and a wrong one would mute the wrong words.
         numbered = enumerate(recordings, 1)
@@ -138,6 +139,8 @@ def _admit_conversation(arrival: Arrival, transcript: Transcript) -> Admitted:
 
 
 def _admit_inline(arrival: Arrival, audio: InlineAudio, onto: Admitted | None = None) -> Admitted:
+    if onto is None:
+        arrival = replace(arrival, own_start=audio.started_at)
     with scratch_folder() as scratch:
         path = scratch / f"inline{audio.suffix}"
         path.write_bytes(audio.data)

@@ -4,20 +4,20 @@ from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
-from django.db.models.functions import Coalesce
+from django.db.models import Q
+from django.db.models.lookups import GreaterThanOrEqual
 
 from callqa.calls.keys import label_key
 from callqa.calls.models import Call
-from callqa.intake.agents import Holders
+from callqa.intake.agents import CALL_DATE, Holders
 from callqa.intake.facts.updating import update_agent
 
 
 def rematch_label(label: str, since: datetime | None, former: Collection[int]) -> Iterator[Call]:
     """Match again the calls with this label. `former` are the agents whom it meant before."""
-    calls = _dated(Call.objects.all())
-    if since:
-        calls = calls.filter(Q(when__gte=since))
+    calls = (
+        Call.objects.filter(GreaterThanOrEqual(CALL_DATE, since)) if since else Call.objects.all()
+    )
     stated = calls.filter(keys__digest=label_key(label))
     # A call that has no statements yet has no key for its label either.
     shown = calls.filter(Q(agent=None) | Q(agent__in=former), agent_label__iexact=label)
@@ -28,16 +28,12 @@ def rematch_waiting() -> Iterator[Call]:
     """Match the calls whose agent has become known, or has joined a team, since they came in."""
     teamless = Call.objects.filter(team=None, agent__team__isnull=False)
     ids = set(teamless.values_list("pk", flat=True))
-    waiting = _dated(Call.objects.filter(agent=None).exclude(agent_label=""))
+    waiting = Call.objects.filter(agent=None).exclude(agent_label="")
     for label in waiting.values_list("agent_label", flat=True).distinct():
         if holders := Holders(label):
-            dates = waiting.filter(agent_label=label).values_list("pk", "when")
+            dates = waiting.filter(agent_label=label).values_list("pk", CALL_DATE)
             ids.update(pk for pk, when in dates if holders.agent_at(when))
     return _rematch(ids)
-
-
-def _dated(calls: QuerySet[Call]) -> QuerySet[Call]:
-    return calls.annotate(when=Coalesce("started_at", "received_at"))
 
 
 def _rematch(ids: Iterable[int]) -> Iterator[Call]:

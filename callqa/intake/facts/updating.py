@@ -50,7 +50,10 @@ def update_facts(call: Call, new: Sequence[Statement] = (), chosen: User | None 
     _apply(call, facts, chosen, is_new=not earlier)
     for record in records:
         # It gives both an id and a file's name, and another call may have come in under the other.
-        if len(record.keys) == 2 and Call.objects.known_by(record.keys).exclude(pk=call.pk).exists():
+        if (
+            len(record.keys) == 2
+            and Call.objects.known_by(record.keys).exclude(pk=call.pk).exists()
+        ):
             enqueue("intake.join_calls", record=record.digest, keys=record.keys)
 
 

@@ -43,8 +43,8 @@ def test_erasing_takes_a_call_dialled_with_a_nine_and_spares_another_country(tak
     take("cdr.csv", "Call id,Phone\nR-1,92125550111\nR-2,+492125550111\n")
     erase(Subject(phone="+1 (212) 555-0111"), 1, admin)
     assert (Call.objects.get(), CallRecord.objects.get().external_id) == (abroad, "R-2")
-    own, stored = phone_keys("92125550111") - phone_keys("+492125550111"), everything_stored()
-    assert [key for key in own if key in stored] == []
+    erase(Subject(phone="+49 212 5550111"), 1, admin)
+    assert [key for key in phone_keys("92125550111") if key in everything_stored()] == []
 
 
 def test_an_admin_finds_a_customer_without_being_led_into_the_calls(take, admin, agent, client_of):

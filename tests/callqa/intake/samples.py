@@ -44,7 +44,17 @@ def master_row(src, dst, start, uniqueid=None, *, answered_on="", linkedid="", o
     channel = f"PJSIP/{src if len(src) == 3 else 'trunk'}-{start[-2:]}"
     cells = ["", src, dst, "ext-queues" if dst == "600" else "from-internal", f"Zebedee <{src}>"]
     cells += [channel, f"PJSIP/{answered_on}-02" if answered_on else ""]
-    cells += ["Queue" if dst == "600" else "Dial", "", start, "", "", "60", "50", outcome, "BILLING"]
+    cells += [
+        "Queue" if dst == "600" else "Dial",
+        "",
+        start,
+        "",
+        "",
+        "60",
+        "50",
+        outcome,
+        "BILLING",
+    ]
     cells += [uniqueid, "", "", linkedid or uniqueid, "1"] if uniqueid else []
     return ",".join(f'"{cell}"' for cell in cells) + "\n"
 

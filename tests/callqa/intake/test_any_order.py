@@ -12,7 +12,13 @@ from callqa.accounts.models import User
 from callqa.calls.models import Call
 from callqa.intake.models import ImportedFile
 from callqa.reviews.holds import hold
-from tests.callqa.intake.samples import CARD_CAPTIONS, audible_seconds, everything_stored, master_row, wav
+from tests.callqa.intake.samples import (
+    CARD_CAPTIONS,
+    audible_seconds,
+    everything_stored,
+    master_row,
+    wav,
+)
 from tests.factories import GOOD_CALL, POOR_CALL, work
 
 CUSTOMER, CENTRE = "6175550102", "2025550100"

@@ -171,7 +171,7 @@ def test_a_broken_constraint_is_not_taken_for_a_duplicate(take, monkeypatch):
     def broken(*_):
         raise IntegrityError
 
-    monkeypatch.setattr(admission, "attach_past_scores", broken)
+    monkeypatch.setattr(admission, "follow_source_channel", broken)
     arrival = Arrival.of(Import.objects.create(), "a.txt", Details(), 0)
     with pytest.raises(IntegrityError):
         admission.admit_transcript(arrival, dialogue(GOOD_CALL))

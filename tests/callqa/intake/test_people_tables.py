@@ -66,7 +66,9 @@ def test_a_supervisor_supervises_their_own_team_unless_told_otherwise(take, supe
     file = take("people.csv", f"Name,Team,Role\n{rows}")
     teams = {user.name: user.visible_teams().get().name for user in User.objects.all()}
     assert teams == {"Ann Lee": "Sales", "Sam Okafor": "Billing"}
-    assert causes(file) == ["row 4: A supervisor needs a Team, or Supervises with some teams or all."]
+    assert causes(file) == [
+        "row 4: A supervisor needs a Team, or Supervises with some teams or all."
+    ]
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from callqa.intake.retrying import delete_old_records
 from callqa.intake.tables.kinds import kind_of
 from callqa.reviews.corrections import change_agent
 from tests.callqa.intake.samples import everything_stored, wav
-from tests.factories import GOOD_CALL, POOR_CALL, work
+from tests.factories import GOOD_CALL, POOR_CALL
 
 RECORDS = """\
 Call id;File name;Agent;Start;Direction;Phone;Queue;Card number
