@@ -74,8 +74,6 @@ class CallRecord:
     fields: Mapping[str, str]
     # Shared by the records of one call that passed through a queue or was transferred.
     linked_id: str = ""
-    # There is a column for the customer's number, and it holds none.
-    is_withheld: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -159,8 +157,6 @@ class _LegReader:
         else:
             agent = answered_on or (person_in(called) if stated and is_answered else "")
         phone = cell("phone") if normalise_phone(cell("phone")) else parties.phone
-        customers_column = "called" if parties.direction is Direction.OUTBOUND else "caller"
-        has_place = bool(self.table.positions.keys() & {"phone", customers_column})
         record = CallRecord(
             row=row.number,
             call_id=call_id,
@@ -172,7 +168,6 @@ class _LegReader:
             site=self.table.cell(row, "site"),
             fields={k: self.redacted(k, v) for k, v in self.table.other_cells(row).items()},
             linked_id=hint("linkedid"),
-            is_withheld=has_place and not phone and parties.direction is not Direction.INTERNAL,
         )
         key = call_id or file_name or _key_without_id(record, hint("channel"), hint("dcontext"))
         return _Leg(record, key, is_answered, answered_on)
@@ -221,7 +216,6 @@ def _one_call(legs: Sequence[_Leg]) -> CallRecord:
         phone=phone,
         site=next((record.site for record in records if record.site), ""),
         fields={name: cell for r in reversed(records) for name, cell in r.fields.items()},
-        is_withheld=not phone and any(record.is_withheld for record in records),
     )
 
 
@@ -247,7 +241,6 @@ def _as_part_of(whole: CallRecord | None, legs: Sequence[_Leg]) -> CallRecord:
         agent=agent or whole.agent,
         direction=direction,
         phone=own.phone or whole.phone,
-        is_withheld=whole.is_withheld,
     )
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import Generic, Self, TypeVar
@@ -59,6 +60,8 @@ class Table:
 
     def identifier(self, row: Row, field: str) -> str:
         text = self.cell(row, field)
+        if re.fullmatch(r"\d{1,3}(?:,\d{3})+|\d+", text):
+            return normalize("NFKC", text).replace(",", "")
         if re.fullmatch(r"\d[.,]\d+E\+\d+", text, re.IGNORECASE):
             raise BadCell(
                 f"A spreadsheet has rounded {self.heading(field)} to {quoted(text)}."
@@ -131,7 +134,7 @@ def read_table(
             continue
         # Exports that were pasted one below another repeat the header.
         body = [row for row in (*body, *rows) if row.cells != header]
-        if body and column_key(body[-1].cells[0]) in _FOOTERS:
+        if body and _key(body[-1].cells[0]) in _FOOTERS:
             body.pop()
         return Table([name[:_LONGEST_NAME] for name in header], positions, body)
     raise lacking[0] if lacking else UnreadableFile("holds no rows")
@@ -142,15 +145,18 @@ def quoted(cell: str) -> str:
     return f'"{redact_text(cell[:200])[:50]}"'
 
 
-def column_key(name: str) -> str:
+def _key(name: str) -> str:
     """What all spellings of a column's name share."""
     return re.sub(r"[\W_]", "", normalize("NFKC", name[:_LONGEST_NAME]).casefold())
 
 
-def _names(synonyms: Synonyms) -> dict[str, list[str]]:
-    return {
-        field: [column_key(name) for name in known.split(",")] for field, known in synonyms.items()
-    }
+def _names(synonyms: Synonyms) -> dict[str, Sequence[str]]:
+    return {field: _keys(known) for field, known in synonyms.items()}
+
+
+@cache
+def _keys(names: str) -> Sequence[str]:
+    return [_key(name) for name in names.split(",")]
 
 
 def _resemblance(
@@ -169,13 +175,13 @@ def _positions(
     bare = [re.split(r"[(\[]", cell[:_LONGEST_NAME])[0] for cell in header]
     for spelling in (header, bare, [ZONE_IN_HEADING.sub("", cell) for cell in bare]):
         for at, cell in enumerate(spelling):
-            by_name.setdefault(column_key(cell), at)
+            by_name.setdefault(_key(cell), at)
     by_name.pop("", None)
     numbered = {str(position + 1): position for position in range(len(header))}
     positions = {
         field: position
         for field, name in chosen.items()
-        if (position := by_name.get(column_key(name), numbered.get(name))) is not None
+        if (position := by_name.get(_key(name), numbered.get(name))) is not None
     }
     for field in (field for field in names if field not in chosen):
         found = (by_name[name] for name in names[field] if name in by_name)

@@ -112,7 +112,7 @@ def _cues(text: str) -> Iterator[_Cue]:
 
 
 def _plain(line: str) -> str:
-    return html.unescape(_MARKUP.sub("", line)).strip()
+    return html.unescape(_MARKUP.sub("", line)).replace("\xa0", " ").strip()
 
 
 def _add(turns: list[Turn], cue: Turn) -> None:

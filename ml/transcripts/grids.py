@@ -13,6 +13,7 @@ Grid = Sequence[Sequence[str]]
 
 _LINES, _LONGEST_LINE = 100, 5000
 _KINDS = (call_records.COLUMNS, utterance_table.COLUMNS, people.COLUMNS, past_scores.COLUMNS)
+_LABELLED = re.compile(r"[^\t|,;]{1,80}: ")
 _TIME_OR_COUNT = re.compile(
     r"[\[(]?(?:[\d\s./T-]*\d:\d[\d\s:.,>+Z–apm-]*|\d{1,3}(?:\.\d*)?)[\])]?", re.I
 )
@@ -28,6 +29,8 @@ def is_table(text: str) -> bool:
         _grid(aligned, "\t")
     ):
         return True
+    if 2 * sum(bool(_LABELLED.match(line)) for line in lines) > len(lines):
+        return False
     # In a sentence, a space follows a comma or a semicolon.
     tight = [re.sub(r"[,;] |(?<=:\d\d),(?=\d{1,3}\b(?!,))", " ", line) for line in lines]
     return any((grid := _grid(tight, mark)) and not _holds_turns(grid) for mark in "\t|,;")

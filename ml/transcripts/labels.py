@@ -35,10 +35,12 @@ _FIELD = re.compile(
     rf"\b(?:{_OF_THE_CALL}|notes?|reason|re|ps|https?|total|amount|price|order|ref|reference|"
     r"status|(?:step|option)(?: \d+)?|name|number|no|phone|tel|mobile|e-?mail|address|zip|postcode|"
     r"card|account|password|passcode|pin|code|cvv|cvc|exp|expiry|ssn|dob|username|error|example|"
+    r"(?:pass)?phrase|word|birth|iban|(?:security|secret) \w+|"
     r"music|laughter|laughs|inaudible|silence|hold|pause|crosstalk|applause|noise|ringing|beep)"
     r"\W*$",
     re.IGNORECASE,
 )
+_CLAUSE = re.compile(r"\b(?:is|are|was|were|this|says?|said|like|thing)$")
 _NUMBERED = re.compile(r"(?i)(?:speaker|spk|person|party|channel|ch)[ _-]?(?:\d\d?|[a-z])")
 _IN_NAMES = re.compile(r"d[aeiu]|de[lnr]|dos|l[ae]|v[ao]n|bin|[ae]l|from|at")
 _REPLY = re.compile(
@@ -74,15 +76,19 @@ def is_name(text: str) -> bool:
     return 0 < len(words) <= 5 and is_capitalised and not ends_sentence and not _REPLY.match(text)
 
 
-def speakers_among(labels: Iterable[str]) -> set[str]:
-    """Which of the labels before colons name a speaker, unlike "Date" or "The thing is"."""
+def speakers_among(labels: Iterable[str], *, are_expected: bool = False) -> set[str]:
+    """Which of the labels before colons name a speaker, unlike "Date" or "The thing is".
+
+    Where labels `are_expected`, because every turn has one, even "sam's phone" is a speaker.
+    """
     counts = Counter(labels)
+    phrases = {label for label in counts if len(label.split()) <= 7 and not _CLAUSE.search(label)}
+    if are_expected:
+        return phrases
     possible = [
         label
-        for label in counts
-        if len(label.split()) <= 7
-        and not _FIELD.search(_before_brackets(label))
-        and not _REPLY.match(label)
+        for label in phrases
+        if not _FIELD.search(_before_brackets(label)) and not _REPLY.match(label)
     ]
     speakers = {
         label

@@ -53,7 +53,7 @@ class Line:
 class Shape(NamedTuple):
     mark: str
     # Where the time is: "" if there is none, "before", "above" or "below" the name, or for a time
-    # after the name, the punctuation around it.
+    # after the name, how it is written.
     time: str
     is_firm: bool
 
@@ -81,19 +81,20 @@ def find_openings(lines: Sequence[Line], *, times_follow_names: bool = True) -> 
     fitting = (_of_speakers(shape, found, lines, stamps) for shape, found in shapes.items())
     if not (main := max(fitting, key=_weight, default={})):
         return {}
-    return dict(sorted((_strays(main, shapes) | main).items()))
+    return _without_list_items(dict(sorted((_strays(main, shapes) | main).items())), lines)
 
 
 def _ways_to_read(lines: Sequence[Line], at: int, times_follow_names: bool) -> Iterator[Opening]:
     line = lines[at]
     if times_follow_names and not line.stamp and (match := _NAME_AND_TIME.match(line.text)):
         stamp = Stamp.of(match)
-        around = [match[part] or "" for part in ("opens", "between", "bracket", "closes")]
         if ":" in match["between"]:  # What follows a colon may be an answer.
-            is_firm = match["bracket"] == "["
+            is_firm = match["bracket"] == "[" or (stamp.start.count(":") > 1 and not match["date"])
         else:
             is_firm = stamp.is_certain or ":" in match["closes"]
-        shape = Shape("time", re.sub(r"\s+", " ", f"{around}{stamp.is_worded}"), is_firm)
+        around = [(match[part] or "").strip() for part in ("opens", "between", "bracket", "closes")]
+        style = (*around, stamp.is_worded, match.end() < len(line.text))
+        shape = Shape("time", str(style), is_firm)
         yield Opening(shape, match["label"].strip(), line.text[match.end() :].strip(), stamp)
     for mark, pattern in _MARKS.items():
         if not (match := pattern.match(line.text)):
@@ -117,17 +118,10 @@ def _is_only_a_time(lines: Sequence[Line], at: int) -> bool:
 def _of_speakers(shape: Shape, found: Openings, lines: Sequence[Line], stamps: int) -> Openings:
     """The lines of one shape whose labels are speakers, if the shape could be the layout."""
     labels = [opening.label for opening in found.values()]
-    speakers = speakers_among(labels)
-    recur = len(set(labels)) < len(labels)
-    if (
-        shape.is_firm
-        and shape.time
-        and shape.mark != "time"
-        and recur
-        and 0.9 * stamps <= len(found)
-    ):
-        speakers = set(labels)  # Every time has a label, so even "sam's phone" is one.
-    elif shape.mark == "space":
+    follows_time = shape.time in {"before", "above"} and len(found) >= 0.9 * stamps
+    are_expected = shape.is_firm and follows_time and len(set(labels)) < len(labels)
+    speakers = speakers_among(labels, are_expected=are_expected)
+    if shape.mark == "space":
         speakers = set(filter(is_plainly_a_speaker, labels))
     found = {at: opening for at, opening in found.items() if opening.label in speakers}
     if shape.is_firm:
@@ -135,7 +129,8 @@ def _of_speakers(shape: Shape, found: Openings, lines: Sequence[Line], stamps: i
     if shape.mark == "alone":
         found = _above_speech(found, lines, is_timed=bool(shape.time))
     voices = {opening.label for opening in found.values()}
-    take_turns = len(voices) < len(found) or len(found) == 2
+    is_exchange = len(found) == 2 and not any(_runs_on(at, found[at], lines) for at in found)
+    take_turns = len(voices) < len(found) or is_exchange
     if len(found) < 2 or not (take_turns or all(map(is_plainly_a_speaker, voices))):
         return {}
     if shape.time:
@@ -143,6 +138,27 @@ def _of_speakers(shape: Shape, found: Openings, lines: Sequence[Line], stamps: i
     else:
         is_regular = len(voices) > 1 and len(found) >= len(lines) / 8
     return found if is_regular and len(voices) <= _MOST_VOICES else {}
+
+
+def _runs_on(at: int, opening: Opening, lines: Sequence[Line]) -> bool:
+    """Whether the words after a label start in the middle of a sentence."""
+    words = opening.text or "".join(line.text for line in lines[at + 1 : at + 3])
+    return words[:1].islower()
+
+
+def _without_list_items(openings: Openings, lines: Sequence[Line]) -> Openings:
+    """Without the likes of "Refund: we send it back", where real turns start with a capital."""
+    counts = Counter(opening.label for opening in openings.values())
+    odd = {
+        at
+        for at, opening in openings.items()
+        if counts[opening.label] == 1
+        and not (opening.shape.time or is_plainly_a_speaker(opening.label))
+        and (_runs_on(at, opening, lines) or opening.text[:1].isdecimal())
+    }
+    rest = {at: opening for at, opening in openings.items() if at not in odd}
+    has_capitals = 5 * sum(_runs_on(at, rest[at], lines) for at in rest) < len(rest)
+    return rest if has_capitals and len({o.label for o in rest.values()}) > 1 else openings
 
 
 def _above_speech(found: Openings, lines: Sequence[Line], *, is_timed: bool) -> Openings:
@@ -198,18 +214,17 @@ def _strays(main: Openings, shapes: Mapping[Shape, Openings]) -> Openings:
         for shape, found in shapes.items()
         if shape.is_firm and shape.mark in {"colon", "time", layout.mark}
     }
-    labels = [opening.label for found in usual.values() for opening in found.values()]
-    newcomers = {
-        label
-        for label in speakers_among([*labels, *(opening.label for opening in main.values())])
-        if names_are_inline or is_plainly_a_speaker(label)
-    }
+    alike = {shape: found for shape, found in shapes.items() if shape[:2] == layout[:2]}
+    speakers = speakers_among(o.label for found in (usual | alike).values() for o in found.values())
     strays: Openings = {}
-    for shape in sorted(shapes, key=lambda shape: shape.mark != "time"):
+    for shape in sorted(shapes.keys() - {layout}, key=lambda shape: (shape.mark != "time", shape)):
         repeats_name = shape.time and {shape.mark, layout.mark} == {"alone", "time"}
-        if shape != layout and (shape.is_firm or shape.mark == layout.mark or repeats_name):
-            for at, opening in shapes[shape].items():
-                is_new = shape in usual and opening.label in newcomers
-                if is_new or opening.label.casefold() in known:
-                    strays.setdefault(at, opening)
+        if not (shape.is_firm or shape.mark == layout.mark or repeats_name):
+            continue
+        for at, opening in shapes[shape].items():
+            may_be_new = shape in alike or (
+                shape in usual and (names_are_inline or is_plainly_a_speaker(opening.label))
+            )
+            if opening.label.casefold() in known or (may_be_new and opening.label in speakers):
+                strays.setdefault(at, opening)
     return strays

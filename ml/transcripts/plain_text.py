@@ -31,10 +31,10 @@ _DECORATION = re.compile(
 _BOLD = re.compile(r"(?<![\d*])\*\*(?=[^\s*])([^*]{1,200})\*\*")
 # What the software says about the call, which no speaker did.
 _NOTICE = re.compile(
-    r"\W*(?:.{1,60} (?:(?:has )?(?:joined|left) the (?:chat|call|meeting|conversation)"
+    r"\W{0,9}(?:.{1,60} (?:(?:has )?(?:joined|left) the (?:chat|call|meeting|conversation)"
     r"|(?:started|stopped) (?:transcription|recording))"
-    r"|end of (?:the )?(?:call|chat|transcript|recording)|transcribed by \S+"
-    r"|(?:call|chat|meeting|transcription) ended(?: (?:after|at|by) .{1,40})?)\W*",
+    r"|end of (?:the )?(?:call|chat|transcript|recording)|transcribed by \S+|exported from .{1,80}"
+    r"|(?:call|chat|meeting|transcription) ended(?: (?:after|at|by) .{1,40})?)\W{0,9}",
     re.IGNORECASE,
 )
 
@@ -147,7 +147,13 @@ def _end_of_heading(lines: Sequence[Line], openings: Openings, sure: Openings) -
         elif not opening.shape.time and opening.text:
             said = opening.text.casefold()
             names_speaker = not names.isdisjoint([said, said.split()[0]])
-            is_value = is_name(opening.text) and (has_fields or names_speaker)
+            # "Agent: Acme Support" is a greeting if the other side's answer follows as a turn would.
+            is_answered = (
+                at + 1 in sure
+                and sure[at + 1].label != opening.label
+                and line.follows_gap >= lines[at + 1].follows_gap
+            )
+            is_value = is_name(opening.text) and (names_speaker or (has_fields and not is_answered))
             if is_value or (opening.shape.mark, False) not in styles:
                 end = at + 1
     return end

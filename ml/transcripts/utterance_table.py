@@ -56,7 +56,7 @@ COLUMNS = {
     "length": f"Duration,{_in_units('duration', _SECONDS)}",
 }
 _CHANNELS = {"0": 0, "left": 0, "ch_0": 0, "1": 1, "right": 1, "ch_1": 1}
-_HAS_DATE = re.compile(r"\d[-./]\d\d?[-./]\d|[^\W\d]{3}.*\d{2}|^\d{10}")
+_HAS_DATE = re.compile(r"\d[-./]\d\d?[-./]\d|[^\W\d]{3}.{0,30}\d{2}|^\d{10}")
 _STATES_SECONDS = re.compile(r"(?:[\W_][sS]|(?i:secs?|seconds))\W*$")
 _Time = str | datetime | None
 

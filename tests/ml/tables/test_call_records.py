@@ -72,6 +72,11 @@ def test_phone_systems_name_the_parties_in_their_own_ways(
     assert not found.doubts
 
 
+def test_an_extension_or_number_is_read_as_a_spreadsheet_shows_it(read):
+    (call,) = read("Call id,Agent,Phone", 'a1,６００１,"5,550,142,000"').records
+    assert (call.agent, call.phone) == ("6001", "5550142000")
+
+
 def test_an_unknown_direction_is_a_doubt_and_loses_no_row(read):
     found = read("Call id,Agent,Direction,From,To", f"a1,Dana,sideways,{PHONE},{CENTRE}")
     assert [(call.agent, call.direction) for call in found.records] == [("Dana", None)]
@@ -138,9 +143,3 @@ def test_without_unique_ids_a_call_is_known_by_its_time_and_number(read):
         ("", "201", WHEN, PHONE)
     ]
     assert "loguniqueid=yes" in str(found.problems[0])
-
-
-def test_a_withheld_number_differs_from_none_being_logged(read):
-    withheld = read("Call id,From,To", "a1,anonymous,201", f"a2,{PHONE},201", "a3,201,202")
-    assert [call.is_withheld for call in withheld.records] == [True, False, False]
-    assert not read("Call id,Agent", "a1,201").records[0].is_withheld

@@ -44,9 +44,62 @@ TIMED = {
     "tabs around the arrow": laid_out(
         "{time}\n{name}: {text}\n\n", [cue.replace(" ", "\t") for cue in CUES], above="WEBVTT\n\n"
     ),
+    "keywords above, a credit below": laid_out(
+        "{name}  {time}\n{text}\n\n",
+        SHORT,
+        above="Billing\nWed, Mar 25, 2026 2:30PM • 0:18\nSUMMARY KEYWORDS\ncharged, month\n\n",
+        below="Transcribed by https://example.org\n",
+    ),
+    "copied from a page": "".join(
+        f"{name[0]}{name.split()[1][0]}\n\n{name}\n{words}{time}\n{name} {words}\n{text}\n\n"
+        for name, words, time, text in zip(
+            ("Dana Reyes", "Sam Hale", "Dana Reyes"), WORDED, SHORT, LINES, strict=True
+        )
+    ),
+    "fields above and below": laid_out(
+        "[{time}] {name}: {text}\n",
+        SHORT,
+        ("Agent", "Customer"),
+        "Call ID: 88\nAgent: Dana Reyes (201)\nOutcome: refund given in full\n=====\n",
+        "\nSummary: The customer was charged twice.\nSentiment: negative\n",
+    ),
+    "name above the time": laid_out("{name}\n{time}\n{text}\n", SHORT),
+    "time, dash, name": laid_out("{time} - {name}\n  {text}\n", SHORT, ("Dana", "Sam (Mobile)")),
+    "name, dot, time": laid_out("{name} · {time}\n{text}\n", SHORT, ("Reyes, Dana", "Hale, Sam")),
+    "time after the words": laid_out("{name}: {text} [{time}]\n", SHORT),
+    "bars": laid_out("{time} | {name} | {text}\n", LONG),
+    "time code": laid_out("{time}:12\t{name}\t{text}\n", LONG),
+    "seconds": laid_out("( {time} ) {name}: {text}\n", ("3s", "9s", "14s")),
+    "no mark after the voice": laid_out(
+        "{time}.00 - {time}.90 {name} {text}\n", (3, 9, 14), ("SPEAKER_00", "SPEAKER_01")
+    ),
+    "name in the cue's id": laid_out(
+        '7 "{name}" (12)\n{time}\n{text}\n\n', CUES, above="WEBVTT\n\n"
+    ),
+    "a device's name": laid_out("{time}\n{name}: {text}\n\n", CUES, ("Dana | Acme", "sam's phone")),
+    "name in parentheses": laid_out("1\n{time}\n({name})\xa0{text}\n\n", CUES),
 }
-OF_THE_DAY = {"name in brackets": laid_out("[{name}] {time}\n{text}\n\n", OF_DAY)}
-UNTIMED = {}
+OF_THE_DAY = {
+    "name in brackets": laid_out("[{name}] {time}\n{text}\n\n", OF_DAY),
+    "time below the words": laid_out("{name}: {text}\n{time}\n", OF_DAY),
+    "date and zone": laid_out("{name} (Wed, 3/25/2026, {time} Europe/London)\n{text}\n", OF_DAY),
+    "a chat's notices": laid_out(
+        "({time}) {name}: {text}\n", OF_DAY, below="(14:31:00) *** Sam Hale left the chat ***"
+    ),
+}
+UNTIMED = {
+    "a script": laid_out("{name}\n{text}\n\n", SHORT, ("DANA", "SAM")),
+    "a hidden number": laid_out("{name}: {text}\n", SHORT, ("Maria de la Cruz", "***-***-2000")),
+    "roles in the heading": laid_out(
+        "{name}: {text}\n",
+        SHORT,
+        ("Agent", "Customer"),
+        "Agent: Dana\nDate: 25 March\nSite: Leeds\n\n",
+    ),
+    "a time in the title": laid_out(
+        "{name}: {text}\n", SHORT, above="Billing (2026-03-25 14:30 GMT) - Transcript\nAttendees\n"
+    ),
+}
 
 
 @pytest.fixture
@@ -96,6 +149,21 @@ def test_an_answer_that_looks_like_a_time_or_a_name_stays_speech(read, turn, ans
     said = [("Agent", "Tell me when."), ("Customer", answer), ("Agent", "That is booked.")]
     utterances, _ = read("".join(turn.format(name=name, text=text) for name, text in said))
     assert [(u.voice, u.text, u.start) for u in utterances] == [(*pair, None) for pair in said]
+
+
+@pytest.mark.parametrize(
+    ("text", "voices"),
+    [
+        ("Date: today\nAgent: Acme Support\nCustomer: It broke.", ["Agent", "Customer"]),
+        ("Agent: So:\n1. Refund: we repay\nMonday: 9 to 5\nCustomer: Fine.", ["Agent", "Customer"]),
+        ("Agent: Ask.\nCustomer: Here\nSecurity Phrase: Bluebird", ["Agent", "Customer"]),
+        ("Agent: Hi,Dana here,go on\nCustomer: I paid 1,200,twice", ["Agent", "Customer"]),
+        ("Al 0:03\nHi.\nJo 59:09\nHi.\nAl 59:30\nSo.\nKim 1:00:09\nHi.", ["Al", "Jo", "Al", "Kim"]),
+        ("0:01.0 --> 0:02.0\nWell\nthanks\n\n0:03.0 --> 0:04.0\nSo\nit broke", ["", ""]),
+    ],
+)
+def test_only_speakers_open_turns_and_none_is_lost(read, text, voices):
+    assert [u.voice for u in read(text)[0]] == voices
 
 
 def test_a_heading_gives_roles_and_is_not_speech(read):

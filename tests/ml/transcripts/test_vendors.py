@@ -173,6 +173,19 @@ SAMPLES = {
             for who, text, start, end in TURNS
         ],
     },
+    "a list of words": {
+        "text": "Hello there. Hi.",
+        "words": [
+            {"text": text, "start": start, "end": end, "speaker_id": f"speaker_{who}"}
+            for who, text, start, end in WORDS
+        ],
+    },
+    "each speaker's sentences, in milliseconds": {
+        "transcript": [
+            {"speakerId": who, "sentences": [{"text": text, "start": a * 1000, "end": b * 1000}]}
+            for who, text, a, b in TURNS
+        ]
+    },
     "whisperx": {
         "segments": [
             {"text": f" {text}", "start": start, "end": end, "speaker": f"SPEAKER_0{who}"}
