@@ -106,7 +106,7 @@ def _without_spoken_times(
     """The lines, with "9:30 would suit me" whole again unless the file's times are written so."""
 
     def style(line: Line) -> tuple[bool, bool] | None:
-        return line.stamp and (line.stamp.is_worded, bool(line.text))
+        return (line.stamp.is_worded, bool(line.text)) if line.stamp else None
 
     timed = {at + step for at, o in openings.items() if o.shape.time for step in (-1, 0, 1)}
     styles = Counter(style(line) for at, line in enumerate(lines) if at in timed or not openings)
@@ -147,7 +147,7 @@ def _end_of_heading(lines: Sequence[Line], openings: Openings, sure: Openings) -
         elif not opening.shape.time and opening.text:
             said = opening.text.casefold()
             names_speaker = not names.isdisjoint([said, said.split()[0]])
-            # "Agent: Acme Support" is a greeting if the other side's answer follows as a turn would.
+            # "Agent: Acme Support" is a greeting if the other side answers it at once.
             is_answered = (
                 at + 1 in sure
                 and sure[at + 1].label != opening.label
