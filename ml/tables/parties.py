@@ -6,22 +6,24 @@ from unicodedata import normalize
 
 from ml.tables.phones import DIRECTIONS, Direction
 
-# A SIP trunk's calls are named from the carrier's side.
-_DIRECTIONS = {**DIRECTIONS, "originating": Direction.INBOUND, "terminating": Direction.OUTBOUND}
-_NUMBER = r"\+?\d[\d ().-]{0,25}"
+_DIRECTIONS = {**DIRECTIONS, "originating": Direction.OUTBOUND, "terminating": Direction.INBOUND}
+# Twilio names a trunk's calls from the carrier's side.
+_ON_A_TRUNK = {"originating": Direction.INBOUND, "terminating": Direction.OUTBOUND}
+_NUMBER = r"\+?(?:[\d ]{0,4}\(\d{1,5}\))?[\d .-]{0,24}\d"
 _NUMBER_BESIDE_A_NAME = re.compile(
     rf"(?:[(<\[]|\b(?:sips?|tel):)(?:ext\.? ?)?({_NUMBER})(?:[)>\]]$|[@;>]|$)"
     r"|\b(?:ext(?:ension)?\.? ?|x)(\d{2,6})\b"
-    r"|^(\d{2,6})(?: ?[-–:(] ?| )[^\W\d]",
+    r"|^(\d{2,6})(?: ?[-–:(] ?| )[^\W\d]"
+    rf"| [-–] ({_NUMBER})$",
     re.IGNORECASE,
 )
 _NOBODY = re.compile(
-    r"\W*|n/?a|none|null|unknown|unassigned|system|ivr|voicemail|vdad|vdcl|human|fax|machine\w*",
+    r"\W*|n/?a|\[?none\]?|null|unknown|unassigned|system|ivr|voicemail|vdad|vdcl|human|fax|machine\w*",
     re.IGNORECASE,
 )
 _UNANSWERED = re.compile(
     r"no.?answer|(?:un|not.?)answered|busy|failed|congestion|cancel(?:l?ed)?|missed|abandon(?:ed)?"
-    r"|rejected|declined",
+    r"|rejected|declined|waiting|ringing",
     re.IGNORECASE,
 )
 
@@ -31,7 +33,8 @@ def direction_in(cell: str) -> Direction | None:
     """The direction among a cell's words, as in "Inbound Queue", "user_out" or "ByotIn"."""
     words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", normalize("NFKC", cell[:200]))
     meant = [word.lower() for word in words if len(word) > 1 or len(words) == 1]
-    found = [_DIRECTIONS[word] for word in meant if word in _DIRECTIONS]
+    known = _ON_A_TRUNK if "trunking" in meant else _DIRECTIONS
+    found = [known[word] for word in meant if word in known]
     # "Local outbound" leaves the company.
     return min(found, key=lambda way: way is Direction.INTERNAL, default=None)
 
@@ -40,7 +43,7 @@ def number_in(cell: str) -> str:
     """The number in a cell such as "Reyes, Dana (201)", or else the whole cell."""
     has_name = any(map(str.isalpha, cell[:200]))
     found = _NUMBER_BESIDE_A_NAME.search(cell[:200]) if has_name else None
-    return next(filter(None, found.groups())).rstrip(") ") if found else cell
+    return next(filter(None, found.groups())).strip() if found else cell
 
 
 def person_in(cell: str) -> str:
