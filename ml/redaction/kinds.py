@@ -18,6 +18,7 @@ class Kind(StrEnum):
     ADDRESS = "address"
     NAME = "name"
     NUMBER = "number"  # Long enough to identify someone, with nothing to say what it is.
+    KEYPAD = "keypad"  # Tones, which are silenced whatever was typed.
     OTHER = "redacted"
 
     @property
