@@ -25,7 +25,7 @@ def run(data: Path) -> dict[str, Any]:
     for index, (path, segments) in enumerate(calls.items()):
         dialogue = results[index]
         if not isinstance(dialogue, Dialogue):
-            raise SystemExit(dialogue.naming(path.name))
+            raise SystemExit(f"{path.name}: {dialogue}")
         words = [word for utterance in dialogue.utterances for word in utterance.words]
         given = [u.speaker for u in dialogue.utterances for _ in u.words]
         truth = [_true_role(word, segments) for word in words]

@@ -6,6 +6,13 @@ from typing import Literal
 
 Channel = Literal["left", "right"]
 
+# The texts of lines that stand for a sound. The first is doubtful, and the second nobody's.
+NOT_UNDERSTOOD = "[not understood]"
+MUSIC = "[music]"
+# The voices of those who are neither party.
+RECORDED = "recording"
+SECOND_AGENT = "second agent"
+
 
 class Speaker(StrEnum):
     AGENT = "agent"
@@ -48,6 +55,13 @@ class Dialogue:
     utterances: tuple[Utterance, ...]
     duration: float | None = None
     language: str = "en"
+
+    @property
+    def agent_channel(self) -> Channel | None:
+        """The channel that has most of the agent's lines, if they are on channels."""
+        voices = [u.voice for u in self.utterances if u.speaker == Speaker.AGENT]
+        left, right = voices.count("left"), voices.count("right")
+        return None if left == right else "left" if left > right else "right"
 
     @property
     def is_timed(self) -> bool:

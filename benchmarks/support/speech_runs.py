@@ -31,7 +31,7 @@ class Run:
 
 
 def product(paths: Sequence[Path], channels: int) -> Transcripts:
-    from ml.dialogue import Dialogue
+    from ml.dialogue import MUSIC, NOT_UNDERSTOOD, Dialogue
     from ml.speech.recording import Recording
 
     transcriber = load_transcriber(MODEL, default_cache(), THREADS)
@@ -40,10 +40,11 @@ def product(paths: Sequence[Path], channels: int) -> Transcripts:
     for index, path in enumerate(paths):
         dialogue = results[index]
         if not isinstance(dialogue, Dialogue):
-            raise SystemExit(dialogue.naming(path.name))
+            raise SystemExit(f"{path.name}: {dialogue}")
         texts: list[list[str]] = [[] for _ in range(channels)]
         for utterance in dialogue.utterances:
-            texts[channels == 2 and utterance.voice == "right"].append(utterance.text)
+            if utterance.text not in (MUSIC, NOT_UNDERSTOOD):
+                texts[channels == 2 and utterance.voice == "right"].append(utterance.text)
         transcripts.append([" ".join(text) for text in texts])
     return transcripts
 

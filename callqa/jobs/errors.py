@@ -4,6 +4,7 @@ import errno
 import logging
 import os
 import traceback
+from datetime import timedelta
 
 from django.db import InterfaceError, OperationalError
 
@@ -16,6 +17,14 @@ logger = logging.getLogger(__name__)
 
 class StorageFailed(Exception):
     """The installation's storage would not take a file, which is no fault of the file's."""
+
+
+class Postponed(Exception):
+    """A service that a kind of job needs has asked for a pause. People see the message."""
+
+    def __init__(self, message: str, wait: timedelta) -> None:
+        super().__init__(message)
+        self.wait = wait
 
 
 def outage_of(error: BaseException) -> str:

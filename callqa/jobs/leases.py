@@ -112,6 +112,16 @@ def wait_for_room(job: Job) -> None:
     release(job.still_held(), run_at=timezone.now() + WAIT_FOR_ROOM, error=DISK_FULL)
 
 
+def postpone(job: Job, wait: timedelta, reason: str) -> None:
+    """Put a job back, and keep all of its kind from starting, until the wait is over.
+
+    This costs no attempt.
+    """
+    until = timezone.now() + wait
+    release(job.still_held(), run_at=until, error=reason)
+    Job.objects.due().filter(lane=job.lane, name=job.name).update(run_at=until)
+
+
 def _tell_owner(job: Job) -> None:
     kind = kinds().get(job.name)
     if kind and kind.on_failure:

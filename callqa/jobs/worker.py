@@ -12,7 +12,7 @@ from django.db import close_old_connections, connection
 from callqa.celery import BROKER_URL, app
 from callqa.jobs import leases
 from callqa.jobs.broker import WAKE_TASK, wake
-from callqa.jobs.errors import DATABASE_OUTAGE, describe, is_disk_full, log_failure
+from callqa.jobs.errors import DATABASE_OUTAGE, Postponed, describe, is_disk_full, log_failure
 from callqa.jobs.heartbeat import fenced, leases_kept_alive, shown_as_alive
 from callqa.jobs.models import Job, Lane
 from callqa.jobs.registry import kinds
@@ -84,6 +84,8 @@ def _run(jobs: list[Job]) -> None:
             for job in unfinished.values():
                 leases.release(job.still_held())
             raise
+        except Postponed as pause:
+            settle = partial(leases.postpone, wait=pause.wait, reason=str(pause))
         except Exception as error:
             log_failure(", ".join(map(str, unfinished.values())) or jobs[0].name, error)
             reason = f"It stopped with an error ({describe(error)})."

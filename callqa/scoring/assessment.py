@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from callqa.calls.dialogues import dialogue_of, rows_of_calls
 from callqa.calls.models import Call, Utterance
 from callqa.calls.vectors import vectors_of
+from callqa.jobs.queue import enqueue
 from callqa.judge.stored import StoredJudgements
 from callqa.reviews.alerts import FoundAlerts, store_alerts
 from callqa.reviews.models import Alert, Prefill, Review
@@ -17,6 +18,7 @@ from ml.assessment import Assessment
 from ml.patterns.heads import ALERTS, HEADS
 from ml.reader.alerts import surest_of_each
 from ml.rubric.form import Rubric
+from ml.speech.notes import is_swapped
 
 CALLS_AT_ONCE = 50
 
@@ -70,6 +72,8 @@ def assess_calls(ids: Sequence[int]) -> None:
     for loaded in load_calls(calls, lambda _: current.models):
         call = loaded.call
         alerts.append(_alerts(loaded, with_alerts))
+        if call.source_id and is_swapped(loaded.assessor.dialogue, call.agent_channel):
+            enqueue("scoring.check_channels", source=call.source_id, direction=call.direction)
         if version := pinned.get(call.pk) or version_for(call, in_use):
             found = loaded.assess(version.rubric)
             prefills.append(prefill_of(call, loaded.rows, version, found, current.versions))

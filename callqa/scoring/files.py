@@ -11,24 +11,25 @@ from callqa.trained.loading import load_sentence_models
 from callqa.trained.starter import starter_folder
 from ml.assess import Models
 from ml.dialogue import Dialogue
-from ml.errors import UnreadableFile
+from ml.errors import ModelUnavailable, UnreadableFile
 from ml.redaction.redact import redact
 from ml.rubric.form import Rubric
 from ml.speech.audio import probe
-from ml.speech.recognition.model_files import ModelUnavailable
 from ml.speech.recording import Recording
 from ml.transcripts.read import read_inline_audio, read_transcript
 
 Result = Dialogue | UnreadableFile
 
 
-def dialogues_in(paths: Sequence[Path], details: Details) -> Iterator[Result]:
+def dialogues_in(
+    paths: Sequence[Path], details: Details, accuses: Callable[[str], bool] | None = None
+) -> Iterator[Result]:
     """Each file's redacted dialogue, in the order given. Recordings are transcribed together."""
     # The system's own temporary folder, because scoring needs no data folder.
     with TemporaryDirectory() as scratch:
         read = [_read(path, details, Path(scratch, str(n))) for n, path in enumerate(paths)]
         recorded = {index: path for index, path in enumerate(read) if isinstance(path, Path)}
-        heard = _hear(recorded, details)
+        heard = _hear(recorded, details, accuses)
         results = {n: result for n, result in enumerate(read) if not isinstance(result, Path)}
         for index in range(len(paths)):
             while index not in results:
@@ -64,18 +65,24 @@ def _read(path: Path, details: Details, spare: Path) -> Result | Path:
         return UnreadableFile(f"cannot be opened ({error.strerror})")
 
 
-def _hear(recorded: Mapping[int, Path], details: Details) -> Iterator[tuple[int, Result]]:
+def _hear(
+    recorded: Mapping[int, Path], details: Details, accuses: Callable[[str], bool] | None
+) -> Iterator[tuple[int, Result]]:
     indices, unheard = list(recorded), set(recorded)
     recordings = [
-        Recording((p,), details.agent_channel, details.language) for p in recorded.values()
+        Recording((p,), details.agent_channel, details.language, accuses=accuses)
+        for p in recorded.values()
     ]
     try:
         for at, result in transcriber().transcribe(recordings):
             unheard.remove(indices[at])
-            yield indices[at], result
+            yield indices[at], _failure(result) if isinstance(result, ModelUnavailable) else result
     except ModelUnavailable as error:
-        failure = UnreadableFile(f"cannot be transcribed. {advice_on(error)}")
-        yield from ((index, failure) for index in unheard)
+        yield from ((index, _failure(error)) for index in unheard)
+
+
+def _failure(error: ModelUnavailable) -> UnreadableFile:
+    return UnreadableFile(f"cannot be transcribed. {advice_on(error, 'It')}")
 
 
 def starter_models(rubric: Rubric, progress: Callable[[float], None]) -> Models:

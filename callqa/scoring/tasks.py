@@ -2,12 +2,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from callqa.calls import lifecycle
-from callqa.calls.models import Call
+from callqa.calls.models import Call, Source
 from callqa.intake.retrying import fail_recording
 from callqa.jobs.models import Job
 from callqa.jobs.registry import Lane, batch_job, job
 from callqa.scoring import reassessment
 from callqa.scoring.assessment import CALLS_AT_ONCE, assess_calls
+from callqa.scoring.channels import check_channels
 from callqa.scoring.transcription import discard_original, transcribe_calls
 
 
@@ -39,6 +40,12 @@ def transcribe(jobs: list[Job]) -> Iterator[Job]:
 def assess(jobs: list[Job]) -> Iterator[Job]:
     assess_calls([stage.arguments["call"] for stage in jobs])
     yield from jobs
+
+
+@job("scoring.check_channels")
+def check_source_channels(_: Job, source: int, direction: str) -> None:
+    if found := Source.objects.filter(pk=source).first():
+        check_channels(found, direction)
 
 
 @job("scoring.reassess")

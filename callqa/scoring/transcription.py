@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from datetime import timedelta
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
@@ -21,13 +22,15 @@ from callqa.intake.admission import replace_transcript
 from callqa.intake.pairing import lacks_transcript
 from callqa.intake.results import CHUNK
 from callqa.intake.retrying import fail_recording
+from callqa.jobs.errors import Postponed
+from callqa.rubrics.scopes import versions_in_use
+from callqa.scoring.hints import accusing_in, known_prompts
 from ml.dialogue import Channel, Dialogue, Span
-from ml.errors import UnreadableFile
+from ml.errors import ModelUnavailable, ServerBusy, UnknownLanguage, UnreadableFile
 from ml.redaction.kinds import Kind
 from ml.redaction.redact import mask, redact
 from ml.speech.audio import probe
 from ml.speech.recognition.endpoint import Endpoint
-from ml.speech.recognition.model_files import ModelUnavailable
 from ml.speech.recording import Recording
 from ml.speech.transcriber import DEFAULT_MODEL, default_cache, load_transcriber
 from ml.transcripts.alignment import with_starts
@@ -40,6 +43,7 @@ MODEL_ADVICE = (
     " folder that holds the model. Then retry."
 )
 SERVER_ADVICE = "Check it, CALLQA_SPEECH_URL and CALLQA_SPEECH_API_KEY. Then retry."
+LANGUAGE_ADVICE = "Name a model that knows its language in CALLQA_SPEECH_MODEL. Then retry."
 # Seconds by which a transcript may outlast its recording, and that it may leave unaccounted for.
 OVERRUN, LONGEST_GAP = 3.0, 20.0
 # Where a vendor has taken a secret out of the text, which leaves it in the audio.
@@ -92,19 +96,27 @@ def _transcribe(
 def _hear(
     unheard: dict[Call, Recording], centre: Centre, progress: Callable[[Call, float], None]
 ) -> Iterator[Call]:
-    calls, recordings = list(unheard), list(unheard.values())
+    accuses, prompts = accusing_in(each.rubric for each in versions_in_use()), known_prompts()
+    calls = list(unheard)
+    recordings = [replace(each, accuses=accuses, prompts=prompts) for each in unheard.values()]
     try:
         for at, result in transcriber().transcribe(recordings, lambda n, f: progress(calls[n], f)):
             call = calls[at]
             if isinstance(result, UnreadableFile):
                 _refuse(call, result)
+            elif isinstance(result, ModelUnavailable):
+                fail_recording(call, advice_on(result, call.file_name), can_retry=True)
             else:
                 _store(call, unheard[call], result, centre)
             del unheard[call]
             yield call
+    except ServerBusy as busy:
+        raise Postponed(
+            f"{busy} It will be asked again.", timedelta(seconds=busy.seconds)
+        ) from busy
     except ModelUnavailable as error:
         for call in unheard:
-            fail_recording(call, advice_on(error), can_retry=True)
+            fail_recording(call, advice_on(error, call.file_name), can_retry=True)
             yield call
 
 
@@ -118,7 +130,9 @@ def _refuse(call: Call, error: UnreadableFile) -> None:
     fail_recording(call, error.naming(call.file_name), can_retry=False)
 
 
-def advice_on(error: ModelUnavailable) -> str:
+def advice_on(error: ModelUnavailable, name: str) -> str:
+    if isinstance(error, UnknownLanguage):
+        return f"{name} {error}. {LANGUAGE_ADVICE}"
     return f"{str(error).rstrip('.')}. {SERVER_ADVICE if settings.SPEECH_URL else MODEL_ADVICE}"
 
 

@@ -1,17 +1,24 @@
 """What the detectors saw of each tag in one call, within the tag's limits."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ml.assessment import Hit
-from ml.dialogue import Dialogue, Speaker
+from ml.dialogue import SECOND_AGENT, Dialogue, Span, Speaker
 from ml.patterns.limits import within_limits
-from ml.patterns.tags import Tag, lineage
+from ml.patterns.tags import Tag, TagKind, lineage
 
 # With more of the words on an unknown speaker, not hearing a tag from its speaker proves nothing.
 MAX_UNKNOWN_SHARE = 0.25
 
+# Seconds of speech without sure words in which something wanted may have been said. It takes more
+# to put in doubt that something was not said, or one laugh would leave a whole form unsure.
+MAX_UNHEARD_IF_WANTED, MAX_UNHEARD = 1.0, 3.0
+# A second agent's voice shows this tag, whether or not the first said that they would transfer.
+TRANSFER_TAG = "transfer"
+
 SPEAKERS_UNKNOWN = "speakers not told apart"
+UNHEARD = "some speech was not understood"
 UNTIMED = "the transcript has no times"
 
 
@@ -42,6 +49,7 @@ class Scope:
         stretches = {key: self._stretch(indices) for key, indices in limits.items()}
         self.inside = {tag.key: limits[tag.speaker, tag.position] for tag in tags}
         self._searched = {tag.key: stretches[tag.speaker, tag.position] for tag in tags}
+        self._unheard = {key: self._unheard_seconds(tag) for key, tag in alike.items()}
 
     def tag_results(self, hits: Iterable[Hit], detectable: Collection[str]) -> dict[str, TagResult]:
         """Each tag's result, by key: the hits that count for it, and any reason for doubt.
@@ -63,7 +71,25 @@ class Scope:
                     seen[key].doubt = SPEAKERS_UNKNOWN
                 else:
                     seen[key].hits.append(hit)
+        if TRANSFER_TAG in seen and not seen[TRANSFER_TAG].hits:
+            seen[TRANSFER_TAG].hits += self._handover()
         return seen
+
+    def _handover(self) -> list[Hit]:
+        """The agent's last line, if a second agent speaks after it."""
+        lines = self._utterances
+        last = max(self.inside[TRANSFER_TAG], default=len(lines))
+        if not any(line.voice == SECOND_AGENT for line in lines[last + 1 :]):
+            return []
+        return [Hit(TRANSFER_TAG, (Span(last, 0, len(lines[last].text)),))]
+
+    def _unheard_seconds(self, tag: Tag) -> float:
+        """How much of the speech in which the tag would count has no words, or doubtful ones."""
+        lines = self._utterances
+        if not any(line.doubtful for line in lines):
+            return 0.0
+        inside = within_limits([replace(line, doubtful=False) for line in lines], tag)
+        return sum((lines[n].end or 0) - (lines[n].start or 0) for n in inside if lines[n].doubtful)
 
     def _doubt(self, tag: Tag, looked_for: bool) -> str:
         if not looked_for:
@@ -71,6 +97,9 @@ class Scope:
         position = tag.position
         if position and not position.turns and self._searched[tag.key] is None:
             return UNTIMED
+        most = MAX_UNHEARD_IF_WANTED if tag.kind == TagKind.WANTED else MAX_UNHEARD
+        if self._unheard[tag.speaker, position] >= most:
+            return UNHEARD
         if tag.speaker == "either":
             # The reader judges a whole call by what each of its two sides says.
             sides = (Speaker.AGENT, Speaker.CUSTOMER) if tag.head else ()

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from ml.dialogue import Dialogue, Speaker, Utterance
+from ml.dialogue import RECORDED, SECOND_AGENT, Dialogue, Speaker, Utterance
+from ml.speech.speakers.role_cues import BRIEFED_CUE, plain
 from ml.text.words import FILLER
 
 # The tags that announce a silence: the agent's "one moment", and the customer's "let me find it".
@@ -53,6 +54,8 @@ METRICS = {
     "customer_hesitations": Metric("Customer's hesitations", "", "customer hesitations", False),
     "turns": Metric("Turns", "", "turns", False),
     "cut_off": Metric("Ended in mid-conversation (1 or 0)", "", "sudden ending", False),
+    "warm_transfer": Metric("Handed over with a briefing (1 or 0)", "", "warm transfer", False),
+    "cold_transfer": Metric("Handed over without a briefing (1 or 0)", "", "cold transfer", False),
 }
 NEED_HOLD_TAG = frozenset({"longest_dead_air", "total_dead_air", "longest_hold", "total_hold"})
 
@@ -101,6 +104,8 @@ def measure(
         found.values["duration"] = dialogue.duration
     if said:
         _count_words(found, said, two_sided)
+    if two_sided:
+        _measure_transfer(found, dialogue.utterances)
     timed = [
         _Timed(n, u.speaker, u.start, u.end, len(u.text.split()))
         for n, u in enumerate(dialogue.utterances)
@@ -113,9 +118,9 @@ def measure(
     _measure_rates(found, certain)
     # With one side missing, a silence may be the other side talking.
     if two_sided or Speaker.UNKNOWN in speakers:
-        conversation = [one for one in certain if one.speaker != Speaker.OTHER]
-        between = timed[conversation[0].position : conversation[-1].position + 1]
-        _measure_silences(found, between, holds, customer_pauses)
+        recorded = [one for one in timed if dialogue.utterances[one.position].voice == RECORDED]
+        talk = _agents_time(timed, certain, {one.position for one in recorded})
+        _measure_silences(found, talk, recorded, holds, customer_pauses)
     if two_sided:
         _measure_turn_taking(found, certain)
     return found
@@ -145,6 +150,42 @@ def _ends_abruptly(said: list[Utterance]) -> bool:
     return text.endswith(("-", "–", "—", "…", "..."))
 
 
+def _measure_transfer(found: Measurements, lines: Sequence[Utterance]) -> None:
+    """A transfer is warm if the first agent stays to introduce the second, or has briefed them."""
+    first = next(line.voice.casefold() for line in lines if line.speaker == Speaker.AGENT)
+    own = [n for n, line in enumerate(lines) if line.speaker == Speaker.AGENT]
+    # A transcript may name both as agents.
+    named = {n for n in own if first and lines[n].voice.casefold() not in ("", first)}
+    second = [n for n, line in enumerate(lines) if line.voice == SECOND_AGENT or n in named]
+    # Once the customer has explained again, "I understand that you" shows nothing.
+    explains = (
+        n
+        for n, line in enumerate(lines)
+        if second
+        and n > second[0]
+        and line.speaker == Speaker.CUSTOMER
+        and len(line.text.split()) > 2 * MAX_ASIDE_WORDS
+    )
+    until = next(explains, len(lines))
+    is_warm = bool(second) and (
+        any(n > second[0] and n not in named for n in own)
+        or any(BRIEFED_CUE.search(plain(lines[n].text)) for n in second if n < until)
+    )
+    found.values["warm_transfer"] = float(is_warm)
+    found.values["cold_transfer"] = float(bool(second) and not is_warm)
+
+
+def _agents_time(timed: list[_Timed], certain: list[_Timed], recorded: set[int]) -> list[_Timed]:
+    """The talk from the first word to the last, less a menu's time and a second agent's."""
+    parties = [one.position for one in certain if one.speaker != Speaker.OTHER]
+    agents = [one.position for one in certain if one.speaker == Speaker.AGENT] or parties
+    others = [one.position for one in timed if one.speaker == Speaker.OTHER]
+    first = agents[0] if others and others[0] < agents[0] else parties[0]
+    is_handed_over = any(at > agents[-1] and at not in recorded for at in others)
+    last = agents[-1] if is_handed_over else parties[-1]
+    return [one for one in timed[first : last + 1] if one.position not in recorded]
+
+
 def _measure_rates(found: Measurements, timed: list[_Timed]) -> None:
     for speaker in (Speaker.AGENT, Speaker.CUSTOMER):
         own = [one for one in timed if one.speaker == speaker]
@@ -153,12 +194,23 @@ def _measure_rates(found: Measurements, timed: list[_Timed]) -> None:
 
 
 def _measure_silences(
-    found: Measurements, timed: list[_Timed], holds: Collection[int], pauses: Collection[int]
+    found: Measurements,
+    timed: list[_Timed],
+    recorded: list[_Timed],
+    holds: Collection[int],
+    pauses: Collection[int],
 ) -> None:
     silences: list[Stretch] = []
     dead_air: list[Stretch] = []
     held: dict[int, Stretch] = {}
     for silence, announcement in _silences(timed, {*holds, *pauses}):
+        played = sum(max(min(r.end, silence[1]) - max(r.start, silence[0]), 0) for r in recorded)
+        if played >= (silence[1] - silence[0]) / 2:
+            # Music is a hold, announced or not. It lasts until the agent next speaks.
+            agents = (t for t in timed if t.speaker == Speaker.AGENT and t.start <= silence[0])
+            began = max((t.position for t in agents), default=-1)
+            held[began] = (held.get(began, silence)[0], silence[1])
+            continue
         silences.append(silence)
         if announcement is None:
             dead_air.append(silence)
@@ -174,12 +226,14 @@ def _silences(timed: list[_Timed], announcements: set[int]) -> Iterator[tuple[St
     """Each gap in the sound, with the utterance that announced it, if one did."""
     latest = timed[0]
     announcer: _Timed | None = None
-    waited, words = False, 0
+    waited, words, is_away = False, 0, False
     for one in timed:
         # Waiting for a menu or a colleague is not this agent's silence.
-        if one.start > latest.end and Speaker.OTHER not in (one.speaker, latest.speaker):
+        if one.start > latest.end and not is_away and one.speaker != Speaker.OTHER:
             yield (latest.end, one.start), announcer.position if announcer else None
             waited |= one.start - latest.end >= MIN_SILENCE
+        if one.speaker != Speaker.CUSTOMER:
+            is_away = one.speaker == Speaker.OTHER
         if one.position in announcements:
             announcer, waited, words = one, False, 0
         elif announcer:

@@ -4,33 +4,21 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
 from math import ceil
-from typing import Protocol
 
 from ml.dialogue import Dialogue
-from ml.errors import UnreadableFile
+from ml.errors import ModelUnavailable, ServerBusy, UnreadableFile
 from ml.speech.audio import probe
 from ml.speech.call import Call
+from ml.speech.recognition.hearing import Hearing
+from ml.speech.recognition.recogniser import Recogniser
 from ml.speech.recording import Recording
-from ml.speech.windows import Heard, Window
+from ml.speech.windows import Window
 
 Progress = Callable[[int, float], None]
-Outcome = tuple[int, Dialogue | UnreadableFile]
+Outcome = tuple[int, Dialogue | UnreadableFile | ModelUnavailable]
 
 # Calls are held in memory this many seconds at a time, or one at a time if longer.
 _GROUP_SECONDS = 30 * 60
-
-
-class Recogniser(Protocol):
-    # How many batches it can work on at once, and how many seconds of speech suit one.
-    workers: int
-    batch_seconds: float
-
-    def language_of(self, stated: str, sample: Window) -> str:
-        """The language to recognise in. Raises UnreadableFile if it is beyond the model."""
-
-    def recognise(
-        self, windows: Sequence[Window], language: str, vocabulary: Sequence[str]
-    ) -> list[Heard]: ...
 
 
 class Transcriber:
@@ -43,7 +31,8 @@ class Transcriber:
     ) -> Iterator[Outcome]:
         """Each recording's index and result, as soon as it is finished.
 
-        `progress` is called on the caller's thread with an index and the share of it done.
+        `progress` is called on the caller's thread with an index and the share of it done. A model
+        that only some calls need is their result if it is unavailable, and the rest go ahead.
         """
         pool = ThreadPoolExecutor(self._recogniser.workers)
         try:
@@ -69,20 +58,22 @@ class Transcriber:
     ) -> Iterator[Outcome]:
         calls: dict[int, Call] = {}
         for index, call in zip(group, pool.map(self._prepare, group.values()), strict=True):
-            if isinstance(call, UnreadableFile):
+            if isinstance(call, Exception):
                 yield index, call
             elif call.windows:
                 calls[index] = call
             else:
                 yield index, call.dialogue()
 
-        alike: dict[tuple[str, tuple[str, ...]], list[Window]] = defaultdict(list)
+        alike: dict[Hearing, list[Window]] = defaultdict(list)
         for call in calls.values():
-            alike[call.language, call.recording.vocabulary] += call.windows
+            asked = call.recording
+            hearing = Hearing(self._recogniser, call.language, asked.vocabulary, asked.accuses)
+            alike[hearing] += call.windows
         owners = {window: index for index, call in calls.items() for window in call.windows}
         running = {
-            pool.submit(self._recogniser.recognise, batch, language, vocabulary): batch
-            for (language, vocabulary), windows in alike.items()
+            pool.submit(hearing.phrases, batch): batch
+            for hearing, windows in alike.items()
             for batch in self._batches(windows)
         }
         for finished in as_completed(running):
@@ -95,13 +86,14 @@ class Transcriber:
                 if len(call.heard) == len(call.windows):
                     yield index, call.dialogue()
 
-    def _prepare(self, recording: Recording) -> Call | UnreadableFile:
+    def _prepare(self, recording: Recording) -> Call | UnreadableFile | ModelUnavailable:
         try:
             call = Call(recording)
             if call.windows:
-                sample = max(call.windows, key=lambda window: window.seconds)
-                call.language = self._recogniser.language_of(call.language, sample)
-        except UnreadableFile as error:
+                call.language = self._recogniser.language_of(call.language, call.samples())
+        except ServerBusy:
+            raise
+        except (UnreadableFile, ModelUnavailable) as error:
             return error
         return call
 

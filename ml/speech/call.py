@@ -1,19 +1,21 @@
 """One recording on its way from sound to a dialogue."""
 
 import re
-from itertools import groupby
 
 import numpy as np
 
-from ml.dialogue import Dialogue, Speaker, Utterance
+from ml.dialogue import Dialogue
+from ml.redaction.keypad import silence_keying, with_keypad_lines
 from ml.speech.activity import find_speech
 from ml.speech.audio import RATE, Samples, read_blocks
 from ml.speech.channels import CopyDetector
+from ml.speech.echo import without_echo
 from ml.speech.recording import Recording
-from ml.speech.speakers.roles import assign_roles
-from ml.speech.speakers.voices import split_voices
-from ml.speech.utterances import utterances_of
-from ml.speech.windows import Heard, Phrase, Window, pack
+from ml.speech.sounds import find_music
+from ml.speech.speakers.attribution import attributed
+from ml.speech.windows import Phrase, Window, excerpt, pack
+
+_SAMPLE_SECONDS = 8
 
 
 class Call:
@@ -23,48 +25,29 @@ class Call:
         self.recording = recording
         self.language = re.split(r"[-_]", recording.language.strip().lower())[0]
         self._channels = _decoded(recording)
-        speech = find_speech(self._channels)
-        self._windows = [pack(*pair) for pair in zip(self._channels, speech, strict=True)]
+        self._keyings = silence_keying(self._channels, RATE)
+        if len(self._channels) == 2:
+            self._channels = without_echo(self._channels)
+        self._speech = find_speech(self._channels)
+        sides = list(zip(self._channels, self._speech, strict=True))
+        self._music = find_music(sides)
+        self._windows = [pack(*side) for side in sides]
         self.windows = [window for windows in self._windows for window in windows]
-        self.heard: dict[Window, Heard] = {}
+        self.heard: dict[Window, list[Phrase]] = {}
+
+    def samples(self) -> list[Window]:
+        """Speech to tell the language by. It is taken late, as a menu may be in another."""
+        sides = [pair for pair in zip(self._channels, self._speech, strict=True) if pair[1]]
+        is_long_mix = len(sides) == 1 and len(self.windows) > 1
+        shares = (0.5, 0.8) if is_long_mix else (0.6,)
+        return [excerpt(*side, share, _SAMPLE_SECONDS) for side in sides for share in shares]
 
     def dialogue(self) -> Dialogue:
-        phrases = [
-            [phrase for window in windows for phrase in window.phrases(self.heard[window])]
-            for windows in self._windows
-        ]
-        if len(phrases) == 1:
-            utterances = _of_mix(split_voices(self._channels[0], phrases[0]))
-        else:
-            utterances = self._of_channels(*phrases)
-        utterances.sort(key=lambda utterance: utterance.words[0].start)
-        duration = len(self._channels[0]) / RATE
-        return assign_roles(Dialogue(tuple(utterances), duration, self.language))
-
-    def _of_channels(self, left: list[Phrase], right: list[Phrase]) -> list[Utterance]:
-        if not (left and right):
-            # Some systems write the mix of both parties to one channel, and nothing to the other.
-            pieces = split_voices(self._channels[0 if left else 1], left or right)
-            if len({voice for voice, _ in pieces}) > 1:
-                return _of_mix(pieces)
-        return [
-            utterance
-            for side, phrases in (("left", left), ("right", right))
-            for utterance in utterances_of(phrases, self._speaker_on(side), side)
-        ]
-
-    def _speaker_on(self, side: str) -> Speaker:
-        if self.recording.agent_channel is None:
-            return Speaker.UNKNOWN
-        return Speaker.AGENT if side == self.recording.agent_channel else Speaker.CUSTOMER
-
-
-def _of_mix(pieces: list[tuple[str, Phrase]]) -> list[Utterance]:
-    return [
-        utterance
-        for voice, turn in groupby(pieces, lambda piece: piece[0])
-        for utterance in utterances_of((phrase for _, phrase in turn), Speaker.UNKNOWN, voice)
-    ]
+        phrases = [[p for window in side for p in self.heard[window]] for side in self._windows]
+        asked = self.recording
+        lines = attributed(self._channels, phrases, self._music, asked.agent_channel, asked.prompts)
+        dialogue = Dialogue(lines, len(self._channels[0]) / RATE, self.language)
+        return with_keypad_lines(dialogue, self._keyings)
 
 
 def _decoded(recording: Recording) -> list[Samples]:

@@ -13,8 +13,10 @@ from tempfile import TemporaryDirectory
 import av
 import numpy as np
 
+from ml.redaction.keypad import find_keying
 from ml.speech.audio import RATE, Samples, read_blocks
 from ml.speech.channels import CopyDetector
+from ml.speech.echo import echo_delay
 
 SUFFIX = ".mp3"
 MEDIA_TYPE = "audio/mpeg"
@@ -35,7 +37,13 @@ class Playback:
 def write_playback(
     paths: Sequence[Path], target: Path, muted: Sequence[tuple[float, float]] = ()
 ) -> Playback:
-    """Write the copy, silent during `muted`. It appears whole, and may replace its own source."""
+    """Write the copy, silent during `muted`, its echo and any keypad tones.
+
+    It appears whole, and may replace its own source.
+    """
+    echo = echo_delay(read_blocks(paths)) if muted else 0.0
+    muted = [(start, end + echo) for start, end in muted]
+    muted += [(keys.start, keys.end) for keys in find_keying(read_blocks(paths), RATE)]
     blocks = read_blocks(paths)
     first = next(blocks)
     layout = "stereo" if len(first) == 2 else "mono"

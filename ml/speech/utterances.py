@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from ml.dialogue import Speaker, Utterance, Word
+from ml.dialogue import NOT_UNDERSTOOD, Speaker, Utterance, Word
 from ml.speech.windows import Phrase
 
 LONG_PAUSE = 1.0
@@ -19,11 +19,14 @@ def ends_sentence(word: Word) -> bool:
 
 def utterances_of(phrases: Iterable[Phrase], speaker: Speaker, voice: str) -> list[Utterance]:
     groups: list[tuple[list[Word], bool]] = []
+    last_kind = None
     for phrase in phrases:
+        kind = phrase.doubtful, phrase.text == NOT_UNDERSTOOD
         for word in phrase.words:
-            if not groups or groups[-1][1] != phrase.doubtful or _breaks(groups[-1][0], word):
+            if kind != last_kind or _breaks(groups[-1][0], word):
                 groups.append(([], phrase.doubtful))
             groups[-1][0].append(word)
+            last_kind = None if word is phrase.words[-1] and kind[1] else kind
     return [
         Utterance(
             speaker,

@@ -10,16 +10,18 @@ from math import ceil, inf
 import numpy as np
 
 from ml.dialogue import Word
-from ml.speech.activity import Stretch
 from ml.speech.audio import RATE, Samples
+from ml.speech.frames import FRAME, Stretch, decibels, framed, nearby_maximum
 
 # Whisper takes 30 seconds, but each word costs more the longer its window, and whole sentences
 # are passed over more often.
 _LONGEST = 18.0
 _SLIGHT = 3.0
 _TURN_PAUSE = 2.0
+_CONFIDENT = -0.45
 _FAINT = 0.05  # Of the amplitude of a window's loudest stretch: 26 dB less.
 _NUMBER = re.compile(r"\d[\d-]{2,}[.,?!]*")
+_SPELT = re.compile(r"(?:[^\W\d]-){2,}\w[.,?!]*")
 # Kept around each stretch, for faint first and last sounds and so that a pause is heard as one.
 _BEFORE, _AFTER = 0.16, 0.14
 
@@ -30,6 +32,16 @@ class Heard:
 
     words: tuple[Word, ...]
     doubtful: bool = False
+    # The mean log probability of a token. A server gives none.
+    score: float = 0.0
+
+    @property
+    def text(self) -> str:
+        return " ".join(word.text for word in self.words)
+
+    @property
+    def is_confident(self) -> bool:
+        return bool(self.words) and not self.doubtful and self.score > _CONFIDENT
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +50,25 @@ class Phrase:
 
     words: tuple[Word, ...]
     doubtful: bool = False
+
+    @classmethod
+    def of(cls, text: str, stretch: Stretch, *, doubtful: bool = False) -> "Phrase":
+        """A text spread evenly over a stretch."""
+        texts = text.split()
+        times = np.linspace(stretch.start, stretch.end, len(texts) + 1).round(2).tolist()
+        return cls(tuple(map(Word, texts, times, times[1:])), doubtful)
+
+    @property
+    def text(self) -> str:
+        return " ".join(word.text for word in self.words)
+
+    @property
+    def start(self) -> float:
+        return self.words[0].start
+
+    @property
+    def end(self) -> float:
+        return self.words[-1].end
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,43 +107,58 @@ class Window:
         return self.seconds < _SLIGHT
 
     def halves(self) -> list["Window"]:
-        """The window split at the pause nearest its middle, or whole if it has no pause."""
-        if len(self.pieces) == 1:
-            return [self]
-        ends = np.cumsum([piece.seconds for piece in self.pieces[:-1]])
-        cut = int(np.abs(ends - self.seconds / 2).argmin()) + 1
-        return [Window(self.channel, self.pieces[:cut]), Window(self.channel, self.pieces[cut:])]
+        """A window of one stretch, cut at the quietest moment of its middle third."""
+        [piece] = self.pieces
+        levels = nearby_maximum(decibels(framed(self.samples())), 1)
+        third = len(levels) // 3
+        cut = piece.first + (third + int(levels[third:-third].argmin())) * FRAME
+        halves = (
+            _Piece(Stretch(piece.stretch.start, cut / RATE), piece.first, cut),
+            _Piece(Stretch(cut / RATE, piece.stretch.end), cut, piece.last),
+        )
+        return [Window(self.channel, (half,)) for half in halves]
 
     def apart(self) -> list["Window"]:
         """A window for each stretch."""
         return [Window(self.channel, (piece,)) for piece in self.pieces]
 
-    def longest_unheard(self, heard: Heard) -> float:
-        """The most seconds of speech in a row that no word accounts for."""
-        starts, ends, _ = self._layout()
+    def unheard(self, heard: Heard) -> list[dict[int, Stretch]]:
+        """Each run of speech that no word accounts for: its part of each stretch, by index."""
+        starts, ends, shifts = self._layout()
         # A word's time swells to cover whatever was passed over just before it.
         spans = [(max(w.start, w.end - _longest_saying(w.text)), w.end) for w in heard.words]
         gaps = zip([0.0, *(end for _, end in spans)], [*(s for s, _ in spans), inf], strict=True)
-        return max(
-            float(np.maximum(np.minimum(ends, end) - np.maximum(starts, start), 0).sum())
-            for start, end in gaps
-        )
+        found = []
+        for start, end in gaps:
+            parts = np.array([np.maximum(starts, start), np.minimum(ends, end)]) + shifts
+            found.append({n: Stretch(a, b) for n, (a, b) in enumerate(parts.T.tolist()) if a < b})
+        return [run for run in found if run]
 
     def phrases(self, heard: Heard) -> list[Phrase]:
+        return list(self.placed(heard).values())
+
+    def placed(self, heard: Heard) -> dict[int, Phrase]:
+        """The words of each stretch that has any, by its index."""
         starts, ends, shifts = self._layout()
         levels = np.array([self.channel[piece.first : piece.last].std() for piece in self.pieces])
         is_faint = levels < _FAINT * levels.max()
         placed: dict[int, list[Word]] = {}
+        reach = {index: [index] for index in range(len(self.pieces))}
         for word in heard.words:
             overlaps = np.minimum(ends, word.end) - np.maximum(starts, word.start)
             overlaps[: max(placed, default=0)] = -inf
             for index, text in _shares(word.text, overlaps, ends - starts, is_faint):
                 times = np.clip([word.start, word.end], starts[index], ends[index]) + shifts[index]
                 placed.setdefault(index, []).append(Word(text, *times.tolist()))
-        return [
-            Phrase(_filling(words, self.pieces[index].stretch), heard.doubtful)
-            for index, words in placed.items()
-        ]
+                if _SPELT.fullmatch(text):
+                    # It is written as one word however many breaths it took, and muted as one.
+                    reach[index] += np.flatnonzero(overlaps > 0.5 * (ends - starts)).tolist()
+        phrases = {}
+        for index, words in placed.items():
+            own = [self.pieces[n].stretch for n in reach[index] if n == index or n not in placed]
+            whole = Stretch(min(each.start for each in own), max(each.end for each in own))
+            phrases[index] = Phrase(_filling(words, whole), heard.doubtful)
+        return phrases
 
     def _layout(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each stretch's start and end in the window, and how much later they are in the call."""
@@ -131,7 +177,7 @@ def joined(parts: Sequence[Window], heard: Sequence[Heard]) -> Heard:
         for offset, each in zip(offsets, heard, strict=True)
         for word in each.words
     )
-    return Heard(words, any(each.doubtful for each in heard))
+    return Heard(words, any(each.doubtful for each in heard), min(each.score for each in heard))
 
 
 def pack(channel: Samples, stretches: Sequence[Stretch]) -> list[Window]:
@@ -156,6 +202,19 @@ def pack(channel: Samples, stretches: Sequence[Stretch]) -> list[Window]:
         windows.append(Window(channel, tuple(pieces[first:last])))
         first = last
     return windows
+
+
+def excerpt(channel: Samples, stretches: Sequence[Stretch], share: float, seconds: float) -> Window:
+    """About this many seconds of speech, after the given share of it if there is enough."""
+    left = sum(stretch.seconds for stretch in stretches)
+    passed, taken = max(min(share * left, left - seconds), 0), []
+    for stretch in stretches:
+        start = stretch.start + min(passed, stretch.seconds)
+        passed -= start - stretch.start
+        if (length := min(stretch.end - start, seconds)) > 0.01:
+            taken.append(Stretch(start, start + length))
+            seconds -= length + _BEFORE + _AFTER
+    return Window(channel, tuple(_pieces(taken, len(channel) / RATE)))
 
 
 def _pieces(stretches: Sequence[Stretch], duration: float) -> list[_Piece]:
@@ -205,4 +264,5 @@ def _filling(words: list[Word], stretch: Stretch) -> tuple[Word, ...]:
 
 
 def _longest_saying(text: str) -> float:
-    return 0.4 + sum(0.6 if character.isdigit() else 0.1 for character in text)
+    # Digits and the letters of "S-M-I-T-H" are each said as a word.
+    return 0.4 + 0.1 * len(text) + 0.5 * len(re.findall(r"\d|(?<![^-])\w(?![^-.,])", text))

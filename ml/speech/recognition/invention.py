@@ -22,12 +22,30 @@ _DIGIT = re.compile(r"\d+|zero|oh|one|two|three|four|five|six|seven|eight|nine")
 def screened(words: Sequence[Word]) -> Heard:
     """The words less any loop or crammed run; doubtful if there was one."""
     spoken = [word for word in words if any(character.isalnum() for character in word.text)]
+    spoken = _without_repeated_end(spoken)
     kept = _without_crammed(_without_loops(spoken))
     return Heard(tuple(kept), doubtful=len(kept) < len(spoken))
 
 
+def bare_texts(words: Sequence[Word]) -> list[str]:
+    return [re.sub(r"\W", "", word.text).lower() for word in words]
+
+
+def _without_repeated_end(words: list[Word]) -> list[Word]:
+    """Whisper often writes its last words again, in the moment that is left. That is all it is."""
+    bare = bare_texts(words)
+    for length in range(1, min(len(words) // 2, _LONGEST_LOOP) + 1):
+        said, again = words[-2 * length : -length], words[-length:]
+        is_hurried = again[-1].end - again[0].start < 0.4 * (said[-1].end - said[0].start)
+        is_number = any(map(_DIGIT.fullmatch, bare[-length:]))
+        if bare[-2 * length : -length] == bare[-length:] and is_hurried and not is_number:
+            is_loop = bare[-3 * length : -2 * length] == bare[-length:]
+            return words if is_loop else words[:-length]
+    return words
+
+
 def _without_loops(words: list[Word]) -> list[Word]:
-    bare = [re.sub(r"\W", "", word.text).lower() for word in words]
+    bare = bare_texts(words)
     kept, at = [], 0
     while at < len(words):
         for length in range(1, _LONGEST_LOOP + 1):

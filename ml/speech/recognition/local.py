@@ -1,13 +1,23 @@
 """Recognition on this machine, by a model that knows the call's language."""
 
+import logging
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from threading import Lock
 
-from ml.errors import UnreadableFile
-from ml.speech.recognition.model_files import ModelUnavailable, converted_model
+from ml.errors import ModelUnavailable, UnknownLanguage
+from ml.speech.language import language_of_text
+from ml.speech.recognition.model_files import LANGUAGE_MODEL, converted_model, twin_of
 from ml.speech.recognition.whisper import Whisper
 from ml.speech.windows import Heard, Window
+
+logger = logging.getLogger(__name__)
+
+# Seconds for which a model that could not be fetched is not asked for again.
+_REMEMBERED = 60
+# The stated language is doubted below the first chance, and given up below the second.
+_DOUBTED, _RULED_OUT = 0.5, 0.15
 
 
 class Local:
@@ -19,36 +29,69 @@ class Local:
     def __init__(self, model: str, cache: Path, threads: int) -> None:
         self._model, self._cache, self._threads = model, cache, threads
         self._named = Whisper(converted_model(model, cache), threads)
-        self._twin: Whisper | None = None
+        self._loaded = {model: self._named}
+        self._failures: dict[str, tuple[float, str]] = {}
         self._loading = Lock()
         self.workers = self._named.workers
         self.batch_seconds = self._named.batch_seconds
 
-    def language_of(self, stated: str, sample: Window) -> str:
-        language = stated or self._multilingual().detect_language(sample)
-        if not language:
-            raise UnreadableFile(f"needs its language set: {self._model} cannot detect it")
-        if not self._for(language).knows(language):
-            raise UnreadableFile(f'is set to "{language}", a language unknown to {self._model}')
-        return language
+    def language_of(self, stated: str, samples: Sequence[Window]) -> str:
+        if stated and not self._for(stated).knows(stated):
+            raise UnknownLanguage(f'is set to "{stated}", a language unknown to {self._model}')
+        if stated and not self._seems_other(stated, samples):
+            return stated
+        chances = self._multilingual().language_chances(samples)
+        if not chances:
+            cause = "does not seem to be in English" if stated else "needs its language set"
+            raise UnknownLanguage(f"{cause}, and {self._model} knows no other language")
+        if stated and (chances[stated] > _RULED_OUT or max(chances.values()) < _DOUBTED):
+            return stated
+        return max(chances, key=chances.__getitem__)
 
-    def recognise(
-        self, windows: Sequence[Window], language: str, vocabulary: Sequence[str]
-    ) -> list[Heard]:
-        return self._for(language).recognise(windows, language, vocabulary)
+    def recognise(self, windows: Sequence[Window], language: str, prompt: str) -> list[Heard]:
+        return self._for(language).recognise(windows, language, prompt)
+
+    def recognise_carefully(self, windows: Sequence[Window], language: str) -> list[Heard]:
+        return self._for(language).recognise_carefully(windows, language)
+
+    def _seems_other(self, stated: str, samples: Sequence[Window]) -> bool:
+        """Whether the samples may be in another language. Most calls are cleared at little cost.
+
+        An accent can sound like another language, but is recognised with confidence all the same.
+        """
+        chances = self._quick_chances(samples)
+        if chances.get(stated, 0) > _DOUBTED:
+            return False
+        heard = self.recognise(samples, stated, "")
+        if language_of_text((each.text for each in heard), stated) != stated:
+            return True
+        return bool(chances) and not all(each.is_confident for each in heard)
+
+    def _quick_chances(self, samples: Sequence[Window]) -> dict[str, float]:
+        if Path(self._model).is_dir():  # Whoever names a folder may have no hub.
+            return self._named.language_chances(samples)
+        try:
+            return self._load(LANGUAGE_MODEL).language_chances(samples)
+        except ModelUnavailable:
+            return self._named.language_chances(samples)
 
     def _for(self, language: str) -> Whisper:
         return self._named if language == "en" else self._multilingual()
 
     def _multilingual(self) -> Whisper:
-        if not self._model.endswith(".en") or Path(self._model).is_dir():
-            return self._named
+        return self._load(twin_of(self._model))
+
+    def _load(self, model: str) -> Whisper:
         with self._loading:
-            if self._twin is None:
+            until, cause = self._failures.get(model, (0.0, ""))
+            if time.monotonic() < until:
+                raise ModelUnavailable(cause)
+            if model not in self._loaded:
                 try:
-                    folder = converted_model(self._model.removesuffix(".en"), self._cache)
+                    folder = converted_model(model, self._cache)
                 except ModelUnavailable as error:
-                    # The English calls beside it can still go ahead.
-                    raise UnreadableFile(f"needs a model for other languages. {error}") from error
-                self._twin = Whisper(folder, self._threads)
-            return self._twin
+                    logger.warning("%s", str(error))
+                    self._failures[model] = (time.monotonic() + _REMEMBERED, str(error))
+                    raise
+                self._loaded[model] = Whisper(folder, self._threads)
+            return self._loaded[model]

@@ -10,19 +10,30 @@ from tempfile import TemporaryDirectory
 
 from filelock import FileLock
 
+from ml.errors import ModelUnavailable
+from ml.speech.recognition.alignment_heads import mend_alignment_heads
+
 # The encoder's output for 30 seconds of silence, kept beside the weights.
 SILENCE = "silence.npy"
+# Enough to tell whether a call is in the language stated, at an eighth of the small model's cost.
+LANGUAGE_MODEL = "openai/whisper-tiny"
 
 
-class ModelUnavailable(RuntimeError):
-    """The named model cannot be fetched or used. No recording is at fault."""
+def twin_of(model: str) -> str:
+    """The model for other languages than English, which may be the same one."""
+    return model if Path(model).is_dir() else model.removesuffix(".en")
 
 
 def converted_model(model: str, cache: Path) -> Path:
     """The folder to load `model` from, be it a name on the hub or a folder itself."""
     folder = cache / "whisper" / _folder_name(model)
-    if folder.is_dir():
-        return folder
+    if not folder.is_dir():
+        _fetch(model, folder)
+    mend_alignment_heads(folder)
+    return folder
+
+
+def _fetch(model: str, folder: Path) -> None:
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{folder}.lock"), TemporaryDirectory(dir=folder.parent) as scratch:
         if not folder.is_dir():
@@ -34,7 +45,6 @@ def converted_model(model: str, cache: Path) -> Path:
                 cause = done.stderr.strip().rpartition("\n")[2]
                 raise ModelUnavailable(f"The speech model {model} cannot be loaded: {cause}")
             draft.rename(folder)
-    return folder
 
 
 def _folder_name(model: str) -> str:

@@ -16,14 +16,17 @@ from typing import Any
 import httpx2
 
 from ml.dialogue import Word
-from ml.retrying import with_retries
+from ml.errors import ModelUnavailable, ServerBusy
+from ml.retrying import WORTH_RETRYING, wait_asked_by, with_retries
 from ml.speech.audio import RATE
+from ml.speech.language import language_of_text
 from ml.speech.recognition.endpoint import Endpoint
 from ml.speech.recognition.invention import screened
-from ml.speech.recognition.model_files import ModelUnavailable
-from ml.speech.recognition.prompt import prompt_for
 from ml.speech.windows import Heard, Window, joined
 from ml.tables.text import storable
+
+# Seconds to leave a server that is over its limit and names no wait, and the most that it can name.
+_USUAL_WAIT, _LONGEST_WAIT = 60.0, 6 * 3600.0
 
 
 class Remote:
@@ -39,21 +42,26 @@ class Remote:
         )
         self._times_words = True
 
-    def language_of(self, stated: str, sample: Window) -> str:
-        if stated:
-            return stated
+    def language_of(self, stated: str, samples: Sequence[Window]) -> str:
+        """The server is asked without a language, because given the wrong one it translates."""
+        for sample in samples:
+            reply = self._transcription(sample, "", "")
+            # Its guess at the language can follow an accent, so the words must bear it out.
+            written = language_of_text([reply["text"]], stated or "en")
+            if stated and written == stated:
+                return stated
         from transformers.models.whisper.tokenization_whisper import TO_LANGUAGE_CODE
 
         # OpenAI answers with a name, other servers with a code, and some not at all.
-        language = str(self._transcription(sample, "", "").get("language") or "").lower()
-        return str(TO_LANGUAGE_CODE.get(language, language))
+        named = str(reply.get("language") or "").lower()
+        code = str(TO_LANGUAGE_CODE.get(named, named))
+        return code if code not in ("", stated) else written
 
-    def recognise(
-        self, windows: Sequence[Window], language: str, vocabulary: Sequence[str]
-    ) -> list[Heard]:
-        return [
-            self._heard(window, language, prompt_for(language, vocabulary)) for window in windows
-        ]
+    def recognise(self, windows: Sequence[Window], language: str, prompt: str) -> list[Heard]:
+        return [self._heard(window, language, prompt) for window in windows]
+
+    def recognise_carefully(self, windows: Sequence[Window], language: str) -> list[Heard]:
+        return [self._heard(window, language, "") for window in windows]
 
     def _heard(self, window: Window, language: str, prompt: str) -> Heard:
         if self._times_words:
@@ -79,6 +87,10 @@ class Remote:
             response = self._post(sound, fields)
             if response.is_success:
                 self._times_words = False
+        asked = wait_asked_by(response) if response.status_code in WORTH_RETRYING else None
+        if asked or response.status_code == 429:
+            busy = str(self._failure("is busy or over its limit"))
+            raise ServerBusy(busy, min(asked or _USUAL_WAIT, _LONGEST_WAIT))
         if not response.is_success:
             raise self._failure(f"answered {response.status_code} {response.reason_phrase}")
         try:

@@ -2,11 +2,11 @@
 
 Whisper is made to hear 30 seconds at a time. On a processor, each window here goes through the
 encoder at its own length instead, and is then padded with states that were encoded from silence
-once. The few windows that this or the prompt leads astray are heard a second time.
+once. A careful hearing does without this short cut, and without the prompt.
 """
 
-import logging
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -19,20 +19,17 @@ from tokenizers import Tokenizer as Tokens
 
 from ml.dialogue import Word
 from ml.speech.audio import RATE
+from ml.speech.recognition.gpu import on_gpu
 from ml.speech.recognition.invention import screened
 from ml.speech.recognition.model_files import SILENCE
-from ml.speech.recognition.prompt import prompt_for
-from ml.speech.windows import Heard, Window, joined
-
-logger = logging.getLogger(__name__)
+from ml.speech.windows import Heard, Window
 
 _FULL_SECONDS = 30
 _STATES_PER_SECOND = 50
 _TAIL_SECONDS = 0.3
 _LEAST_SECONDS = 4  # A word heard with less around it is often repeated.
 _SILENT_STATES = 2 * _STATES_PER_SECOND
-_MOST_UNHEARD = 1.0
-_BEAMS = 3
+_BEAMS, _CAREFUL_BEAMS = 3, 5
 # Mean log probabilities of a token, and the chance that Whisper gives to there being no speech.
 _UNSURE, _GUESSING, _NO_SPEECH = -0.8, -1.0, 0.6
 _MOST_TOKENS, _MOST_PROMPT_TOKENS = 448, 200
@@ -43,7 +40,7 @@ _SECONDS_IN_MEMORY = 120  # Of speech being decoded, over all workers.
 
 class Whisper:
     def __init__(self, folder: Path, threads: int) -> None:
-        if gpu_model := _on_gpu(folder):
+        if gpu_model := on_gpu(folder):
             self._model, self.workers, self.batch_seconds = gpu_model, 2, 240.0
         else:
             # Workers that each take a batch waste less than threads that share one.
@@ -64,38 +61,41 @@ class Whisper:
             return language == "en"
         return len(language) <= 3 and self._tokens.token_to_id(f"<|{language}|>") is not None
 
-    def detect_language(self, window: Window) -> str:
+    def language_chances(self, windows: Sequence[Window]) -> dict[str, float]:
+        """Each language's chance, over all of the speech. An English-only model gives none."""
         if not self._model.is_multilingual:
-            return ""
-        [[(token, _), *_]] = self._model.detect_language(self._encode_cut([window]))
-        return str(token).strip("<|>")
+            return {}
+        chances: dict[str, float] = defaultdict(float)
+        total = sum(window.seconds for window in windows)
+        found = self._model.detect_language(self._encode(windows))
+        for window, tokens in zip(windows, found, strict=True):
+            for token, chance in tokens:
+                chances[token.strip("<|>")] += chance * window.seconds / total
+        return chances
 
-    def recognise(
-        self, windows: Sequence[Window], language: str, vocabulary: Sequence[str]
-    ) -> list[Heard]:
-        tokenizer = Tokenizer(self._tokens, self._model.is_multilingual, "transcribe", language)
-        encode = self._encode_cut if self._model.device == "cpu" else self._encode_full
+    def recognise(self, windows: Sequence[Window], language: str, prompt: str) -> list[Heard]:
         heard: dict[Window, Heard] = {}
         # Given a prompt and a cough, Whisper repeats the prompt.
-        for slight, prompt in ((True, ""), (False, prompt_for(language, vocabulary))):
+        for slight, before in ((True, ""), (False, prompt)):
             if batch := [window for window in windows if window.is_slight == slight]:
-                attempts = self._decode(batch, encode(batch), tokenizer, prompt)
+                attempts = self._decode(batch, self._encode(batch), language, before, _BEAMS)
                 heard.update(zip(batch, attempts, strict=True))
-        return [self._mended(window, heard[window], tokenizer) for window in windows]
+        return [heard[window] for window in windows]
 
-    def _mended(self, window: Window, first: Heard, tokenizer: Tokenizer) -> Heard:
-        """A second hearing, without the prompt, where the first made up or left out words."""
-        if first.doubtful:
-            return self._decode([window], self._encode_full([window]), tokenizer, "")[0]
-        if window.is_slight or window.longest_unheard(first) < _MOST_UNHEARD:
-            return first
-        halves = window.halves()
-        second = joined(halves, self._decode(halves, self._encode_cut(halves), tokenizer, ""))
-        return second if len(second.words) > len(first.words) and not second.doubtful else first
+    def recognise_carefully(self, windows: Sequence[Window], language: str) -> list[Heard]:
+        return [
+            self._decode([window], self._encode_full([window]), language, "", _CAREFUL_BEAMS)[0]
+            for window in windows
+        ]
 
     def _spectrogram(self, window: Window, seconds: float) -> np.ndarray:
         sound = window.samples() / np.float32(32768)
         return np.asarray(self._mel(sound, padding=round(seconds * RATE) - len(sound)))
+
+    def _encode(self, windows: Sequence[Window]) -> StorageView:
+        # A GPU's states cannot be read as an array, and it has no need of the short cut.
+        is_cut = self._model.device == "cpu"
+        return self._encode_cut(windows) if is_cut else self._encode_full(windows)
 
     def _encode_full(self, windows: Sequence[Window]) -> StorageView:
         return self._model.encode(_stacked([self._spectrogram(w, _FULL_SECONDS) for w in windows]))
@@ -114,8 +114,14 @@ class Whisper:
         return _stacked(padded)
 
     def _decode(
-        self, windows: Sequence[Window], encoded: StorageView, tokenizer: Tokenizer, prompt: str
+        self,
+        windows: Sequence[Window],
+        encoded: StorageView,
+        language: str,
+        prompt: str,
+        beams: int,
     ) -> list[Heard]:
+        tokenizer = Tokenizer(self._tokens, self._model.is_multilingual, "transcribe", language)
         start = [*tokenizer.sot_sequence, tokenizer.no_timestamps]
         if prompt:
             before = tokenizer.encode(f" {prompt}")[-_MOST_PROMPT_TOKENS:]
@@ -127,7 +133,7 @@ class Whisper:
         results = self._model.generate(
             encoded,
             [start] * len(windows),
-            beam_size=_BEAMS,
+            beam_size=beams,
             return_scores=True,
             return_no_speech_prob=True,
             # CTranslate2 generates half of this at most.
@@ -149,7 +155,7 @@ class Whisper:
             # A last phrase is sometimes repeated, and the repeat is timed after the speech.
             kept = screened([word for word in words if word.start < window.speech_ends])
             endless = len(result.sequences_ids[0]) >= most
-            heard.append(Heard(kept.words, kept.doubtful or endless or score < _GUESSING))
+            heard.append(Heard(kept.words, kept.doubtful or endless or score < _GUESSING, score))
         return heard
 
 
@@ -178,16 +184,3 @@ def _timed_words(text: list[int], path: list[tuple[int, int]], tokenizer: Tokeni
 
 def _stacked(arrays: Sequence[np.ndarray]) -> StorageView:
     return StorageView.from_array(np.ascontiguousarray(np.stack(arrays), np.float32))
-
-
-def _on_gpu(folder: Path) -> ctranslate2.models.Whisper | None:
-    if not ctranslate2.get_cuda_device_count():
-        return None
-    try:
-        model = ctranslate2.models.Whisper(str(folder), "cuda", compute_type="auto")
-        # CUDA's libraries are only looked for when they are first needed.
-        model.encode(_stacked([np.zeros((model.n_mels, 100 * _FULL_SECONDS))]))
-    except RuntimeError as error:
-        logger.warning("The GPU cannot be used, so speech is recognised without it: %s", str(error))
-        return None
-    return model

@@ -1,6 +1,7 @@
 """Phrases that give away a role, over lower-case text without punctuation.
 
-Weight 3 is for what only one side says, 2 for what the other seldom says, 1 for a leaning.
+Of the two parties' cues, weight 3 is for what only one side says, 2 for what the other seldom
+says, 1 for a leaning.
 """
 
 import re
@@ -84,7 +85,61 @@ def _compiled(cues: dict[int, list[str]]) -> Cues:
 
 AGENT_CUES = _compiled(_AGENT)
 CUSTOMER_CUES = _compiled(_CUSTOMER)
-MENU_CUE = re.compile(
-    r"\bpress (?:\d|one|two|three|four|five|six|seven|eight|nine|zero|star|pound|hash)\b"
-    r"|your call is important|next available|stay on the line|after the (?:tone|beep)"
+
+_KEY = r"(?:\d|one|two|three|four|five|six|seven|eight|nine|zero|star|pound|hash)"
+_STAFF = r"(?:agents?|advis[eo]rs?|representatives?|operators?|associates?|lines|team members?)"
+# What a queue says, and a person does not.
+QUEUE_CUE = re.compile(
+    rf"\b(?:your call (?:is (?:very )?important|will be answered)|(?:next|first) available {_STAFF}"
+    rf"|all (?:of )?our (?:\w+ ){{0,2}}{_STAFF} are|{_STAFF} will be with you|continue to hold"
+    r"|(?:estimated|expected|current) (?:wait|hold)(?:ing)? time|high call volume"
+    r"|you are (?:currently |now )?(?:the )?(?:\w+ ){1,3}in (?:the )?(?:queue|line)"
+    r"|su llamada es (?:muy )?importante|nuestros (?:agentes|operadores|asesores) están"
+    r"|tous nos conseillers|alle (?:unsere )?(?:mitarbeiter|leitungen) sind)\b"
 )
+MENU_CUE = re.compile(
+    rf"{QUEUE_CUE.pattern}|\b(?:(?:press|dial) (?:the )?{_KEY}|menu options|main menu"
+    r"|followed by (?:the )?(?:pound|hash)|after the (?:tone|beep)|in a few words|you can say"
+    r"|party's extension|following options|(?:virtual|automated) (?:assistant|agent|system)"
+    r"|(?:oprima|presione|marque|pulse) (?:el )?(?:\d|uno|dos|tres|nueve)"
+    r"|(?:tapez|appuyez sur) (?:le )?(?:\d|un|deux)|drücken sie (?:bitte )?die"
+    r"|(?:prem[ai]|digite|tecle|toets) \d)\b"
+)
+_QUOTING = frozenset({"me", "my", "said", "says", "told", "kept"})
+# What a recording or a person may say before the conversation.
+NOTICE_CUE = re.compile(
+    r"\bcalls? (?:may|will|is|are|might) (?:be |being )?(?:recorded|monitored)"
+    r"|(?:quality|training) (?:\w+ ){0,3}purposes|please (?:hold|wait|stay on the line)"
+    r"|(?:será|ser) grabada|être enregistré|aufgezeichnet"
+)
+# Someone gives their name or offers help.
+IN_PERSON = re.compile(
+    r"\b(?:my name(?: is|'s)|this is \w+ (?:speaking|from|in|at|with|here)"
+    r"|\w+ speaking(?! to| with)"
+    r"|you're (?:through to|speaking (?:to|with))|(?:hi|hello|hey) (?:\w+ )?this is \w+"
+    r"|(?:how|what) (?:can|may) i (?:help|assist|do for)"
+    r"|me llamo|mi nombre es|le atiende|puedo ayudar\w*|je m'appelle|puis je vous aider"
+    r"|mein name ist|meu nome é|mi chiamo|mijn naam is|u spreekt met)\b"
+)
+HANDOVER_CUE = re.compile(
+    r"\b(?:(?:transfer|connect|patch|redirect)\w* (?:you|your call|the call|this call)"
+    r"|(?:put|pass|hand|get|switch)\w* you (?:\w+ )?(?:through|over|across|on to|to)"
+    r"|(?:get|bring|ask|have)\w* (?:in )?(?:my|a|our) (?:colleague|supervisor|manager|specialist)"
+    r"|(?:have|got) (?:\w+ ){1,5}on the line|l[eoa] (?:transfiero|paso)|transferirl[eoa]"
+    r"|je vous (?:passe|transfère)|verbinde sie)\b"
+)
+# A second agent shows that the first has told them about the call.
+BRIEFED_CUE = re.compile(
+    r"\b(?:(?<!you )(?<!you've )(?:told|tells|telling) me|filled me in|briefed me|up to speed"
+    r"|(?:has|colleague) (?:just )?(?:explained|mentioned|said|says)|i've been told"
+    r"|i (?:understand|hear|gather) (?:that )?(?:you|your|there))\b"
+)
+
+
+def is_prompt(said: str) -> bool:
+    """A customer may quote a prompt, but then speaks of themselves."""
+    return bool(MENU_CUE.search(said)) and _QUOTING.isdisjoint(said.split())
+
+
+def plain(text: str) -> str:
+    return " ".join(re.findall(r"[\w']+", text.lower().replace("’", "'")))

@@ -1,24 +1,39 @@
 """Which voice is the agent's, told from what each says and never from who speaks first."""
 
-import re
 from collections import defaultdict
 from dataclasses import replace
 
-from ml.dialogue import Dialogue, Speaker
-from ml.speech.speakers.role_cues import AGENT_CUES, CUSTOMER_CUES, MENU_CUE, Cues
+from ml.dialogue import Dialogue, Speaker, Utterance
+from ml.speech.speakers.role_cues import (
+    AGENT_CUES,
+    CUSTOMER_CUES,
+    IN_PERSON,
+    MENU_CUE,
+    Cues,
+    is_prompt,
+    plain,
+)
 
 # Cues worth this much are a hint, and this much, enough to go on alone.
 _HINT, _CLEAR = 2, 3
+_LONGEST_MENU = 40  # Lines.
+_CHANNELS = ("left", "right")
 
 
 def assign_roles(dialogue: Dialogue) -> Dialogue:
-    """Give a role to each utterance that has a voice and no speaker, where the words tell."""
+    """Give a role to each utterance that has a voice and no speaker, where the words tell.
+
+    Roles that were taken from the channels are swapped if the words plainly contradict them.
+    """
+    dialogue = _with_menu(dialogue)
+    if contradicts(dialogue, dialogue.agent_channel):
+        dialogue = replace(dialogue, utterances=tuple(map(_swapped, dialogue.utterances)))
     said: dict[str, list[str]] = defaultdict(list)
     for utterance in dialogue.utterances:
         if utterance.voice and utterance.speaker is Speaker.UNKNOWN and not utterance.doubtful:
             said[utterance.voice].append(utterance.text)
     taken = {utterance.speaker for utterance in dialogue.utterances}
-    roles = _roles({voice: _plain(" ".join(texts)) for voice, texts in said.items()}, taken)
+    roles = _roles({voice: plain(" ".join(texts)) for voice, texts in said.items()}, taken)
     return replace(
         dialogue,
         utterances=tuple(
@@ -30,10 +45,47 @@ def assign_roles(dialogue: Dialogue) -> Dialogue:
     )
 
 
+def contradicts(dialogue: Dialogue, agent_channel: str | None) -> bool:
+    """Whether this channel plainly holds the customer, and the other one the agent."""
+    if not agent_channel:
+        return False
+    said: dict[bool, list[str]] = {True: [], False: []}
+    for line in dialogue.utterances:
+        if line.voice in _CHANNELS and line.speaker is not Speaker.OTHER and not line.doubtful:
+            said[line.voice == agent_channel].append(line.text)
+    stated, other = (agent_lean(" ".join(said[own])) for own in (True, False))
+    # An agent who rings a business hears a greeting too, but does not talk like a customer.
+    return bool(said[True]) and other >= max(_CLEAR, 4 * stated, stated + 2 * _CLEAR)
+
+
+def _with_menu(dialogue: Dialogue) -> Dialogue:
+    """A vendor's transcript gives the menu to the agent, whose channel it is on."""
+    lines = dialogue.utterances
+    texts = [plain(line.text) for line in lines[:_LONGEST_MENU]]
+    prompts = [at for at, text in enumerate(texts) if is_prompt(text)]
+    begins = next((at for at, text in enumerate(texts) if IN_PERSON.search(text)), 0)
+    early = [at for at in prompts if at < begins]
+    if not early or any(line.voice != lines[early[0]].voice for line in lines[: early[0]]):
+        return dialogue
+    menu = (
+        replace(line, speaker=Speaker.OTHER)
+        if at in early or line.voice == lines[0].voice
+        else line
+        for at, line in enumerate(lines[: early[-1] + 1])
+    )
+    return replace(dialogue, utterances=(*menu, *lines[early[-1] + 1 :]))
+
+
+def _swapped(line: Utterance) -> Utterance:
+    opposite = {Speaker.AGENT: Speaker.CUSTOMER, Speaker.CUSTOMER: Speaker.AGENT}
+    is_party = line.voice in _CHANNELS and line.speaker in opposite
+    return replace(line, speaker=opposite[line.speaker]) if is_party else line
+
+
 def agent_lean(text: str) -> int:
     """Above zero for what an agent would say, below it for what a customer would."""
-    plain = _plain(text)
-    return _worth(AGENT_CUES, plain) - _worth(CUSTOMER_CUES, plain)
+    said = plain(text)
+    return _worth(AGENT_CUES, said) - _worth(CUSTOMER_CUES, said)
 
 
 def _roles(said: dict[str, str], taken: set[Speaker]) -> dict[str, Speaker]:
@@ -55,6 +107,9 @@ def _roles(said: dict[str, str], taken: set[Speaker]) -> dict[str, Speaker]:
     elif most - least >= _HINT and most >= max(2 * least, -_HINT):
         roles |= {voice: Speaker.CUSTOMER for voice, lean in leans.items() if lean <= -_HINT}
         roles |= {agent: Speaker.AGENT, customer: Speaker.CUSTOMER}
+    if Speaker.CUSTOMER in {*taken, *roles.values()}:
+        # After a transfer there are two.
+        roles = {voice: Speaker.AGENT for voice, lean in leans.items() if lean >= _CLEAR} | roles
     return roles
 
 
@@ -71,15 +126,11 @@ def _lone_role(text: str) -> Speaker:
     return Speaker.UNKNOWN
 
 
-def _worth(cues: Cues, plain: str) -> int:
+def _worth(cues: Cues, said: str) -> int:
     # A cue counts twice at most, so that one habit of speech does not decide.
-    return sum(weight * min(len(cue.findall(plain)), 2) for cue, weight in cues)
+    return sum(weight * min(len(cue.findall(said)), 2) for cue, weight in cues)
 
 
-def _is_menu(plain: str) -> bool:
+def _is_menu(said: str) -> bool:
     """Whether a text is a phone menu: at least two menu phrases, and one in every twenty words."""
-    return len(MENU_CUE.findall(plain)) >= max(2, len(plain.split()) / 20)
-
-
-def _plain(text: str) -> str:
-    return " ".join(re.findall(r"[\w']+", text.lower().replace("’", "'")))
+    return len(MENU_CUE.findall(said)) >= max(2, len(said.split()) / 20)

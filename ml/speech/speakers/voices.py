@@ -1,14 +1,14 @@
-"""Splitting a mono call between its two speakers.
+"""Telling voices apart on one channel.
 
-A hidden Markov model runs over the call's pieces: sentences, cut at every pause. Each piece is
-judged by its sound against voices learned from the rest of this same call, by its words, and by
-how likely a change of speaker is before it. No speaker model is needed, and the two telephone
-lines, which such models are trained to ignore, count as evidence.
+To split a mono call, a hidden Markov model runs over its pieces: sentences, cut at every pause.
+Each piece is judged by its sound against voices learned from the rest of this same call, by its
+words, and by how likely a change of speaker is before it. No speaker model is needed, and the two
+telephone lines, which such models are trained to ignore, count as evidence.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 
@@ -27,7 +27,10 @@ _SPECTRUM_WEIGHT = 0.7
 # Two people's speech nearly always lies the first distance apart; two parts of one person's
 # seldom lie the second. In between, the words decide.
 _DIFFERENT, _DISTINCT = 2.0, 6.0
+# Beyond this, speech that the words or the music set apart is someone else's.
+ANOTHER = 4.0
 _ROUNDS = 10
+_TURN_PAUSE = 1.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,25 +40,64 @@ class _Sounds:
     pitches: np.ndarray
 
 
-def split_voices(samples: Samples, phrases: Sequence[Phrase]) -> list[tuple[str, Phrase]]:
-    """Each piece with its voice: "voice 1" or "voice 2", or "mono" if there seems to be one."""
-    pieces = [piece for phrase in phrases for piece in _sentences(phrase)]
-    if len(pieces) < 2:
-        return [("mono", piece) for piece in pieces]
-    timbres = [
-        timbre_of(samples[int(p.words[0].start * RATE) : int(p.words[-1].end * RATE)])
-        for p in pieces
-    ]
-    stays = np.array([_chance_of_same_speaker(*pair) for pair in pairwise(pieces)])
-    cues = _cue_odds(pieces)
-    sides, distance = _two_sides(_sounds(timbres), cues, stays)
-    opposed = cues[sides].sum() * cues[~sides].sum() < 0
-    if distance < (_DIFFERENT if opposed else _DISTINCT):
-        return [("mono", piece) for piece in pieces]
-    return [
-        ("voice 1" if side == sides[0] else "voice 2", piece)
-        for side, piece in zip(sides, pieces, strict=True)
-    ]
+class Voices:
+    """How the pieces of speech on one channel sound."""
+
+    def __init__(self, samples: Samples) -> None:
+        self._samples = samples
+        self._timbres: dict[Phrase, Timbre] = {}
+
+    def groups(self, pieces: Sequence[Phrase]) -> list[list[Phrase]]:
+        """The pieces by voice, the first to speak first: two groups, or one if all sound alike."""
+        if len(pieces) < 2:
+            return [list(pieces)]
+        stays = np.array([_chance_of_same_speaker(*pair) for pair in pairwise(pieces)])
+        cues = np.clip([agent_lean(piece.text) for piece in pieces], -4.0, 4.0)
+        sides, distance = _two_sides(self._sounds(pieces), cues, stays)
+        opposed = cues[sides].sum() * cues[~sides].sum() < 0
+        if distance < (_DIFFERENT if opposed else _DISTINCT):
+            return [list(pieces)]
+        return [list(compress(pieces, sides == side)) for side in (sides[0], not sides[0])]
+
+    def distance(self, first: Sequence[Phrase], second: Sequence[Phrase]) -> float:
+        """How unlike two groups sound. It is about zero for one person, and for an empty group."""
+        if not (first and second):
+            return 0.0
+        pieces = [*first, *second]
+        return _distance(self._sounds(pieces), np.arange(len(pieces)) < len(first))
+
+    def leans(
+        self, pieces: Sequence[Phrase], first: Sequence[Phrase], second: Sequence[Phrase]
+    ) -> list[float]:
+        """For each piece, the log odds that it is in the first group's voice, not the second's."""
+        every = list(dict.fromkeys([*pieces, *first, *second]))
+        sounds = self._sounds(every)
+        one, other = (
+            _fit(sounds, np.array([piece in group for piece in every], float))
+            for group in (set(first), set(second))
+        )
+        return [float(lean) for lean in (one - other)[: len(pieces)]]
+
+    def _sounds(self, pieces: Sequence[Phrase]) -> _Sounds:
+        for piece in pieces:
+            if piece not in self._timbres:
+                sound = self._samples[int(piece.start * RATE) : int(piece.end * RATE)]
+                self._timbres[piece] = timbre_of(sound)
+        return _sounds([self._timbres[piece] for piece in pieces])
+
+
+def pieces_of(phrases: Iterable[Phrase]) -> list[Phrase]:
+    return [piece for phrase in phrases for piece in _sentences(phrase)]
+
+
+def turns_of(pieces: Iterable[Phrase]) -> list[list[Phrase]]:
+    """The pieces in runs without a long pause."""
+    turns: list[list[Phrase]] = []
+    for piece in pieces:
+        if not turns or piece.start - turns[-1][-1].end > _TURN_PAUSE:
+            turns.append([])
+        turns[-1].append(piece)
+    return turns
 
 
 def _sentences(phrase: Phrase) -> Iterator[Phrase]:
@@ -74,11 +116,6 @@ def _chance_of_same_speaker(before: Phrase, after: Phrase) -> float:
     if pause < 0.3:
         return 0.85
     return 0.25 if last.text.endswith("?") else 0.5
-
-
-def _cue_odds(pieces: Sequence[Phrase]) -> np.ndarray:
-    leans = [agent_lean(" ".join(word.text for word in piece.words)) for piece in pieces]
-    return np.clip(leans, -4.0, 4.0)
 
 
 def _sounds(timbres: Sequence[Timbre]) -> _Sounds:

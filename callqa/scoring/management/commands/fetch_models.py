@@ -1,5 +1,6 @@
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from django.conf import settings
@@ -8,7 +9,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from callqa.judge.backends import base_model
 from callqa.judge.heads import heads_for
 from callqa.trained.starter import starter_folder
-from ml.speech.recognition.model_files import converted_model
+from ml.speech.recognition.model_files import LANGUAGE_MODEL, converted_model, twin_of
 from ml.speech.transcriber import DEFAULT_MODEL, default_cache
 
 PARTS = ("speech", "english", "multilingual", "judge")
@@ -54,13 +55,24 @@ def _models() -> Iterator[tuple[str, str, Callable[[], object]]]:
     def encode_with(name: str) -> None:
         SentenceEncoder(name).encode(["Hello."])
 
+    def fetch(name: str) -> None:
+        converted_model(name, default_cache())
+
     def read_a_line() -> None:
         model = LanguageModel(base_model())
         model.run([Node(None, model.tokens("Hello."))], whole=False)
 
     if not settings.SPEECH_URL:
         speech = settings.SPEECH_MODEL or DEFAULT_MODEL
-        yield "speech", f"Speech: {speech}", partial(converted_model, speech, default_cache())
+        yield "speech", f"Speech: {speech}", partial(fetch, speech)
+        if not Path(speech).is_dir():
+            yield (
+                "speech",
+                f"Noticing the language: {LANGUAGE_MODEL}",
+                partial(fetch, LANGUAGE_MODEL),
+            )
+        if (twin := twin_of(speech)) != speech:
+            yield "multilingual", f"Speech in other languages: {twin}", partial(fetch, twin)
     yield "english", f"English sentences: {ENGLISH}", partial(encode_with, ENGLISH)
     yield "english", "Starter models, trained here", starter_folder
     yield "multilingual", f"Other languages: {MULTILINGUAL}", partial(encode_with, MULTILINGUAL)

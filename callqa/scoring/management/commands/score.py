@@ -9,6 +9,7 @@ from callqa.intake.details import Details
 from callqa.judge.backends import Local, untuned_judge
 from callqa.rubrics.versions import STARTER_RUBRIC
 from callqa.scoring.files import dialogues_in, starter_models
+from callqa.scoring.hints import accusing_in
 from callqa.web.templatetags.display import clock, percent, whole
 from ml.assess import assess
 from ml.assessment import Assessment
@@ -20,6 +21,7 @@ from ml.reader.detection import NOT_READ
 from ml.reader.reading import ReaderUnavailable, Reading
 from ml.rubric.file import read_rubric
 from ml.rubric.form import Rubric
+from ml.speech.notes import notes_on
 from ml.tables.text import decode, read_bytes
 
 
@@ -40,7 +42,8 @@ class Command(BaseCommand):
         details = Details(agent_channel=options["agent_channel"], language=options["language"])
         models = cache(lambda: starter_models(rubric, self._say_once_that_it_trains))
         failed = False
-        for file, dialogue in zip(files, dialogues_in([*map(Path, files)], details), strict=True):
+        dialogues = dialogues_in([*map(Path, files)], details, accusing_in([rubric]))
+        for file, dialogue in zip(files, dialogues, strict=True):
             if isinstance(dialogue, UnreadableFile):
                 failed, error = True, dialogue.naming(file)
                 if options["json"]:
@@ -53,10 +56,11 @@ class Command(BaseCommand):
                 why = reading.doubt if reading else NOT_READ
                 # Without this, an empty list of alerts would pass for a call that has none.
                 doubt = {"doubt": why} if why else {}
+                notes = notes_on(dialogue, details.agent_channel)
                 if options["json"]:
-                    self.stdout.write(json.dumps(_as_json(file, dialogue, found) | doubt))
+                    self.stdout.write(json.dumps(_as_json(file, dialogue, found, notes) | doubt))
                 else:
-                    self.stdout.write(_as_text(file, dialogue, found, rubric))
+                    self.stdout.write(_as_text(file, dialogue, found, rubric, notes))
             self.stdout.flush()
         if failed:
             raise SystemExit(1)
@@ -100,17 +104,22 @@ def _read(rubric: Path) -> Rubric:
         raise CommandError(error.naming(str(rubric))) from None
 
 
-def _as_json(file: str, dialogue: Dialogue, assessment: Assessment) -> dict[str, Any]:
+def _as_json(
+    file: str, dialogue: Dialogue, assessment: Assessment, notes: list[str]
+) -> dict[str, Any]:
     def rounded(number: float | None, digits: int = 2) -> float | None:
         return None if number is None else round(number, digits)
 
     return {
         "file": file,
         "duration": rounded(dialogue.duration),
+        "language": dialogue.language,
+        "notes": notes,
         "score": rounded(assessment.score),
         "risk": rounded(assessment.risk.value, 4),
         "utterances": [
             {"speaker": u.speaker, "start": rounded(u.start), "end": rounded(u.end), "text": u.text}
+            | {"voice": u.voice, "doubtful": u.doubtful}
             for u in dialogue.utterances
         ],
         "answers": {
@@ -124,7 +133,9 @@ def _as_json(file: str, dialogue: Dialogue, assessment: Assessment) -> dict[str,
     }
 
 
-def _as_text(file: str, dialogue: Dialogue, assessment: Assessment, rubric: Rubric) -> str:
+def _as_text(
+    file: str, dialogue: Dialogue, assessment: Assessment, rubric: Rubric, notes: list[str]
+) -> str:
     if assessment.unscorable:
         verdict = f"not scorable: {assessment.unscorable}"
     else:
@@ -132,7 +143,7 @@ def _as_text(file: str, dialogue: Dialogue, assessment: Assessment, rubric: Rubr
             f"automatic score {whole(assessment.score)} "
             f"({percent(assessment.coverage)} of the form), risk {percent(assessment.risk.value)}"
         )
-    lines = [f"{file}  {clock(dialogue.duration)}  {verdict}"]
+    lines = [f"{file}  {clock(dialogue.duration)}  {verdict}", *(f"  {note}" for note in notes)]
     for hit in assessment.alerts:
         said = " ".join(dialogue.utterances[span.utterance].text for span in hit.spans)
         lines.append(f'  alert  {hit.tag:<45} "{said}"')
