@@ -9,6 +9,7 @@ from typing import Any
 
 from ml.dialogue import Channel, Dialogue, Speaker, Utterance, Word
 from ml.errors import UnreadableFile
+from ml.speech.language import language_of_text
 from ml.speech.speakers.roles import assign_roles
 from ml.tables.text import storable
 from ml.transcripts.labels import LONGEST_LABEL, role_of
@@ -108,7 +109,8 @@ def to_dialogue(reading: Reading, language: str, agent_channel: Channel | None) 
     has_end = reading.duration or utterances[-1].end is not None
     stated = re.fullmatch(r"([a-z]{2})(?:[-_]\w+)*", (reading.language or "").lower())
     duration = max(known) if has_end else None
-    return assign_roles(Dialogue(tuple(utterances), duration, stated[1] if stated else language))
+    language = language_of_text((u.text for u in utterances), stated[1] if stated else language)
+    return assign_roles(Dialogue(tuple(utterances), duration, language))
 
 
 def _by_channel(turns: Sequence[Turn], agent_channel: Channel | None) -> Sequence[Turn]:

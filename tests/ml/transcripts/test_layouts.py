@@ -166,6 +166,30 @@ def test_only_speakers_open_turns_and_none_is_lost(read, text, voices):
     assert [u.voice for u in read(text)[0]] == voices
 
 
+def test_a_transferred_call_has_a_menu_two_agents_and_a_customer(read):
+    utterances, doubts = read(
+        "IVR: Thank you for calling. Press one for billing.\n"
+        "Dana: Hello, this is Dana, how can I help you?\n"
+        "Sam: I was charged twice and I want my money back.\n"
+        "Dana: Let me transfer you to billing, please hold.\n"
+        "Kim: Hello, this is Kim in billing. How can I help you today? I'm sorry for the wait.\n"
+        "Sam: I was charged twice.\n"
+        "Kim: I have refunded it. Is there anything else I can help you with?"
+    )
+    roles = {(u.voice, u.speaker) for u in utterances}
+    assert roles == {("IVR", "other"), ("Dana", "agent"), ("Kim", "agent"), ("Sam", "customer")}
+    assert not doubts
+
+
+def test_text_in_another_language_is_known_as_such(saved):
+    path = saved(
+        "Agente: Buenos días, gracias por llamar. ¿En qué puedo ayudarle esta mañana?\n"
+        "Cliente: Me han cobrado dos veces la factura de este mes y quiero que me devuelvan el"
+        " dinero cuanto antes, porque ya he llamado tres veces y nadie me ha dado una solución."
+    )
+    assert read_transcripts(path, language="en").records[0].dialogue.language == "es"
+
+
 def test_a_heading_gives_roles_and_is_not_speech(read):
     utterances, _ = read("Agent: Kim Lee\nCustomer: Sam Hale\n\nSam: Well.\nKim: Well?\nSam: So.")
     assert [u.speaker for u in utterances] == ["customer", "agent", "customer"]
