@@ -17,7 +17,7 @@ from ml.tables.numbers import parse_seconds
 from ml.tables.rows import Row
 from ml.tables.text import storable
 from ml.transcripts.turns import Conversation, RawWord
-from ml.transcripts.utterance_table import COLUMNS, read_turns
+from ml.transcripts.utterance_table import ALL_COLUMNS, read_turns
 
 Entry = dict[str, Any]
 
@@ -26,12 +26,14 @@ _MOST_KEYS = 200
 _WHO = {"speaker", "role", "channel"}
 _WHEN = {"start", "start_ms"}
 _ONLY_IN_JSON = {
-    "text": "value,alternatives content",
+    "text": "transcription,phrase,value,alternatives content",
     "speaker": "alternatives speaker",
     "start_ms": "offsets from",
     "end_ms": "offsets to",
 }
-_COLUMNS = COLUMNS | {field: f"{COLUMNS[field]},{more}" for field, more in _ONLY_IN_JSON.items()}
+_COLUMNS = ALL_COLUMNS | {
+    field: f"{ALL_COLUMNS[field]},{more}" for field, more in _ONLY_IN_JSON.items()
+}
 _LIST_OF_TURNS = re.compile(
     r"(?i)^$|transcri|segment|utterance|turn|message|dialog|conversation|chat|phrase|sentence|chunk"
 )

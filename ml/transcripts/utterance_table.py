@@ -37,7 +37,7 @@ _END = "end,end time,end offset,stop,stop time"
 _MILLISECONDS, _SECONDS = "ms,msec,millis,milliseconds,in ms,in milliseconds", "s,sec,secs,seconds"
 COLUMNS = {
     "text": "Text,utterance,message,message text,message body,message content,transcript,"
-    "transcription,content,body,sentence,phrase,speech,dialogue,line,word",
+    "content,body,sentence,dialogue,line,word",
     "id": "Conversation id,call id,chat id,dialogue id,dialog id,session id,contact id,"
     "interaction id,ticket id,ticket number,case id,case number,thread id,transcript id,call sid,"
     "recording id,conversation,call,chat,file name,file",
@@ -49,10 +49,13 @@ COLUMNS = {
     "channel": "Channel,channel id,channel index,media channel",
     "start_ms": _in_units(_START, _MILLISECONDS),
     "end_ms": _in_units(_END, _MILLISECONDS),
-    "length_ms": _in_units("duration", _MILLISECONDS),
     "start": f"Start,{_in_units(_START, _SECONDS)},{_START},ts,timecode,sent at,created at,"
     "date time",
     "end": f"End,{_in_units(_END, _SECONDS)},{_END},end ts",
+}
+# Apart from `COLUMNS`, which tell this kind of table from call records: those have durations too.
+ALL_COLUMNS = COLUMNS | {
+    "length_ms": _in_units("duration", _MILLISECONDS),
     "length": f"Duration,{_in_units('duration', _SECONDS)}",
 }
 _CHANNELS = {"0": 0, "left": 0, "ch_0": 0, "1": 1, "right": 1, "ch_1": 1}
@@ -64,14 +67,16 @@ _Time = str | datetime | None
 def read_utterance_table(
     path: Path, zone: tzinfo, date_order: DateOrder | None, columns: Mapping[str, str] | None
 ) -> Records[Conversation]:
-    table = read_table(path, COLUMNS, needs=[("text",)], columns=columns, implied_header=_headless)
+    table = read_table(
+        path, ALL_COLUMNS, needs=[("text",)], columns=columns, implied_header=_headless
+    )
     return read_turns(table, zone, date_order, {})
 
 
 def read_turns(
     table: Table, zone: tzinfo, date_order: DateOrder | None, words: Mapping[int, list[RawWord]]
 ) -> Records[Conversation]:
-    """Read the conversations in a table of `COLUMNS`. `words` are by row number.
+    """Read the conversations in a table of `ALL_COLUMNS`. `words` are by row number.
 
     A conversation with a bad row is left out whole: half a call would be scored wrongly.
     """

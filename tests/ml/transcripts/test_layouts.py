@@ -230,6 +230,11 @@ def test_bare_numbers_are_seconds_or_milliseconds_by_the_pace_of_speech(read, se
     assert [(u.start, u.end) for u in utterances] == [(0, 4), (4, 7.5)]
 
 
+def test_a_turns_duration_gives_its_end(read):
+    utterances, _ = read(f"Role;Offset;Duration;Text\nagent;3,0;4,5;{A}\ncustomer;9;3;{B}", ".csv")
+    assert [(u.start, u.end) for u in utterances] == [(3, 7.5), (9, 12)]
+
+
 def test_full_width_letters_spell_the_same_speaker(read):
     utterances, _ = read("Speaker,Text\nＡｇｅｎｔ,Hello there.\nCustomer,Hi.\nAgent,So.", ".csv")
     assert [(u.voice, u.speaker) for u in utterances[::2]] == [("Agent", "agent")] * 2
