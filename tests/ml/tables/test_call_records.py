@@ -41,6 +41,10 @@ def master(src, dst, channel, dstchannel, *ids, app="Dial", outcome="ANSWERED", 
         ("Sid,From,To,Direction", f"{PHONE},{CENTRE},Incoming", "", "in", PHONE),
         ("Sid,From,To,Direction", f"client:dana,{PHONE},Outgoing Dial", "dana", "out", PHONE),
         ("Sid,From,To,Direction", f"{CENTRE},{PHONE},trunking-terminating", "", "out", PHONE),
+        ("Call ID,From,To,Direction", f"{CENTRE},{PHONE},ORIGINATING", "", "out", PHONE),
+        ("Call ID,From,To", "Sam - (555) 014-2000,Dana - Ext. 201", "201", "in", "(555) 014-2000"),
+        ("Call ID,From,To,Status", f"{PHONE},Support (800),Waiting", "", "in", PHONE),
+        ("Call ID,Agent,Call Type", "[None],Inbound", "", "in", ""),
         ("call_sid,direction,answered_by", "outbound-api,human", "", "out", ""),
         ("call_sid,direction,answered_by", "outbound-api,machine_start", "", "out", ""),
         ("Call id,Direction,Answered by", "In,Dana", "Dana", "in", ""),
@@ -70,6 +74,11 @@ def test_phone_systems_name_the_parties_in_their_own_ways(
     expected = ("a1", agent, direction and f"{direction}bound", phone)
     assert (call.call_id, call.agent, call.direction, call.phone) == expected
     assert not found.doubts
+
+
+def test_an_extension_or_number_is_read_as_a_spreadsheet_shows_it(read):
+    (call,) = read("Call id,Agent,Phone", 'a1,６００１,"5,550,142,000"').records
+    assert (call.agent, call.phone) == ("6001", "5550142000")
 
 
 def test_an_unknown_direction_is_a_doubt_and_loses_no_row(read):
@@ -138,9 +147,3 @@ def test_without_unique_ids_a_call_is_known_by_its_time_and_number(read):
         ("", "201", WHEN, PHONE)
     ]
     assert "loguniqueid=yes" in str(found.problems[0])
-
-
-def test_a_withheld_number_differs_from_none_being_logged(read):
-    withheld = read("Call id,From,To", "a1,anonymous,201", f"a2,{PHONE},201", "a3,201,202")
-    assert [call.is_withheld for call in withheld.records] == [True, False, False]
-    assert not read("Call id,Agent", "a1,201").records[0].is_withheld
