@@ -9,7 +9,7 @@ import regex
 _MOST_LINES, _MOST_CHARACTERS = 60, 120
 # By how much another language must fit better, in log odds, in all and for each character.
 # Names, addresses and chat spelling fit English badly too, but no other language much better.
-_CLEAR, _CLEAR_EACH = 20.0, 0.15
+_CLEAR, _CLEAR_EACH = 25.0, 0.15
 _WORD = regex.compile(r"(?<![\[\w])[\p{L}\p{M}'’]+(?![\]\w])")
 
 

@@ -31,7 +31,7 @@ _SHORTEST_BROKEN, _SHORTEST_MUSIC = frames_in(0.8), frames_in(4)
 def broken_speech(frames: Samples, levels: np.ndarray, speech: np.ndarray) -> np.ndarray:
     """The frames of speech that lost packets or clipping have hidden from the detector.
 
-    Such speech is as loud as the rest, lies beside it, comes in syllables and has a moving pitch.
+    Such speech is as loud as the rest, and lies beside it.
     """
     found = np.zeros(len(levels), bool)
     if not speech.any():
@@ -39,13 +39,18 @@ def broken_speech(frames: Samples, levels: np.ndarray, speech: np.ndarray) -> np
     loud = levels > np.percentile(levels[speech], 75) - 20
     beside = nearby_maximum(speech, frames_in(2))
     for start, end in runs(loud & ~speech, bridging=frames_in(0.4)):
-        if end - start < _SHORTEST_BROKEN or not beside[start:end].any():
-            continue
-        low, high = np.percentile(levels[start:end], [10, 90])
-        spectra = _spectra(frames[start:end].ravel())
-        if high - low > 15 and _steadiness(spectra) < _STEADY and _voiced_share(spectra) > 0.25:
-            found[start:end] = True
+        if end - start >= _SHORTEST_BROKEN and beside[start:end].any():
+            found[start:end] = is_voice(frames[start:end].ravel())
     return found
+
+
+def is_voice(samples: Samples) -> bool:
+    """Whether a sound of half a second or more comes in syllables and has a moving pitch."""
+    low, high = np.percentile(decibels(framed(samples)), [10, 90]).tolist()
+    spectra = _spectra(samples)
+    return (
+        bool(high - low > 12) and _steadiness(spectra) < _STEADY and _voiced_share(spectra) > 0.25
+    )
 
 
 def find_music(sides: Iterable[tuple[Samples, Sequence[Stretch]]]) -> list[Stretch]:
@@ -92,7 +97,7 @@ def _steadiness(spectra: np.ndarray) -> float:
     # Less the outline, which noise and vowels keep too.
     peaks = sizes[:, 4:-4] - sliding_window_view(sizes, 9, axis=1).mean(axis=2)
     peaks /= np.linalg.norm(peaks, axis=1, keepdims=True) + 1e-9
-    return float(np.median(np.sum(peaks[1:] * peaks[:-1], axis=1)))
+    return float(np.median(np.sum(peaks[1:] * peaks[:-1], axis=1))) if len(peaks) > 1 else 1.0
 
 
 def _voiced_share(spectra: np.ndarray) -> float:

@@ -8,10 +8,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ml.dialogue import NOT_UNDERSTOOD, Word
-from ml.speech.frames import Stretch
+from ml.speech.audio import RATE
 from ml.speech.recognition.invention import bare_texts
 from ml.speech.recognition.prompt import prompt_for
 from ml.speech.recognition.recogniser import Recogniser
+from ml.speech.sounds import is_voice
 from ml.speech.windows import Heard, Phrase, Window, joined
 
 # Seconds of speech without words that are heard again: in a row, or as a whole stretch.
@@ -74,7 +75,10 @@ class Hearing:
             if index in placed:
                 yield self._checked(stretch, placed[index])
             shortest = _LOST_WITHIN if index in placed else _LOST_WHOLE
-            yield from (_not_understood(gap) for gap in gaps[index] if gap.seconds >= shortest)
+            for gap in gaps[index]:
+                sound = window.channel[round(gap.start * RATE) : round(gap.end * RATE)]
+                if gap.seconds >= shortest and is_voice(sound):
+                    yield Phrase.of(NOT_UNDERSTOOD, gap, doubtful=True)
 
     def _checked(self, stretch: Window, phrase: Phrase) -> Phrase:
         """Words that would accuse an agent stand only if a careful hearing has them too."""
@@ -129,7 +133,3 @@ def _drop_repeats(placed: dict[int, Phrase], index: int) -> None:
         if count and not any(word.isdecimal() for word in second[:count]):
             kept = words[:-count] if neighbour < index else words[count:]
             placed[neighbour] = replace(placed[neighbour], words=kept)
-
-
-def _not_understood(gap: Stretch) -> Phrase:
-    return Phrase.of(NOT_UNDERSTOOD, gap, doubtful=True)

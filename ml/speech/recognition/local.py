@@ -16,8 +16,10 @@ logger = logging.getLogger(__name__)
 
 # Seconds for which a model that could not be fetched is not asked for again.
 _REMEMBERED = 60
-# The stated language is doubted below the first chance, and given up below the second.
+# The stated language is doubted below the first chance, and can be given up below the second.
 _DOUBTED, _RULED_OUT = 0.5, 0.15
+# The chance that another language needs if its words were heard, and if only its sound was.
+_WITH_WORDS, _BY_SOUND = 0.25, 0.7
 
 
 class Local:
@@ -38,15 +40,16 @@ class Local:
     def language_of(self, stated: str, samples: Sequence[Window]) -> str:
         if stated and not self._for(stated).knows(stated):
             raise UnknownLanguage(f'is set to "{stated}", a language unknown to {self._model}')
-        if stated and not self._seems_other(stated, samples):
+        needed = self._chance_to_overrule(stated, samples) if stated else 0.0
+        if needed is None:
             return stated
         chances = self._multilingual().language_chances(samples)
         if not chances:
             cause = "does not seem to be in English" if stated else "needs its language set"
             raise UnknownLanguage(f"{cause}, and {self._model} knows no other language")
-        if stated and (chances[stated] > _RULED_OUT or max(chances.values()) < _DOUBTED):
-            return stated
-        return max(chances, key=chances.__getitem__)
+        likeliest = max(chances, key=chances.__getitem__)
+        is_clear = chances[likeliest] >= needed and chances.get(stated, 0) < _RULED_OUT
+        return likeliest if is_clear else stated
 
     def recognise(self, windows: Sequence[Window], language: str, prompt: str) -> list[Heard]:
         return self._for(language).recognise(windows, language, prompt)
@@ -54,18 +57,18 @@ class Local:
     def recognise_carefully(self, windows: Sequence[Window], language: str) -> list[Heard]:
         return self._for(language).recognise_carefully(windows, language)
 
-    def _seems_other(self, stated: str, samples: Sequence[Window]) -> bool:
-        """Whether the samples may be in another language. Most calls are cleared at little cost.
+    def _chance_to_overrule(self, stated: str, samples: Sequence[Window]) -> float | None:
+        """How likely another language must be. None for most calls, which are quickly cleared.
 
         An accent can sound like another language, but is recognised with confidence all the same.
         """
         chances = self._quick_chances(samples)
         if chances.get(stated, 0) > _DOUBTED:
-            return False
+            return None
         heard = self.recognise(samples, stated, "")
         if language_of_text((each.text for each in heard), stated) != stated:
-            return True
-        return bool(chances) and not all(each.is_confident for each in heard)
+            return _WITH_WORDS
+        return _BY_SOUND if chances and not all(each.is_confident for each in heard) else None
 
     def _quick_chances(self, samples: Sequence[Window]) -> dict[str, float]:
         if Path(self._model).is_dir():  # Whoever names a folder may have no hub.

@@ -3,6 +3,8 @@ import pytest
 
 from ml.speech.activity import find_speech
 from ml.speech.audio import RATE
+from ml.speech.frames import FRAME, decibels, framed
+from ml.speech.sounds import broken_speech, find_music
 from ml.speech.windows import pack
 from tests.ml.speech.sounds import BANK, NOT_SPEECH, decoded, greeting, pcm, script, silence
 
@@ -43,6 +45,22 @@ def test_talking_over_each_other_is_not_a_leak():
     start = int(script(BANK)[1]["start"] * RATE)
     quiet = customer[start : start + 4 * RATE] * 0.2
     assert find_speech(pcm(agent[: 4 * RATE], quiet))[1] == find_speech(pcm(quiet))[0] != []
+
+
+def test_speech_that_the_detector_misses_is_found_by_its_sound():
+    samples = greeting()[: len(greeting()) // FRAME * FRAME]
+    for sound, is_found in [(samples, True), *((s, False) for s in NOT_SPEECH.values())]:
+        frames = framed(pcm(np.concatenate([samples, sound]))[0])
+        detected = np.arange(len(frames)) < len(samples) // FRAME
+        found = broken_speech(frames, decibels(frames), detected)[~detected]
+        assert found.mean() > 0.8 if is_found else not found.any()
+
+
+@pytest.mark.parametrize("name", NOT_SPEECH)
+def test_only_a_tune_is_music(name):
+    [call] = pcm(np.concatenate([greeting(), silence(2), NOT_SPEECH[name]]))
+    found = find_music([(call, find_speech([call])[0])])
+    assert [round(tune.seconds) for tune in found] == ([12] if name == "music" else [])
 
 
 def test_unbroken_speech_is_packed_whole_into_windows_that_fit():

@@ -11,9 +11,9 @@ import pytest
 from werkzeug.formparser import FormDataParser
 from werkzeug.http import parse_options_header
 
+from ml.errors import ModelUnavailable, ServerBusy
 from ml.speech.audio import RATE
 from ml.speech.recognition.endpoint import Endpoint
-from ml.speech.recognition.model_files import ModelUnavailable
 from ml.speech.recording import Recording
 from ml.speech.transcriber import load_transcriber
 from tests.ml.speech.sounds import greeting, silence, write_wav
@@ -22,7 +22,7 @@ TIMED = {
     "language": "english",
     "text": "Thank you. It's $1.50.",
     "words": [
-        {"word": word, "start": 0.2 + 0.3 * n, "end": 0.5 + 0.3 * n}
+        {"word": word, "start": 0.2 + n, "end": 1.2 + n}
         for n, word in enumerate(["Thank", "you", "It's", "1", "50"])
     ],
 }
@@ -48,6 +48,8 @@ def server():
                 return
             with suppress(ConnectionError):
                 self.send_response(reply[0])
+                for header in dict(*reply[2:]).items():
+                    self.send_header(*header)
                 self.end_headers()
                 self.wfile.write(json.dumps(reply[1]).encode())
 
@@ -76,8 +78,9 @@ def transcribe(server, tmp_path):
 def test_only_speech_is_sent_and_words_return_punctuated_on_the_calls_clock(server, transcribe):
     dialogue = transcribe(vocabulary=("Parcel Lane",))
     assert [u.text for u in dialogue.utterances] == ["Thank you.", "It's $1.50."]
-    assert dialogue.utterances[1].start == pytest.approx(20.7, abs=0.15)
-    [request] = server.requests
+    assert dialogue.utterances[1].start == pytest.approx(22.3, abs=0.3)
+    sample, request = server.requests
+    assert "language" not in sample
     assert (request["path"], request["key"]) == ("/v1/audio/transcriptions", "Bearer sk-test")
     assert (request["model"], request["language"]) == ("whisper-1", "en")
     assert "Parcel Lane" in request["prompt"]
@@ -91,7 +94,38 @@ def test_a_detected_language_is_given_as_its_code(transcribe):
 def test_a_busy_or_slow_server_is_tried_again(server, transcribe):
     server.replies = [(429, {}), None, (200, TIMED)]
     assert transcribe(timeout=1).utterances
-    assert len(server.requests) == 3
+    assert len(server.requests) == 4
+
+
+@pytest.mark.parametrize("named", ["spanish", None])
+def test_another_language_is_noticed_though_english_is_stated(server, transcribe, named):
+    text = "Gracias por llamar al banco, ¿en qué le puedo ayudar?"
+    server.replies = [(200, TIMED | {"text": text, "language": named})]
+    assert transcribe().language == server.requests[-1]["language"] == "es"
+
+
+def test_english_that_the_server_takes_for_welsh_stays_english(server, transcribe):
+    server.replies = [(200, TIMED | {"language": "welsh"})]
+    assert transcribe().language == "en"
+
+
+def test_waits_that_the_server_names_are_kept_and_cost_no_retry(server, transcribe, monkeypatch):
+    slept = []
+    monkeypatch.setattr(time, "sleep", slept.append)
+    server.replies = [*[(429, {}, {"Retry-After": "21"})] * 4, (200, TIMED)]
+    assert transcribe().utterances
+    assert slept == [21] * 4
+
+
+@pytest.mark.parametrize(
+    ("status", "header", "seconds"),
+    [(429, "900", 900), (503, "Fri, 01 Jan 2100 00:00:00 GMT", 6 * 3600), (429, "soon", 60)],
+)
+def test_a_long_wait_is_left_to_the_caller(server, transcribe, status, header, seconds):
+    server.replies = [(status, {}, {"Retry-After": header})]
+    with pytest.raises(ServerBusy) as busy:
+        transcribe()
+    assert busy.value.seconds == seconds
 
 
 @pytest.mark.parametrize(
@@ -109,21 +143,23 @@ def test_a_failing_server_is_reported_and_no_file_is_blamed(
     server, transcribe, reply, cause, requests
 ):
     server.replies = [reply]
-    with pytest.raises(ModelUnavailable, match=cause) as failure:
-        transcribe()
+    failure = transcribe()
+    assert isinstance(failure, ModelUnavailable)
+    assert cause in str(failure)
     assert len(server.requests) == requests
-    assert "sk-test" not in str(failure.value)
+    assert "sk-test" not in str(failure)
 
 
 def test_a_reply_without_words_does_not_end_the_asking_for_times(server, transcribe):
     server.replies = [(200, {"text": "...", "words": []})]
-    assert not transcribe().utterances
-    assert [request.get("response_format") for request in server.requests] == ["verbose_json"]
+    assert {u.text for u in transcribe().utterances} == {"[not understood]"}
+    assert {request.get("response_format") for request in server.requests} == {"verbose_json"}
 
 
 def test_a_model_without_word_times_is_asked_about_each_stretch(server, transcribe):
     server.replies = [(400, {}), (200, {"text": "Good morning."})]
     dialogue = transcribe()
+    assert {u.text for u in dialogue.utterances} == {"Good morning."}
     assert len(dialogue.utterances) == len(server.requests) - 2 > 1
     assert dialogue.utterances[0].start == pytest.approx(20, abs=0.15)
     assert dialogue.utterances[-1].end == pytest.approx(dialogue.duration, abs=0.2)

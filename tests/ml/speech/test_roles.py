@@ -5,6 +5,7 @@ from ml.speech.speakers.roles import assign_roles
 
 AGENT = "Thanks for calling. Could I have your account number? Is there anything else I can do?"
 CUSTOMER = "Hi, I was charged twice and I'd like my money back."
+HELLO = "My name is Dana, how can I help you?"
 MENU = "Your call is important to us. For sales, press one. For billing, press two."
 
 
@@ -40,6 +41,9 @@ def roles(*lines):
         ([("a", MENU), ("b", CUSTOMER), ("c", AGENT)], "other customer agent"),
         ([("a", MENU), ("b", CUSTOMER)], "other customer"),
         ([("a", AGENT), ("b", CUSTOMER), ("c", "Mm.")], "agent customer unknown"),
+        ([("a", AGENT), ("b", CUSTOMER), ("c", AGENT + " Sir?")], "agent customer agent"),
+        ([("a", "For billing, press two."), ("a", HELLO), ("b", CUSTOMER)], "other agent customer"),
+        ([("a", HELLO), ("b", CUSTOMER), ("a", "Press one on it.")], "agent customer agent"),
         ([(Speaker.AGENT, "Hello."), ("Pat", "Hello.")], "agent customer"),
         ([("Pat", "Hello."), (Speaker.CUSTOMER, "Hello.")], "agent customer"),
     ],
@@ -60,3 +64,21 @@ def test_roles_come_from_the_words_not_the_order(lines, expected):
 )
 def test_speakers_stay_unknown_where_the_words_do_not_tell(lines):
     assert roles(*lines) == [Speaker.UNKNOWN] * 2
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "agent_channel"),
+    [
+        (CUSTOMER, AGENT, "right"),
+        (AGENT, CUSTOMER, "left"),
+        ("Nice weather.", "Could I have your name?", "left"),
+        ("I'm calling from Fernway about your order.", "Thanks for calling. " + HELLO, "left"),
+    ],
+    ids=["swapped", "as stated", "too little to go on", "an agent rings a business"],
+)
+def test_only_plain_words_overrule_the_stated_channel(left, right, agent_channel):
+    lines = (
+        Utterance(Speaker.AGENT, left, voice="left"),
+        Utterance(Speaker.CUSTOMER, right, voice="right"),
+    )
+    assert assign_roles(Dialogue(lines)).agent_channel == agent_channel

@@ -1,16 +1,19 @@
+import json
 import shutil
 import subprocess
 import sys
+from types import SimpleNamespace
 
+import ctranslate2
 import numpy as np
 import pytest
 
 from ml.dialogue import Speaker
-from ml.errors import UnreadableFile
-from ml.speech.activity import Stretch
+from ml.errors import ModelUnavailable, UnreadableFile
 from ml.speech.audio import RATE
+from ml.speech.frames import Stretch
 from ml.speech.playback import write_playback
-from ml.speech.recognition.model_files import ModelUnavailable, converted_model
+from ml.speech.recognition.model_files import converted_model
 from ml.speech.recognition.whisper import Whisper
 from ml.speech.recording import Recording
 from ml.speech.transcriber import default_cache, load_transcriber
@@ -111,7 +114,7 @@ def test_a_backlog_outlives_bad_and_speechless_files(transcriber, tmp_path, hell
     assert isinstance(results[0], UnreadableFile)
     assert "thank you for calling" in plain(results[1])
     assert "zyntrex" not in plain(results[1])
-    assert (results[2].utterances, results[2].duration) == ((), 73)
+    assert ([u.text for u in results[2].utterances], results[2].duration) == (["[keypad]"], 73)
     assert [share for index, share in progress if index == 1] == [1.0]
 
 
@@ -138,17 +141,68 @@ def test_vocabulary_steers_spelling(transcriber, hello):
 @pytest.mark.parametrize("name", ["ringing", "music", "noise"])
 def test_a_noise_mistaken_for_speech_gives_no_evidence_and_no_echo(name):
     whisper = Whisper(converted_model(TINY, default_cache()), threads=1)
-    [heard] = whisper.recognise(pack(*pcm(NOT_SPEECH[name]), [Stretch(0.2, 1)]), "en", ["Zyntrex"])
+    [heard] = whisper.recognise(pack(*pcm(NOT_SPEECH[name]), [Stretch(0.2, 1)]), "en", "Zyntrex.")
     assert heard.doubtful or not heard.words
     assert not any("Zyntrex" in word.text for word in heard.words)
 
 
-@pytest.mark.parametrize("language", ["es-MX", ""])
+@pytest.mark.parametrize("language", ["es-MX", "", "en"])
 def test_an_english_only_model_hands_spanish_to_its_twin(transcriber, tmp_path, language):
     path = write_wav(tmp_path / "a.wav", np.append(NOT_SPEECH["ringing"], decoded(SPANISH)))
     dialogue = transcribed(transcriber, path, language=language)
     assert dialogue.language == "es"
     assert "gracias por" in plain(dialogue)
+
+
+@pytest.fixture
+def without_hub(tmp_path, monkeypatch):
+    """A transcriber whose cache holds only the English model."""
+    (tmp_path / "whisper").mkdir()
+    english = converted_model(TINY, default_cache())
+    (tmp_path / "whisper" / english.name).symlink_to(english)
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
+    return load_transcriber(TINY, tmp_path)
+
+
+def test_without_the_hub_english_goes_ahead_and_no_other_file_is_blamed(without_hub, hello):
+    recordings = [Recording((SPANISH,), language="es"), Recording((hello,))]
+    results = dict(without_hub.transcribe(recordings))
+    assert type(results[0]) is ModelUnavailable
+    assert "thank you for calling" in plain(results[1])
+
+
+def test_alignment_heads_that_a_model_does_not_have_are_replaced(tmp_path, hello):
+    folder = shutil.copytree(converted_model(TINY, default_cache()), tmp_path / "whisper" / "mine")
+    config = json.loads((folder / "config.json").read_text())
+    (folder / "config.json").write_text(json.dumps(config | {"alignment_heads": [[3, 0], [9, 7]]}))
+    transcriber = load_transcriber("mine", tmp_path)
+    mended = json.loads((folder / "config.json").read_text())["alignment_heads"]
+    assert mended == [[layer, head] for layer in (2, 3) for head in range(6)]
+    assert "thank you for calling" in plain(transcribed(transcriber, hello))
+
+
+def test_on_a_gpu_no_state_is_read_as_an_array(monkeypatch):
+    class OnGpu:
+        """The processor's model, whose states can only be handed back to it, as CUDA's can."""
+
+        device = "cuda"
+
+        def __init__(self, folder):
+            self.model = ctranslate2.models.Whisper(str(folder))
+            self.n_mels, self.is_multilingual = self.model.n_mels, True
+
+        def encode(self, features):
+            return SimpleNamespace(states=self.model.encode(features))
+
+        def __getattr__(self, name):
+            return lambda held, *a, **k: getattr(self.model, name)(held.states, *a, **k)
+
+    monkeypatch.setattr("ml.speech.recognition.whisper.on_gpu", OnGpu)
+    whisper = Whisper(converted_model("openai/whisper-tiny", default_cache()), threads=1)
+    windows = pack(greeting(), [Stretch(0, 4)])
+    assert whisper.language_chances(windows)["en"] > 0.9
+    assert "for calling" in whisper.recognise(windows, "en", "")[0].text
 
 
 def test_an_unknown_language_is_refused(transcriber, hello):

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from ml.dialogue import Speaker, Word
-from ml.speech.activity import Stretch
 from ml.speech.audio import RATE
+from ml.speech.frames import Stretch
 from ml.speech.utterances import utterances_of
 from ml.speech.windows import Heard, Phrase, pack
 from tests.ml.speech.sounds import noise, pcm
@@ -49,7 +49,15 @@ def test_a_word_belongs_to_a_faint_sound_only_if_it_lies_nowhere_else(heard_unti
 
 def test_speech_that_no_word_accounts_for_is_measured(window):
     words = (Word("Absolutely.", 0.16, 1.66), Word("Unfortunately", 4.06, 5.76))
-    assert window.longest_unheard(Heard(words)) == pytest.approx(1.8)
+    [run] = window.unheard(Heard(words))
+    assert {index: (round(gap.start, 2), round(gap.end, 2)) for index, gap in run.items()} == {
+        1: (20, 21.5),
+        2: (30, 30.3),
+    }
+
+
+def test_a_word_spelt_over_several_breaths_lasts_for_all_of_them(window):
+    assert placed(window, ("S-M-I-T-H-S-O-N.", 0, 5.8)) == [("S-M-I-T-H-S-O-N.", 10, 32)]
 
 
 def test_utterances_end_with_a_sentence_or_a_long_pause():
