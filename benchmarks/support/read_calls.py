@@ -1,15 +1,14 @@
 """Labelled calls and chats for `day_one`, and the local reader with its states kept on disk."""
 
-import csv
 import json
 import os
 import random
-import re
 import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from benchmarks.support.maia import maia_chats
 from ml.dialogue import Dialogue, Speaker, Utterance
 from ml.judge.local import LocalReader
 from ml.reader.heads import Heads
@@ -66,19 +65,8 @@ def stc3_chats(path: Path) -> list[tuple[Dialogue, bool]]:
 
 
 def polite_maia_chats(path: Path) -> list[Dialogue]:
-    """Chats in which people rated no turn of the agent's as impolite.
-
-    Each row is a turn with the one before it, and there the agent is marked as speaker 1.
-    """
-    chats: list[list[tuple[str, str, str]]] = []
-    with path.open(encoding="utf-8", newline="") as file:
-        for row in csv.DictReader(file):
-            before, text = (re.sub(r"<speaker\d>", "", row[k]) for k in ("ctx_tgt", "res_tgt"))
-            is_reply_to_agent = row["ctx_tgt"].startswith("<speaker1>")
-            speakers = ("agent", "customer") if is_reply_to_agent else ("customer", "agent")
-            if not chats or chats[-1][-1][1] != before:
-                chats.append([(speakers[0], before, "")])
-            chats[-1].append((speakers[1], text, row["politeness"]))
+    """Chats in which people rated no turn of the agent's as impolite."""
+    chats = maia_chats(path)
     polite = [c for c in chats if len(c) >= 6 and ("agent", "0") not in {t[::2] for t in c}]
     random.Random(0).shuffle(polite)
     return [_chat([turn[:2] for turn in chat]) for chat in polite[: CHATS // 4]]

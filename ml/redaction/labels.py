@@ -1,11 +1,14 @@
 """Where a sentence says what a value is: "card number", "date of birth", "how much"."""
 
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 from ml.redaction.kinds import Kind
 from ml.redaction.lines import Line
 from ml.redaction.phrases import HINTS, NAMES, NOT_CARDS, OTHERS, Force
+from ml.redaction.vocabulary import COMMON
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +39,7 @@ def _by_first_word() -> dict[str, list[_Phrase]]:
 
 
 _PHRASES = _by_first_word()
+_PERSONAL = {"number": Kind.ACCOUNT, "id": Kind.ACCOUNT}
 
 
 def find_labels(line: Line) -> list[Label]:
@@ -53,7 +57,20 @@ def find_labels(line: Line) -> list[Label]:
                 if force is not Force.NOTHING:
                     labels.append(Label(at, done, force, kind))
                 break
-    return labels
+    return sorted([*labels, *_personal_numbers(line, labels)], key=attrgetter("first"))
+
+
+def _personal_numbers(line: Line, labels: Sequence[Label]) -> Iterator[Label]:
+    """Any other number that is called somebody's own: "your frequent flyer number"."""
+    if _PERSONAL.keys().isdisjoint(line.vocabulary):
+        return
+    taken = {at for a in labels for at in range(a.first, a.stop)}
+    for at, word in enumerate(line.words):
+        for owner in (at - 2, at - 3) if word in _PERSONAL and at not in taken else ():
+            between = line.words[owner + 1 : at]
+            is_owned = line.word(owner) in {"my", "your"} and COMMON.isdisjoint(between)
+            if is_owned and taken.isdisjoint(range(owner, at)) and line.word(at + 1) != "of":
+                yield Label(at, at + 1, Force.NAMES, _PERSONAL[word])
 
 
 def _may_be_a_cards(line: Line) -> bool:

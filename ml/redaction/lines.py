@@ -1,11 +1,12 @@
-"""A dialogue as sentences of plain lower-case words, each of which knows where it stands."""
+"""A dialogue as sentences of plain English words, each of which knows where it stands."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 
 from ml.dialogue import Span, Speaker, Utterance
 from ml.redaction.kinds import MASK, Kind
+from ml.redaction.languages.translation import Translation, translated
 from ml.redaction.masking import Finding
 
 MASKS = {kind.mask.lower(): kind for kind in Kind}
@@ -24,11 +25,11 @@ def words_of(lower: str) -> list[str]:
 class Line:
     """One sentence. An earlier mask is one of its words, so it is never taken for a label."""
 
-    def __init__(self, utterance: int, who: str, offset: int, text: str, lower: str) -> None:
+    def __init__(self, utterance: int, who: str, whole: Translation, offset: int, lower: str) -> None:
         self.utterance = utterance
         self.who = who  # Empty when nobody knows who spoke.
-        self.offset = offset
-        self.text = text
+        self._whole, self._offset = whole, offset
+        self.text = whole.text[offset : offset + len(lower)]
         self.lower = lower
         self.words = words_of(lower)
         self.vocabulary = frozenset(self.words)
@@ -52,6 +53,9 @@ class Line:
     def is_capitalised(self, at: int) -> bool:
         return self.text[self.offsets[at][0]].isupper()
 
+    def written(self, at: int) -> str:
+        return self.text[slice(*self.offsets[at])]
+
     def is_attached(self, at: int) -> bool:
         """Whether a word is written as one with the word before it, as in "AB-1234"."""
         return 0 < at < len(self.words) and not any(map(str.isspace, self.gap(at)))
@@ -60,11 +64,14 @@ class Line:
         return self.finding_at(self.offsets[first][0], self.offsets[stop - 1][1], kind)
 
     def finding_at(self, start: int, end: int, kind: Kind) -> Finding:
-        return Finding(Span(self.utterance, self.offset + start, self.offset + end), kind)
+        start, end = self._whole.in_original(self._offset + start, self._offset + end)
+        return Finding(Span(self.utterance, start, end), kind)
 
 
-def lines_of(index: int, utterance: Utterance) -> Iterator[Line]:
-    text = utterance.text
+def lines_of(index: int, utterance: Utterance, languages: Collection[str] = ()) -> Iterator[Line]:
+    """An utterance's sentences. `languages` are those that its dialogue is known to hold."""
+    whole = translated(utterance.text, languages)
+    text = whole.text
     lower = text.lower()
     if len(lower) != len(text):  # "İ" grows, which would shift every offset after it.
         lower = "".join(character.lower()[0] for character in text)
@@ -76,7 +83,7 @@ def lines_of(index: int, utterance: Utterance) -> Iterator[Line]:
         if lower[at] == "!" and text[end.end() : end.end() + 1].islower() and not text.islower():
             continue  # It ends a password: "I tried Rover12! again."
         if lower[at] != "." or not _ABBREVIATION.search(lower, max(0, at - 5), at):
-            yield Line(index, who, start, text[start : end.end()], lower[start : end.end()])
+            yield Line(index, who, whole, start, lower[start : end.end()])
             start = end.end()
     if start < len(text):
-        yield Line(index, who, start, text[start:], lower[start:])
+        yield Line(index, who, whole, start, lower[start:])

@@ -4,6 +4,7 @@ A comma separates phrases, a slash separates words that may each stand in one pl
 for "number" and its short forms.
 """
 
+import re
 from enum import Enum, auto
 
 from ml.redaction.kinds import Kind
@@ -21,8 +22,7 @@ class Force(Enum):
 NAMES = {
     Kind.CARD: """
         card/cc/credit/debit/visa/mastercard/amex/long #, card details,
-        number/digits on the/your/my/that card/front, sixteen/16 digit/digits, tarjeta, carte,
-        kartennummer, kreditkarte
+        number/digits on the/your/my/that card/front, sixteen/16 digit/digits
     """,
     Kind.EXPIRY: """
         expiry, expiration, exp, expires, expire, expiring, expired, run/runs out,
@@ -35,40 +35,45 @@ NAMES = {
         three/3 on the back/reverse/other,
         three/3 digit/digits, otp, one time code/passcode, six/6 digit code, six/6 digits,
         signature strip/stripe/panel, last three/3 on, and the code, four/4 digits on the front,
-        code we/i sent/texted/just, code you received/got, sent/texted/send/text you a/the code,
+        code we/i sent/texted/just, flip/turn it/that over, six/6 digit number,
+        login/activation/recovery/authenticator/sms/text code, two/2 factor/step, code you received/got, sent/texted/send/text you a/the code,
         read/enter/whats/is the code
     """,
     Kind.ACCOUNT: """
         account/acct/acc/ac/routing/member/membership/policy/customer/subscriber #/id,
         license/licence/passport/medicare/patient/checking/savings/id #/id, a c no/number,
         banking/client/user/login/loan/mortgage/employee/student/loyalty/rewards #/id,
-        sort code, iban, bsb, cuenta, compte, kontonummer
+        sort code, iban, bsb, mrn,
+        medicaid/nhs/insurance/record #/id
     """,
     Kind.SOCIAL_SECURITY: """
         ssn, s s n, social security/insurance, your/my social, national insurance, tax/taxpayer id,
-        ni number
+        ni number, nino, tfn
     """,
     Kind.PHONE: """
         phone/telephone/mobile/cell/cellphone/contact/callback/fax/home/work #,
         best/good/what/which number, call you back on/at, call back number, area code,
-        reach/call/text/contact me/you/him/her at/on, teléfono, telefono, téléphone, telefonnummer
+        reach/call/text/contact me/you/him/her at/on
     """,
-    Kind.PIN: "pin, p i n, access/door/gate code",
+    Kind.PIN: "pin, p i n, pincode, access/door/gate/alarm/entry/lockbox code",
     Kind.PASSWORD: """
         password, pwd, passphrase, passcode, pass word/phrase/code, codeword, code word,
-        maiden name, memorable/secret/security word/answer/phrase/place/name,
+        maiden name,
+        memorable/secret/security/safe/safety/verbal/challenge word/answer/phrase/place/name,
+        memorable/secret information, mothers/fathers middle/first name, street/road you grew up,
         security/secret question, first pet/school/car, childhood/favorite/favourite pet, pets name,
+        your first/favorite/favourite teacher/dog/cat/concert/employer/team/film/movie/food/book,
+        your favorite/favourite color/colour/place, primary/elementary school did, born in which/what,
         name of the/your/my pet/first/childhood, place/city/town of birth, city/town were you born,
         you grow/grew up on/in, childhood nickname/friend, high school mascot, wifi/network key,
         what/which answer, answer did/do you, word we/you have/gave/chose/set,
-        word on the/your account/file,
-        contraseña, passwort, mot de passe
+        word on the/your account/file
     """,
     Kind.BIRTH_DATE: """
         date/day/year/month of birth, birth date/day/year, birthdate, birthday, dob, d o b, born,
-        memorable/security date, nacimiento, naissance, geburtsdatum
+        memorable/security date
     """,
-    Kind.EMAIL: "email, e mail, email/mail address/id, e mail address, correo",
+    Kind.EMAIL: "email, e mail, email/mail address/id, e mail address",
     Kind.ADDRESS: """
         address, zip, zipcode, postcode, zip/post/postal code, live/living/reside at/on,
         house/apartment/flat/unit number, street name, moved/moving to, p o box, po box,
@@ -88,7 +93,7 @@ NAMES = {
 }
 HINTS = {
     Kind.CARD: "card, visa, mastercard, amex, credit, debit",
-    Kind.ACCOUNT: "account, acct, acc, ac, checking, savings, policy",
+    Kind.ACCOUNT: "account, acct, acc, ac, checking, savings, policy, license, licence, passport",
     Kind.SOCIAL_SECURITY: "social",
     Kind.PHONE: "phone, mobile, cell, tel, telephone, landline, whatsapp",
     Kind.SECURITY_CODE: "code",
@@ -102,18 +107,22 @@ OTHERS = {
         salary, premium, budget, deductible, comes/come/came to, how much/many/long/old,
         what time/day, when, year, date, model, version, error, room, flight, extension, ext, route,
         quantity, mileage, score, rate, scale, press, option, reading, usd, eur, gbp, rs,
-        error/promo/discount/status code, appointment, delivery, booked, scheduled
+        error/promo/discount/status/tax/voucher code, article, kb, faq, form, section, page, sku, appointment, delivery, booked, scheduled
     """,
     Force.REFERENCE: """
         order, ticket, invoice, reference, ref, case/booking/reservation #/id/code/reference,
         order/ticket/invoice/reference/confirmation/tracking #/id/code/reference,
-        claim/serial/transaction/model/part/item/flight/room/report #/id/code/reference
+        claim/serial/transaction/model/part/item/flight/room/report #/id/code/reference,
+        seat/table/train/bus/gate/platform/parcel/product/channel/job/repair #/id/code/reference
     """,
     Force.NOTHING: """
         ip/web/website/mac/branch/store/office/our/return address, in order, to address,
         company/business/product/user/file/plan name, name of the, when youre/you ready
     """,
 }
+LABEL_WORDS = frozenset(
+    re.findall("[a-z]+", " ".join([*NAMES.values(), *HINTS.values(), *OTHERS.values()]))
+)
 # These expire too, and when they do is no secret.
 NOT_CARDS = words(
     """offer contract warranty policy plan subscription membership promotion promo coupon voucher

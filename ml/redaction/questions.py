@@ -49,7 +49,8 @@ def question_in(sentence: Sentence, at: int, used: Collection[Label]) -> Questio
         return None
     # "Which account should I charge?" wants an account, "How much is on the card?" an amount.
     if hinted and _ASKS_AMOUNT.isdisjoint(line.vocabulary):
-        return Question(hinted, asker=line.who, at=at) if "which" in line.vocabulary else None
+        is_asked_for = not {"which", "front", "back", "printed"}.isdisjoint(line.words[:8])
+        return Question(hinted, asker=line.who, at=at) if is_asked_for else None
     if any(label.force is Force.REFERENCE and label.stop - label.first > 1 for label in unused):
         return Question(harmless=Force.REFERENCE, asker=line.who, at=at)
     if any(label.force is Force.AMOUNT for label in unused):

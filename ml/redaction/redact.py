@@ -6,18 +6,19 @@ from dataclasses import replace
 from functools import lru_cache
 
 from ml.dialogue import Dialogue, Span, Speaker, Utterance
-from ml.redaction.addresses import find_addresses
-from ml.redaction.answers import find_answers
-from ml.redaction.emails import find_emails
+from ml.redaction.finders.addresses import find_addresses
+from ml.redaction.finders.answers import find_answers
+from ml.redaction.finders.codes import find_codes
+from ml.redaction.finders.emails import find_emails
 from ml.redaction.kinds import MASK, Kind
 from ml.redaction.labels import find_labels
+from ml.redaction.languages.translation import languages_in
 from ml.redaction.lines import lines_of
 from ml.redaction.masking import Finding, Redacted, apply_masks, whole_masks
-from ml.redaction.names import find_names
+from ml.redaction.finders.names import find_names
 from ml.redaction.numbers.finder import find_numbers
-from ml.redaction.numbers.words import number_words
 from ml.redaction.phrases import Force
-from ml.redaction.repeats import find_repeats
+from ml.redaction.repeats import find_read_backs, find_repeats, unusual_words
 from ml.redaction.sentences import Sentence
 
 _IN_WORDS = frozenset({Kind.PASSWORD, Kind.EMAIL, Kind.ADDRESS})
@@ -27,17 +28,22 @@ _ANONYMOUS_VOICE = re.compile(
 )
 _YES_OR_NO = re.compile(r"(?i)y|n|yes|no|true|false|[01]|n/?a|none|\W*")
 _MOMENT_OR_ID = re.compile(
-    r"\d{4}-\d\d-\d\d(?:[ T][\d:.]{5,15}(?:Z|[+-][\d:]{2,5})?)?|1[2-9]\d{8}\.\d{1,8}"
+    r"\d{4}-\d\d-\d\d(?:[ T][\d:.,]{5,18} ?(?:Z|[+-][\d:]{2,5})?)?|1[2-9]\d{8}\.\d{1,8}"
     r"|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"
 )
+# Asterisk ends a channel's name with a counter: "Local/201@from-queue-00000005;1".
+_CHANNEL = re.compile(r"([A-Za-z]\w+/\S+)(-[\da-f]{8}(?:;\d)?)")
+# With more digits it could be a phone number.
+_SERIAL_NUMBER = re.compile(r"\d{1,8}")
+_BETWEEN_WORDS = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[\W\d_]+")
 
 
 def redact(dialogue: Dialogue, *, names: bool = False) -> Redacted:
     """Mask everything sensitive. The utterances keep their number and order."""
-    values = number_words(dialogue.language)
+    languages = languages_in(u.text for u in dialogue.utterances) | {dialogue.language[:2].lower()}
 
     def read(index: int, utterance: Utterance) -> list[Sentence]:
-        return [Sentence(line, values) for line in lines_of(index, utterance)]
+        return [Sentence(line) for line in lines_of(index, utterance, languages)]
 
     sentences = [read(*pair) for pair in enumerate(dialogue.utterances)]
     redacted = Redacted(dialogue, ())
@@ -77,13 +83,17 @@ def redact_text(text: str, *, names: bool = False) -> str:
 
 def redact_field(name: str, value: str, *, names: bool = False) -> str:
     """Redact a cell of a table, whose column's name says what it holds."""
-    label = " ".join(re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name))
+    label = _BETWEEN_WORDS.sub(" ", name).strip()
     kind = _kind_of_column(label.lower())
     is_value = kind in _IN_WORDS or any(map(str.isdecimal, value))
     if kind and is_value and not _YES_OR_NO.fullmatch(value):
         return kind.mask
     if _MOMENT_OR_ID.fullmatch(value) and not re.search(r"(?i)birth|dob|born|exp", name):
         return value
+    if _SERIAL_NUMBER.fullmatch(value) and re.search(r"(?i)(?<!caller)(?<!called) id$", label):
+        return value
+    if channel := _CHANNEL.fullmatch(value):
+        return redact_text(channel[1]) + channel[2]
     label += " four" if re.search(r"(?i)last.?4$", name) else ""
     _, colon, redacted = redact_text(f"{label}: {value}", names=names).partition(": ")
     if not colon:
@@ -116,11 +126,14 @@ def _find(dialogue: Dialogue, sentences: Sequence[Sentence], names: bool) -> lis
         found += find_addresses(sentence)
         found += find_names(sentence.line) if names else ()
     found += find_answers(sentences, _IN_WORDS | {Kind.NAME} if names else _IN_WORDS)
-    secrets = [(text(finding), finding.kind) for finding in found]
+    found += find_codes(sentences, names=names)
+    lines = [sentence.line for sentence in sentences]
+    secrets = [(unusual_words(f, text(f), lines), f.kind) for f in found]
     if names:
         voices = {utterance.voice for utterance in dialogue.utterances}
         secrets += [(voice, Kind.NAME) for voice in voices if not _ANONYMOUS_VOICE.fullmatch(voice)]
-    found += find_repeats((sentence.line for sentence in sentences), secrets)
+    found += find_read_backs(lines, [(finding, text(finding)) for finding in found])
+    found += find_repeats(lines, secrets)
     found += find_numbers(sentences)
     return list(_joined(dialogue, (f for f in found if not MASK.fullmatch(text(f)))))
 
@@ -153,7 +166,7 @@ def _with_safe_voices(dialogue: Dialogue, names: bool) -> Dialogue:
     """
     safe = {}
     for number, voice in enumerate(dict.fromkeys(u.voice for u in dialogue.utterances), 1):
-        is_personal = names or "@" in voice or sum(map(str.isdecimal, voice)) >= 7
+        is_personal = names or "@" in voice or len(re.findall(r"[\d*]", voice)) >= 7
         if is_personal and not _ANONYMOUS_VOICE.fullmatch(voice):
             safe[voice] = f"Party {number}"
     if not safe:

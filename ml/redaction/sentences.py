@@ -1,6 +1,5 @@
 """A sentence with its numbers and labels found once, for every finder to read."""
 
-from collections.abc import Mapping
 from functools import cached_property
 
 from ml.redaction.labels import find_labels
@@ -12,9 +11,9 @@ _ASKING = words("what whats which how when where who why can could may would do 
 
 
 class Sentence:
-    def __init__(self, line: Line, values: Mapping[str, str]) -> None:
+    def __init__(self, line: Line) -> None:
         self.line = line
-        self.numerals = find_numerals(line, values)
+        self.numerals = find_numerals(line)
         self.labels = find_labels(line)
 
     @cached_property

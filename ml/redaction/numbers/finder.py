@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from ml.redaction.kinds import Kind
 from ml.redaction.lines import MASKS
 from ml.redaction.masking import Finding
+from ml.redaction.numbers.asides import Asides, ends_in_an_amount
 from ml.redaction.numbers.numerals import Form, explains_letter
 from ml.redaction.numbers.subjects import Subjects
 from ml.redaction.numbers.verdicts import (
@@ -54,7 +55,9 @@ def find_numbers(sentences: Sequence[Sentence]) -> Iterator[Finding]:
         is_long = len(groups) > 1 and len(digits) >= LONG and not _is_list_of_amounts(groups)
         if is_long or any(group.is_secret for group in groups):
             kind = _kind(groups)
-            parts = (digits, digits[:4], digits[-4:], digits[-3:]) if len(digits) >= 4 else ()
+            fours = [digits[at : at + 4] for at in range(len(digits) - 3)]
+            parts = (digits, digits[-3:], *fours) if fours else ()
+            parts = (*parts, digits.zfill(4)) if kind is Kind.EXPIRY else parts
             secrets |= dict.fromkeys((*parts, *map(_fingerprint, groups)), kind)
             yield from (_finding(g, kind) for g in groups if g.numeral.form is not Form.MASK)
         else:
@@ -71,16 +74,19 @@ def _numbers(sentences: Sequence[Sentence]) -> list[list[Verdict]]:
     question = Question()
     last: Verdict | None = None  # The group that the next may go on from.
     card_at = -PATIENCE
-    subjects = Subjects()
+    subjects, asides = Subjects(), Asides()
     for at, sentence in enumerate(sentences):
         if question.is_forgotten(at):
             question = Question(at=at)
         if last and at - last.at > ATTENTION:
             last = None
         verdicts = [verdict_on(sentence, n, at, question) for n in range(len(sentence.numerals))]
+        _judge_prices_in_a_row(verdicts)
         for verdict in verdicts:
             if verdict.numeral.form is Form.QUANTITY:
                 continue
+            if asides.is_year(verdict, question, numbers[-1] if last else ()):
+                verdict.is_secret, verdict.is_harmless = False, True
             subjects.verdict_on(sentence, verdict)
             if last and _goes_on(last, verdict):
                 numbers[-1].append(verdict)
@@ -93,6 +99,7 @@ def _numbers(sentences: Sequence[Sentence]) -> list[list[Verdict]]:
                 card_at = at
 
         subjects.note(sentence, at, verdicts)
+        asides.note(sentence, at, verdicts)
         used = {v.label for v in verdicts if v.label and (v.is_secret or v.is_harmless)}
         asked = question_in(sentence, at, used) if sentence.labels else None
         if _asks_for_the_rest(sentence, question):
@@ -111,7 +118,7 @@ def _numbers(sentences: Sequence[Sentence]) -> list[list[Verdict]]:
         # "Your appointment is on April 7th" ends the talk of a birth date, however short it is.
         if question.answered and question.kinds and _explains_a_date(verdicts):
             question = Question(at=at)
-    return numbers
+    return [number[:-1] if ends_in_an_amount(number) else number for number in numbers]
 
 
 def _changes_subject(sentence: Sentence) -> bool:
@@ -170,7 +177,8 @@ def _is_whole_card(groups: Sequence[Verdict]) -> bool:
     if last.is_secret and (Kind.EXPIRY in last.kinds or last.said == [Kind.CARD.mask]):
         return True
     size = sum(map(len, {group.numeral.digits for group in groups[-8:]}))
-    return size >= CARD_LENGTHS[0] and evident_kind(last) is not Kind.PHONE
+    is_time = last.numeral.form is Form.FIGURE and not last.is_secret
+    return size >= CARD_LENGTHS[0] and evident_kind(last) is not Kind.PHONE and not is_time
 
 
 def _judge_after_card(verdict: Verdict) -> None:
@@ -191,6 +199,22 @@ def _judge_after_card(verdict: Verdict) -> None:
         verdict.is_secret, verdict.kinds = True, [Kind.EXPIRY]
     elif numeral.form is Form.CODE and len(numeral.digits) == 3 and not verdict.is_secret:
         verdict.is_secret, verdict.kinds = True, [Kind.SECURITY_CODE]
+
+
+def _judge_prices_in_a_row(verdicts: Sequence[Verdict]) -> None:
+    """Mark a card's number that was read in pairs and written as "$43.75, $32.51, 48:31, 0097"."""
+    rows: list[list[Verdict]] = []
+    for verdict in verdicts:
+        if not rows or rows[-1][-1].numeral.stop != verdict.numeral.first:
+            rows.append([])
+        rows[-1].append(verdict)
+    for row in rows:
+        is_card_long = sum(len(group.numeral.digits) for group in row) in CARD_LENGTHS
+        is_explained = row[0].is_harmless and row[0].label
+        has_dates = any(group.numeral.form in DATE_FORMS for group in row)
+        if len(row) > 1 and is_card_long and not (is_explained or has_dates):
+            for group in () if _is_list_of_amounts(row) else row:
+                group.is_secret, group.is_harmless = True, False
 
 
 def _is_list_of_amounts(groups: Sequence[Verdict]) -> bool:
@@ -216,10 +240,12 @@ def _kind(groups: Sequence[Verdict]) -> Kind:
 
 
 def _fingerprint(group: Verdict) -> str:
-    """What a repetition shares with the original: its digits, or a date's month and day."""
+    """What a repetition shares with the original: its digits, or a date's month and more."""
     digits = group.numeral.digits
     if group.numeral.form is Form.NAMED_DATE:
         month = next((MONTHS[word] for word in group.said if word in MONTHS), "")
+        if month and re.fullmatch(r"20\d\d", digits):  # As an expiry date is written.
+            return month.zfill(2) + digits[2:]
         day = digits[:-4] or digits
         return f"{month}/{day}" if month and day else ""
     return digits if len(digits) >= 3 else ""
@@ -241,7 +267,7 @@ def _finding(group: Verdict, kind: Kind) -> Finding:
             return True
         if gap not in {"-", " ", ", "} or kind not in {Kind.ACCOUNT, Kind.SOCIAL_SECURITY}:
             return False
-        is_upper = line.text[slice(*line.offsets[at])].isupper()
+        is_upper = line.written(at).isupper()
         is_prefix = at < joint and group.label and not line.is_cased
         is_initials = len(word) <= 4 and (is_upper or (is_prefix and gap != ", "))
         is_label = group.label and group.label.first <= at < group.label.stop

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -10,6 +10,7 @@ from ml.redaction.lines import MASKS, Line
 from ml.redaction.numbers.words import (
     DIGITS,
     MONTHS,
+    NUMBER_WORDS,
     ORDINALS,
     REPEATS,
     SCALES,
@@ -69,7 +70,7 @@ _WRITTEN = re.compile(
         r"|[0-3]?\d ?/ ?(?:20)?\d\d?"
     )
     + r")|(?P<FIGURE>[$£€₹¥] ?(?:\d{1,3}(?:[,.]\d{3}){1,3}|\d{1,7})(?:[.,]\d\d?)?(?!\d)|"
-    r"(?<![\d:])[0-2]?\d:[0-5]\d(?::[0-5]\d)?(?![\d:]))"
+    r"(?<![\d:])[0-2]?\d: ?[0-5]\d(?::[0-5]\d(?:\.\d{1,9})?)?(?![\d:]))"
     r"|(?P<QUANTITY>(?<!\d)\d{1,6}(?:[.,]\d{1,3}){0,2} ?[%€£])"
 )
 _SEPARATOR = re.compile(r"[\s,.\-–—‑()/…_*·:;]{0,5}")
@@ -87,10 +88,10 @@ _COUNTED = {"last", "first", "next", "final", "middle"}
 _HAS_DIGIT = re.compile(r"\d|\[")
 
 
-def find_numerals(line: Line, values: Mapping[str, str]) -> list[Numeral]:
+def find_numerals(line: Line) -> list[Numeral]:
     has_digit = _HAS_DIGIT.search(line.lower)
     has_date = not _DATE_WORDS.isdisjoint(line.vocabulary)
-    if not has_digit and not has_date and values.keys().isdisjoint(line.vocabulary):
+    if not has_digit and not has_date and NUMBER_WORDS.keys().isdisjoint(line.vocabulary):
         return []
     matches = [*_NAMED_DATE.finditer(line.lower)] if has_date else []
     matches += _WRITTEN.finditer(line.lower) if has_digit else ()
@@ -100,52 +101,54 @@ def find_numerals(line: Line, values: Mapping[str, str]) -> list[Numeral]:
         first, stop = (bisect_left(line.offsets, (at,)) for at in match.span())
         if done <= first < stop:
             form = Form[match.lastgroup or "NAMED_DATE"]
-            found += _runs(line, done, first, values)
-            found.append(Numeral(first, stop, digits_of(line.words[first:stop], values), form))
+            found += _runs(line, done, first)
+            found.append(Numeral(first, stop, digits_of(line.words[first:stop]), form))
             done = stop
-    return [*found, *_runs(line, done, len(line.words), values)]
+    return [*found, *_runs(line, done, len(line.words))]
 
 
-def _runs(line: Line, at: int, limit: int, values: Mapping[str, str]) -> Iterator[Numeral]:
+def _runs(line: Line, at: int, limit: int) -> Iterator[Numeral]:
     words = line.words
     while at < limit:
         word, stop = words[at], at + 1
         if word in MASKS:
             yield Numeral(at, stop, "", Form.MASK)
-        elif line.word(at - 1) in _COUNTED and _is_count(line, at, values):
-            yield Numeral(at, stop, values.get(word, word), Form.QUANTITY)
-        elif word.isdecimal() or word in values:
-            while step := _step(line, at, stop, limit, values):
+        elif line.word(at - 1) in _COUNTED and _is_count(line, at):
+            yield Numeral(at, stop, NUMBER_WORDS.get(word, word), Form.QUANTITY)
+        elif word.isdecimal() or word in NUMBER_WORDS:
+            while step := _step(line, at, stop, limit):
                 stop += step
             said = words[at:stop]
             # Alone these are "Oh!" and "double check".
             if not all(w in REPEATS or w in {"oh", "o"} for w in said):
-                yield _numeral(line, at, stop, values)
+                yield _numeral(line, at, stop)
         at = stop
 
 
-def _is_count(line: Line, at: int, values: Mapping[str, str]) -> bool:
+def _is_count(line: Line, at: int) -> bool:
     """Whether this is the four of "the last four". In "last four one two three" it is a digit."""
-    value, after = values.get(line.words[at], line.words[at]), line.word(at + 1)
+    value, after = NUMBER_WORDS.get(line.words[at], line.words[at]), line.word(at + 1)
     if value != "4":
-        return value in {"2", "3", "5", "6"} and after.isalpha() and after not in values
-    following = digits_of([w for w in line.words[at + 1 : at + 5] if w not in SOUNDALIKES], values)
-    return len(following) != 3 or after not in values
+        return value in {"2", "3", "5", "6"} and after.isalpha() and after not in NUMBER_WORDS
+    following = digits_of([w for w in line.words[at + 1 : at + 5] if w not in SOUNDALIKES])
+    return len(following) != 3 or after not in NUMBER_WORDS
 
 
-def _step(line: Line, first: int, at: int, limit: int, values: Mapping[str, str]) -> int:
+def _step(line: Line, first: int, at: int, limit: int) -> int:
     """How many more words belong to the run `first:at`."""
     for ahead in range(at, min(at + 9, limit)):
         word = line.words[ahead]
         if not _SEPARATOR.fullmatch(line.gap(ahead)):
             break
-        if word.isdecimal() or word in values:
+        if word.isdecimal() or word in NUMBER_WORDS:
             # "0787, 5 days a week" and "4821, one moment" end at the comma.
             starts_quantity = line.word(ahead + 1) in UNITS and ", " in line.gap(ahead)
-            is_lone_digit = len(values.get(line.words[at - 1], line.words[at - 1])) == 1
+            is_lone_digit = len(NUMBER_WORDS.get(line.words[at - 1], line.words[at - 1])) == 1
+            if line.word(ahead + 1) in UNITS and line.words[ahead - 1] in SOUNDALIKES:
+                return 0  # "... four four, for three nights"
             return 0 if starts_quantity and not is_lone_digit else ahead - at + 1
         before = line.words[max(first, at - 2) : at]
-        is_dictation = len(before) == 2 and all(len(values.get(w, w)) == 1 for w in before)
+        is_dictation = len(before) == 2 and all(len(NUMBER_WORDS.get(w, w)) == 1 for w in before)
         if not (
             word in _BETWEEN_DIGITS
             or word in PHONETIC_ALPHABET
@@ -167,23 +170,24 @@ def explains_letter(line: Line, at: int) -> bool:
     )
 
 
-def _numeral(line: Line, first: int, stop: int, values: Mapping[str, str]) -> Numeral:
+def _numeral(line: Line, first: int, stop: int) -> Numeral:
     said = line.words[first:stop]
-    digits = digits_of(said, values)
+    digits = digits_of(said)
     written = line.lower[line.offsets[first][0] : line.offsets[stop - 1][1]]
-    singles = sum(len(values.get(word, word)) == 1 or word in REPEATS for word in said)
+    singles = sum(len(NUMBER_WORDS.get(word, word)) == 1 or word in REPEATS for word in said)
     is_dictated = singles >= 3 and SCALES.keys().isdisjoint(said)
     is_large = "thousand" in said or "million" in said or ("hundred" in said and "and" in said)
     is_round = bool(_AMOUNT.fullmatch(written)) or (is_large and singles <= 4 and len(said) <= 12)
     is_round = is_round or _is_price_list(written)
     is_grouped = bool(re.fullmatch(r"\d{1,3}(?:,\d{3}){1,3}|\d{1,4}0 ?[-–] ?\d{1,4}0", written))
-    if (is_round or is_grouped or (len(digits) <= 6 and not is_dictated)) and _has_unit(line, stop):
+    is_measure = is_round or is_grouped or "x" in said or (len(digits) <= 6 and not is_dictated)
+    if is_measure and _has_unit(line, stop):
         form = Form.QUANTITY
     elif re.fullmatch(r"(?:19|20)\d\d", digits) and line.word(first - 1) in {"in", "since"}:
         form = Form.DATE
     elif is_round or _EVERYDAY.fullmatch(written):
         form = Form.PLAIN
-    elif is_dictated or written.isdecimal() or any(w.isalpha() and w not in values for w in said):
+    elif is_dictated or written.isdecimal() or any(w.isalpha() and w not in NUMBER_WORDS for w in said):
         form = Form.CODE
     else:
         form = Form.PLAIN

@@ -57,7 +57,7 @@ class Subjects:
         elif any(_is_other_date(verdict) for verdict in verdicts) or _asks_when(sentence):
             self.birth_at = -inf
         is_question = sentence.is_question or _RUN_ON_QUESTION.search(sentence.line.lower)
-        if is_question and not sentence.numerals:
+        if is_question and all(verdict.said == ["one"] for verdict in verdicts):
             self.question, self.question_at = sentence, at
 
     def _answers_about_card(self, sentence: Sentence, verdict: Verdict) -> bool:

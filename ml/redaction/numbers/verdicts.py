@@ -11,10 +11,10 @@ from ml.redaction.kinds import Kind
 from ml.redaction.labels import Label
 from ml.redaction.lines import MASKS, Line
 from ml.redaction.numbers.numerals import Form, Numeral
-from ml.redaction.phrases import Force
+from ml.redaction.phrases import LABEL_WORDS, Force
 from ml.redaction.questions import ATTENTION, Question
 from ml.redaction.sentences import Sentence
-from ml.redaction.vocabulary import FILLERS, LINKS, words
+from ml.redaction.vocabulary import COMMON, FILLERS, LINKS, words
 
 LONG = 7  # Digits enough for a phone number.
 CARD_LENGTHS = range(13, 20)
@@ -22,6 +22,8 @@ DATE_KINDS = (Kind.BIRTH_DATE, Kind.EXPIRY)
 DATE_FORMS = (Form.DATE, Form.NAMED_DATE)
 PLACES_IN_TIME = words("on by until till from since before after for")
 _NEW_CLAUSE = re.compile(r"\b(?:and|but|so|because|when) (?:i|im|we|you|they|my|your|the)\b")
+_DAY, _MONTH = r"(?:0[1-9]|[12]\d|3[01])", r"(?:0[1-9]|1[012])"
+_RECENT_DATE = re.compile(rf"(?:{_DAY}{_MONTH}|{_MONTH}{_DAY})20[123]\d|20[123]\d{_MONTH}{_DAY}")
 _HARMLESS = (Force.AMOUNT, Force.REFERENCE)
 # In words: how far the label of a secret reaches, and that of an amount.
 _FAR, _NEAR = 14, 4
@@ -52,6 +54,10 @@ def verdict_on(sentence: Sentence, index: int, at: int, question: Question) -> V
     line, numeral = sentence.line, sentence.numerals[index]
     label, is_beside = _label(sentence, index)
     verdict = Verdict(line, numeral, at, label, is_beside)
+    if verdict.said == [Kind.KEYPAD.mask]:  # It answers whatever was asked, or else a menu.
+        verdict.is_secret, verdict.kinds = bool(question.kinds), question.kinds
+        verdict.is_harmless = not verdict.is_secret
+        return verdict
     if numeral.form is Form.MASK:
         verdict.is_secret, verdict.kinds = True, [MASKS[verdict.said[0]]]
         return verdict
@@ -75,11 +81,17 @@ def verdict_on(sentence: Sentence, index: int, at: int, question: Question) -> V
         # A recogniser may write the PIN "twelve thirty-four" as 12:34, 12.34 or $12.34.
         is_expected = "$" not in line.gap(numeral.first) if label else not question.answered
         is_plausible = len(numeral.digits) >= 3 and _is_named(verdict)
+        is_next_group = is_bare and len(numeral.digits) <= 4 and not numeral.digits.endswith("00")
+        is_expected = is_expected or (is_next_group and line.who != (question.asker or None))
         verdict.is_secret = is_direct and is_expected and is_plausible
+    elif _RECENT_DATE.fullmatch(" ".join(verdict.said)) and not verdict.kinds:
+        harmless = Force.AMOUNT
     elif len(numeral.digits) >= LONG:
         verdict.is_secret = harmless is not Force.REFERENCE or bool(evident_kind(verdict))
     elif verdict.kinds:
         verdict.is_secret = _is_expected_secret(verdict, sentence, is_direct)
+    elif not harmless and _is_birthday_in_figures(verdict):
+        verdict.is_secret, verdict.kinds = True, [Kind.BIRTH_DATE]
     elif not harmless and len(numeral.digits) >= 4:
         verdict.is_secret = _is_unexplained_code(verdict, sentence)
     is_amount = bool(harmless) or numeral.form is Form.FIGURE or numeral.is_round
@@ -126,6 +138,8 @@ def _label(sentence: Sentence, index: int) -> tuple[Label | None, bool]:
     for label in labels[position : position + 1]:  # "4821 is my PIN"
         between = said[numeral.stop : min(label.first, numeral.stop + _NEAR)]
         is_said_to_be = 0 < len(between) < _NEAR and between[0] in {"is", "are", "thats", "was"}
+        if not between and said[label.first] == "born":  # As German and Dutch put it.
+            return label, True
         if label.force is Force.NAMES and is_said_to_be and LINKS.issuperset(between):
             return label, True
     return None, False
@@ -173,6 +187,8 @@ def _is_unexplained_code(verdict: Verdict, sentence: Sentence) -> bool:
     line, numeral, said = verdict.line, verdict.numeral, verdict.said
     if line.word(numeral.first - 1).isalpha() and not line.gap(numeral.first):
         return False  # A train or a model, such as "TR7397".
+    if len(said) == 1 and _follows_initials(line, numeral.first) and sentence.other_words > 1:
+        return False  # A document or a product, such as "KB 20931".
     if sentence.other_words == 0 and all(map(str.isdecimal, said)):
         gaps = {line.gap(at) for at in range(numeral.first + 1, numeral.stop)}
         is_in_groups = gaps <= {" ", "-", ", "} and len(said[0]) > 2
@@ -183,6 +199,22 @@ def _is_unexplained_code(verdict: Verdict, sentence: Sentence) -> bool:
     return numeral.form is Form.CODE and (line.who != Speaker.AGENT or len(said) > 1)
 
 
+def _follows_initials(line: Line, at: int) -> bool:
+    word = line.word(at - 1)
+    is_initials = 1 < len(word) <= 4 and line.is_cased and line.written(at - 1).isupper()
+    return is_initials and line.gap(at) in {" ", "-"} and not (word in COMMON or word in LABEL_WORDS)
+
+
+def _is_birthday_in_figures(verdict: Verdict) -> bool:
+    """Whether three figures end in a year of the last century: "4/17/52", "4, 17, 52"."""
+    line, numeral = verdict.line, verdict.numeral
+    gaps = [line.gap(at) for at in range(numeral.first + 1, numeral.stop)]
+    is_in_three = numeral.form is Form.DATE or gaps.count(", ") == 2
+    is_other = numeral.is_round or len(verdict.said) < 3 or line.is_attached(numeral.first)
+    is_date = re.fullmatch(r"[0-3]?\d[0-3]?\d[4-9]\d", numeral.digits)
+    return is_in_three and bool(is_date) and not is_other
+
+
 def _judge_date(verdict: Verdict, is_direct: bool, is_harmless: bool) -> None:
     numeral = verdict.numeral
     # A lone "May" or "first" is a date only where it is the whole answer.
@@ -191,7 +223,9 @@ def _judge_date(verdict: Verdict, is_direct: bool, is_harmless: bool) -> None:
         verdict.is_secret = is_whole or (is_direct and not verdict.label)
     elif numeral.form is Form.DATE and is_direct and _is_named(verdict):
         verdict.is_secret = True  # The sort code 20-11-45, or "ending in 2019".
-    elif not is_harmless and re.fullmatch(r"\d{1,4}19\d\d|19\d{6}", numeral.digits):
+    elif not is_harmless and (
+        re.fullmatch(r"\d{1,4}19\d\d|19\d{6}", numeral.digits) or _is_birthday_in_figures(verdict)
+    ):
         # A whole date in the last century is a date of birth far more often than anything else.
         verdict.is_secret = verdict.line.word(numeral.first - 1) != "since"
         verdict.kinds = [Kind.BIRTH_DATE]

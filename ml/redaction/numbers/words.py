@@ -1,8 +1,7 @@
 """Numbers as they are said, and the digits that they stand for."""
 
 import unicodedata
-from collections.abc import Mapping, Sequence
-from functools import cache
+from collections.abc import Sequence
 
 
 def _counted(names: str, start: int = 0, step: int = 1) -> dict[str, str]:
@@ -29,28 +28,15 @@ MONTHS = _counted(
     " september/sept/sep october/oct november/nov december/dec",
     1,
 )
+MONTH_NAMES = tuple(next(m for m in MONTHS if MONTHS[m] == str(n)) for n in range(1, 13))
 SCALES = {"hundred": "00", "thousand": "000", "million": "000000"}
 REPEATS = {"double": 2, "triple": 3, "treble": 3, "quadruple": 4}
 # What a recogniser writes for a digit that it mishears.
 SOUNDALIKES = {"won": "1", "to": "2", "too": "2", "tree": "3", "for": "4", "ate": "8"}
-
-_OTHER_LANGUAGES = {
-    "de": "null eins zwei/zwo drei vier fünf sechs sieben acht neun",
-    "es": "cero uno dos tres cuatro cinco seis siete ocho nueve",
-    "fr": "zéro un deux trois quatre cinq six sept huit neuf",
-    "it": "zero uno due tre quattro cinque sei sette otto nove",
-    "nl": "nul een/één twee drie vier vijf zes zeven acht negen",
-    "pt": "zero um dois três quatro cinco seis/meia sete oito nove",
-}
+NUMBER_WORDS = DIGITS | TEENS | TENS | SCALES | dict.fromkeys(REPEATS, "")
 
 
-@cache
-def number_words(language: str) -> Mapping[str, str]:
-    own = _counted(_OTHER_LANGUAGES.get(language[:2].lower(), ""))
-    return DIGITS | TEENS | TENS | SCALES | dict.fromkeys(REPEATS, "") | own
-
-
-def digits_of(said: Sequence[str], values: Mapping[str, str]) -> str:
+def digits_of(said: Sequence[str]) -> str:
     """The digits that spoken words stand for: "forty one double two" gives 4122.
 
     Other words are skipped.
@@ -63,7 +49,7 @@ def digits_of(said: Sequence[str], values: Mapping[str, str]) -> str:
             continue
         if word.isdecimal():
             value, zeros = "".join(str(unicodedata.decimal(digit)) for digit in word), 0
-        elif not (value := values.get(word) or SOUNDALIKES.get(word) or ORDINALS.get(word, "")):
+        elif not (value := NUMBER_WORDS.get(word) or SOUNDALIKES.get(word) or ORDINALS.get(word, "")):
             continue
         if value[0] != "0" and len(value) <= zeros:  # "Forty one" fills the zero of "forty".
             pieces[-1] = pieces[-1][: -len(value)] + value

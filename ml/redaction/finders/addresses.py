@@ -100,7 +100,7 @@ def end_of_address(line: Line, stop: int) -> int:
         if word in HESITATIONS or (word in {"in", "number", "new"} and at < stop + 2):
             continue
         is_number = word.isdecimal() and line.word(at + 1) not in UNITS
-        is_state = line.text[slice(*line.offsets[at])] in {"IN", "OR", "ME", "OH", "OK", "HI", "ID"}
+        is_state = line.written(at) in {"IN", "OR", "ME", "OH", "OK", "HI", "ID"}
         is_place = word not in COMMON and (not line.is_cased or line.is_capitalised(at))
         is_flat = len(word) == 1 and word != "i" and line.words[at - 1].isdecimal()
         is_part = is_number or is_flat or is_place or word in _DWELLINGS or not line.gap(at)

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
-from ml.redaction.addresses import STREETS, end_of_address
-from ml.redaction.emails import PROVIDERS
+from ml.redaction.finders.addresses import STREETS, end_of_address
+from ml.redaction.finders.emails import PROVIDERS
+from ml.redaction.finders.spelling import is_spelled_letter
 from ml.redaction.kinds import Kind
+from ml.redaction.languages.translation import PLACEHOLDER
 from ml.redaction.lines import MASKS, Line
 from ml.redaction.numbers.numerals import Form
 from ml.redaction.phrases import Force
@@ -58,7 +60,7 @@ def is_spelled(said: Sequence[str]) -> bool:
 
 def is_filler(line: Line, at: int) -> bool:
     word = line.words[at]
-    is_letter = len(word) == 1 and len(line.word(at + 1)) == 1
+    is_letter = is_spelled_letter(line, at) and len(line.words) > 1
     return word in FILLERS and word != "one" and not is_letter and not _is_compound(line, at)
 
 
@@ -68,6 +70,8 @@ def _end_of_unusual_words(sentence: Sentence, first: int, kind: Kind, is_reply: 
     stop = first
     for at in range(first, min(first + LONGEST, len(line.words))):
         word = line.words[at]
+        if word == PLACEHOLDER:
+            break
         if word in MASKS:  # It stands for a value, so the question counts as answered.
             return at + 1 if at == first else stop
         if at in labels and not line.is_attached(at) and not line.is_attached(at + 1):
@@ -90,7 +94,7 @@ def _is_part(line: Line, at: int, *, is_first: bool) -> bool:
     word = line.words[at]
     if word not in COMMON or _is_compound(line, at):
         return True
-    is_letter = len(word) == 1 and (word not in {"i", "a"} or len(line.word(at + 1)) == 1)
+    is_letter = is_spelled_letter(line, at)
     is_digit = word in {"one", "oh"} and (not is_first or _is_unusual(line, at + 1))
     is_joined = not is_first and line.is_attached(at) and line.gap(at) not in {",", "—"}
     is_proper = at > 0 and line.is_cased and line.is_capitalised(at) and word[0] != "i"

@@ -3,14 +3,15 @@
 import re
 from collections.abc import Iterator
 
+from ml.redaction.finders.spelling import is_spelled_letter
 from ml.redaction.kinds import Kind
 from ml.redaction.lines import MASKS, Line
 from ml.redaction.masking import Finding
 from ml.redaction.vocabulary import COMMON, SPELLING, words
 
-WRITTEN_EMAIL = re.compile(r"(?<![\w.+-])[\w.+'-]{1,64} ?@ ?[\w-]{1,63}(?:\.[\w-]{1,63}){0,6}")
+_WRITTEN = re.compile(r"(?<![\w.+-])[\w.+'-]{1,64} ?@ ?[\w-]{1,63}(?:\.[\w-]{1,63}){0,6}")
 PROVIDERS = words("gmail googlemail hotmail yahoo outlook icloud aol protonmail ymail rediffmail")
-_ENDINGS = words("com org net edu gov io co uk ca au nz de fr es ie nl info biz eu us in me")
+_ENDINGS = words("com org net edu gov io co uk ca au nz de fr es ie nl info biz eu us in me it be pt br")
 _RUN_TOGETHER = frozenset(provider + "com" for provider in PROVIDERS)
 _RUN_INTO_NAME = re.compile(rf"(?<=\w)(?:{'|'.join(sorted(PROVIDERS))})\.?com\b")
 # "pat.lee77 at fastmail.fm": no ordinary word before "at" holds a dot or a digit.
@@ -18,18 +19,15 @@ _HALF_WRITTEN = re.compile(
     r"(?<![\w.])[a-z]{1,30}(?:[._][a-z\d]|\d)[\w.]{0,30},?"
     r" at [a-z][\w-]{1,40}(?:\.[a-z]{2,6}){1,2}\b"
 )
-_ANCHORS = PROVIDERS | _RUN_TOGETHER | _ENDINGS - {"us", "in", "me"} | {"dot"}
+_ANCHORS = PROVIDERS | _RUN_TOGETHER | _ENDINGS - words("us in me it be") | {"dot"}
 _WEB = words("visit website site online portal page www http https log login shop bought ordered")
-_DOTS = {"dot", "period", "point", "punto", "punkt"}
-_AT = {"at", "arroba", "arobase"}
+_DOTS = {"dot", "period", "point"}
 
 
 def find_emails(line: Line) -> Iterator[Finding]:
     if "@" in line.lower:
-        for match in WRITTEN_EMAIL.finditer(line.lower):
-            # "2 @ 15.99" and "meet @ noon" are no addresses.
-            domain = match[0].partition("@")[2].strip()
-            if re.search(r"\.[^\W\d]", domain) or (" " not in match[0] and domain[0].isalpha()):
+        for match in _WRITTEN.finditer(line.lower):
+            if _is_mailbox(match):
                 yield line.finding_at(*match.span(), Kind.EMAIL)
     for match in _RUN_INTO_NAME.finditer(line.lower) if "com" in line.lower else ():
         start = line.lower.rfind(" ", max(0, match.start() - 64), match.start()) + 1
@@ -51,6 +49,15 @@ def find_emails(line: Line) -> Iterator[Finding]:
             done = stop
 
 
+def _is_mailbox(match: re.Match[str]) -> bool:
+    """Unlike "2 @ 15.99", "meet @ noon" and a telephone system's "Local/201@from-queue"."""
+    local, _, domain = match[0].partition("@")
+    if local.isdecimal() and match.string.endswith(("/", "sip:"), 0, match.start()):
+        return False
+    is_cut_short = " " not in match[0] and domain[0].isalpha()
+    return bool(re.search(r"\.[^\W\d]", domain)) or is_cut_short
+
+
 def _follows_dot(line: Line, at: int) -> bool:
     return line.word(at - 1) in _DOTS or line.gap(at) == "."
 
@@ -65,7 +72,7 @@ def _start(line: Line, anchor: int, stop: int) -> int | None:
     """Where the address begins, or None if this is a website or only the name of a provider."""
     is_provider = line.words[anchor] in PROVIDERS or line.words[anchor] in _RUN_TOGETHER
     for at in range(anchor, max(anchor - (2 if is_provider else 8), -1), -1):
-        if line.words[at] in _AT or "@" in line.gap(at):
+        if line.words[at] == "at" or "@" in line.gap(at):
             is_website = not is_provider and not _WEB.isdisjoint(line.vocabulary)
             first = _local_part(line, at)
             is_spelled = first < at - 1 and _is_glue(line, first + 1)
@@ -84,7 +91,8 @@ def _local_part(line: Line, stop: int) -> int:
     first, plain_words = stop, 0
     while first > max(0, stop - 80):
         word = line.words[first - 1]
-        if line.words[max(0, first - 3) : first] == ["all", "one", "word"]:
+        last_three = line.words[max(0, first - 3) : first]
+        if last_three == ["all", "one", "word"] or last_three[:-1] == ["as", "in"]:
             first -= 3
             continue
         is_joined = first < stop and (line.is_attached(first) or line.words[first] in SPELLING)
@@ -100,6 +108,5 @@ def _local_part(line: Line, stop: int) -> int:
 
 def _is_glue(line: Line, at: int) -> bool:
     word = line.words[at]
-    is_letter = len(word) == 1 and (word not in {"a", "i"} or len(line.word(at + 1)) == 1)
     is_digit = word.isdecimal() or word in {"one", "oh"}
-    return is_letter or is_digit or word in SPELLING or line.is_attached(at)
+    return is_spelled_letter(line, at) or is_digit or word in SPELLING or line.is_attached(at)

@@ -1,0 +1,1 @@
+"""Finding the secrets that are made of words and letters."""

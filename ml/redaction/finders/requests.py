@@ -1,0 +1,81 @@
+"""Whether a sentence asks for a secret in words, tells someone to type one, or only mentions it."""
+
+from collections.abc import Sequence
+
+from ml.dialogue import Speaker
+from ml.redaction.kinds import Kind
+from ml.redaction.labels import Label
+from ml.redaction.sentences import Sentence
+from ml.redaction.vocabulary import REQUESTS, words
+
+ASKS_AGAIN = words("spell spelled repeat again pardon")
+CHANGES = words("set reset change changed update")
+_NOT_ASKING = CHANGES - {"set"} | words("resetting forgot forgotten forget link never wont")
+_STATES = words("is isnt was wasnt are arent will wont does doesnt must should keeps says")
+_TYPING = words("enter type choose")
+_RECALLS = words("recall remember know have what whats")
+_CHECKING = words("security verify verification")
+_ASKS_FOR_A_NAME = words("what whats which where who")
+_OF_THE_PAST = words("did was were favorite favourite")
+
+
+def is_request(sentence: Sentence, label: Label) -> bool:
+    line = sentence.line
+    before = line.words[max(0, label.first - 9) : label.first]
+    if line.words[label.first] in {"who", "whom", "whos", "where", "what", "which"}:
+        return True
+    # The address that a customer asks for is a shop's. "Your" still counts: roles can be swapped.
+    if _is_customers(sentence) and label.kind is not Kind.PASSWORD:
+        return False
+    if not _NOT_ASKING.isdisjoint(before[-3:]) or "my" in before[-2:]:
+        return False
+    if line.word(label.stop) in {"reset", "link", "has"}:
+        return False
+    if line.words[label.stop - 1] in {"email", "mail"} and not _is_about_a_mailbox(sentence, before):
+        return False
+    # "It says the password is wrong."
+    is_statement = line.word(label.stop) in _STATES and label.stop + 1 < len(line.words)
+    if is_statement and not sentence.is_question:
+        return False
+    # "And the password?" asks as much as "Can you tell me your password" does.
+    is_elliptical = sentence.other_words <= label.stop - label.first + 1
+    return is_elliptical or not REQUESTS.isdisjoint(before)
+
+
+def is_instruction(sentence: Sentence) -> bool:
+    """Whether a request may well be met without a word: "Then enter the network password"."""
+    said = sentence.line.vocabulary
+    return not _TYPING.isdisjoint(said) and said.isdisjoint({"say", "tell", "what", "whats"})
+
+
+def asks_without_naming(before: Sentence, sentence: Sentence) -> bool:
+    """Whether a sentence asks for a password or a security answer without naming it.
+
+    It may ask for "it" just after a password came up, or about the caller's past, "for security".
+    """
+    line, earlier = sentence.line, before.line
+    if sentence.labels or not sentence.is_question or line.who != earlier.who:
+        return False
+    if line.words[-1:] == ["it"] and not _RECALLS.isdisjoint(line.vocabulary):
+        return any(label.kind is Kind.PASSWORD for label in before.labels)
+    return all(
+        not cues.isdisjoint(said)
+        for cues, said in (
+            (_CHECKING, line.words + earlier.words),
+            (_ASKS_FOR_A_NAME, line.words),
+            (_OF_THE_PAST, line.words),
+        )
+    )
+
+
+def _is_about_a_mailbox(sentence: Sentence, before: Sequence[str]) -> bool:
+    """Whether "email" means an address. In "I'll send you an email" it means a message."""
+    if not {"your", "what", "which"}.isdisjoint(before[-2:]) or sentence.other_words <= 1:
+        return True
+    is_sent = not {"send", "sent"}.isdisjoint(before) or before[-1:] in (["by"], ["via"], ["per"])
+    is_sent = is_sent or ("send" in sentence.line.vocabulary and "to" not in sentence.line.vocabulary)
+    return not is_sent and (sentence.is_question or "and" in before[-2:] or "the" in before[-1:])
+
+
+def _is_customers(sentence: Sentence) -> bool:
+    return sentence.line.who == Speaker.CUSTOMER and "your" not in sentence.line.vocabulary
