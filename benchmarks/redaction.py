@@ -1,99 +1,80 @@
-"""Redaction of MultiDoGO's customer turns (Peskov et al. 2019), against a regular expression.
+"""What redaction lets through and what it costs, against a regular expression.
 
-`recall` is the share masked of the tokens that hold a digit or "@" and are tagged as a card, social
-security, account or phone number or an e-mail address. `false_masks` is the share masked of the
-tokens tagged `O`. The agents' turns are not in the data, so no question is there to help.
+MultiDoGO: `recall` is the share masked of the tokens that hold a digit or "@" and are tagged as a
+card, social security, account or phone number or an e-mail address. `false_masks` is the share
+masked of the tokens tagged `O`. The agents' turns are not in the data, so no question helps.
+
+MAIA: real support chats, in which nothing should be masked.
+
+Dictations: `spoken_recall` is the share of secrets that cannot be recovered from the stored text,
+nor from the stored audio by transcribing it again and decoding its tones. The first run takes about
+half an hour of one core. `--quick` takes eight of the development dialogues.
+
+Every figure is for data that the rules were not written on, except `all` and those of `--quick`.
 """
 
-import csv
-import re
-import time
 import zlib
-from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from benchmarks.support.maia import maia_chats
+from benchmarks.support.secrets import dictation, written
+from benchmarks.support.secrets.scripts import Script, scripts
 from benchmarks.support.table import print_table
-from ml.dialogue import Dialogue, Span, Speaker, Utterance
-from ml.redaction.redact import redact
 
-SECRET_TAGS = re.compile("card_number|ssn|account_number|phone_number|email_address")
-Turn = tuple[str, list[str]]
+Figures = dict[str, object]
 
 
-def run(data: Path) -> dict[str, object]:
-    conversations = _conversations(data / "multidogo")
-    # The rules were written while looking at the even half only.
+def run(data: Path) -> Figures:
+    return {**_multidogo(data), **_maia(data), **_dictations(scripts("test"))}
+
+
+def run_quick() -> Figures:
+    return _dictations(scripts("dev")[1::5])
+
+
+def _multidogo(data: Path) -> Figures:
+    if not (conversations := written.conversations_in(data / "multidogo")):
+        return {}
     held_out = [turns for key, turns in conversations.items() if zlib.crc32(key.encode()) % 2]
     everything = list(conversations.values())
-    figures = {
-        "all": _measure(everything, _callqa),
-        "held_out": _measure(held_out, _callqa),
-        "baseline": _measure(everything, _digit_runs),
-        "baseline_held_out": _measure(held_out, _digit_runs),
+    rows = {
+        "held_out": written.measure(held_out, written.by_callqa),
+        "baseline_held_out": written.measure(held_out, written.by_pattern),
+        "all": written.measure(everything, written.by_callqa),
+        "baseline": written.measure(everything, written.by_pattern),
     }
+    _print("MultiDoGO", rows)
+    return {**rows["held_out"], **rows}
+
+
+def _maia(data: Path) -> Figures:
+    if not (paths := sorted(data.glob("maia/*.csv"))):
+        return {}
+    english = [chat for path in paths for chat in maia_chats(path, "tgt")[1::2]]
+    original = [chat for path in paths for chat in maia_chats(path, "src")[1::2]]
+    rows = {
+        "maia": written.false_masks(english, written.by_callqa),
+        "maia_own_language": written.false_masks(original, written.by_callqa),
+        "maia_baseline": written.false_masks(english, written.by_pattern),
+    }
+    _print("MAIA", rows)
+    return dict(rows)
+
+
+def _dictations(chosen: Sequence[Script]) -> Figures:
+    spoken = dictation.spoken(chosen)
+    rows = {
+        "spoken": dictation.measure(chosen, spoken),
+        "spoken_baseline": dictation.measure(chosen, [*map(dictation.by_pattern, spoken)]),
+        "typed": dictation.measure(chosen, [*map(dictation.typed, chosen)]),
+    }
+    _print(f"{len(chosen)} dictations", rows)
+    return {"spoken_recall": rows["spoken"]["recall"], **rows}
+
+
+def _print(title: str, rows: Mapping[str, Mapping[str, float]]) -> None:
     print_table(
-        ["", *figures["all"]],
-        [[name, *(f"{value:.4g}" for value in row.values())] for name, row in figures.items()],
+        [title, *next(iter(rows.values()))],
+        [[name, *(f"{value:.4g}" for value in row.values())] for name, row in rows.items()],
     )
-    return {**figures.pop("all"), **figures}
-
-
-def _conversations(folder: Path) -> dict[str, list[Turn]]:
-    conversations = defaultdict(list)
-    for path in sorted(folder.glob("*.tsv")):
-        with path.open(encoding="utf-8", newline="") as file:
-            for row in csv.DictReader(file, delimiter="\t", restval=""):
-                turn = (row["utterance"], row["slot-labels"].split())
-                conversations[row["conversationId"]].append(turn)
-    if not conversations:
-        raise FileNotFoundError(f"{folder} holds no .tsv file")
-    return conversations
-
-
-def _callqa(dialogue: Dialogue) -> list[Span]:
-    return [finding.span for found in redact(dialogue).findings.values() for finding in found]
-
-
-def _digit_runs(dialogue: Dialogue) -> list[Span]:
-    """Four or more digits, or a word with an "@"."""
-    return [
-        Span(index, *match.span())
-        for index, utterance in enumerate(dialogue.utterances)
-        for match in re.finditer(r"\d(?:[ -]?\d){3,}|\S+@\S+", utterance.text)
-    ]
-
-
-def _measure(
-    conversations: Sequence[list[Turn]], find: Callable[[Dialogue], list[Span]]
-) -> dict[str, float]:
-    tokens: Counter[str] = Counter()
-    masked: Counter[str] = Counter()
-    seconds = 0.0
-    for turns in conversations:
-        dialogue = Dialogue(tuple(Utterance(Speaker.CUSTOMER, text) for text, _ in turns))
-        began = time.process_time()
-        spans = find(dialogue)
-        seconds += time.process_time() - began
-        covered = {(span.utterance, at) for span in spans for at in range(span.start, span.end)}
-        for index, (text, tags) in enumerate(turns):
-            words = list(re.finditer(r"\S+", text))
-            if len(words) != len(tags):  # A few rows are misaligned.
-                continue
-            for word, tag in zip(words, tags, strict=True):
-                hidden = [(index, at) in covered for at in range(*word.span())]
-                if SECRET_TAGS.search(tag) and re.search(r"[\d@]", word[0]):
-                    group, is_masked = "secret", all(hidden)
-                elif re.search("amount|date|time|year", tag):
-                    group, is_masked = "figure", any(hidden)
-                else:
-                    group, is_masked = tag, any(hidden)
-                tokens[group] += 1
-                masked[group] += is_masked
-    return {
-        "recall": masked["secret"] / max(tokens["secret"], 1),
-        "false_masks": masked["O"] / max(tokens["O"], 1),
-        "amounts_and_dates_masked": masked["figure"] / max(tokens["figure"], 1),
-        "secret_tokens": tokens["secret"],
-        "ms_per_conversation": 1000 * seconds / max(len(conversations), 1),
-    }

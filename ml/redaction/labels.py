@@ -30,7 +30,7 @@ def _by_first_word() -> dict[str, list[_Phrase]]:
     for phrases, force, kind in groups:
         for phrase in phrases.replace("#", "number/no/num/nr").split(","):
             positions = [frozenset(position.split("/")) for position in phrase.split()]
-            if force in {Force.NAMES, Force.HINTS}:  # Plurals, and "the code's".
+            if force in {Force.NAMES, Force.HINTS} or positions[1:]:  # Plurals, and "the code's".
                 positions[-1] |= {f"{word}s" for word in positions[-1] if len(word) > 2}
             first, *rest = positions
             for word in first:

@@ -25,7 +25,9 @@ def words_of(lower: str) -> list[str]:
 class Line:
     """One sentence. An earlier mask is one of its words, so it is never taken for a label."""
 
-    def __init__(self, utterance: int, who: str, whole: Translation, offset: int, lower: str) -> None:
+    def __init__(
+        self, utterance: int, who: str, whole: Translation, offset: int, lower: str
+    ) -> None:
         self.utterance = utterance
         self.who = who  # Empty when nobody knows who spoke.
         self._whole, self._offset = whole, offset

@@ -70,7 +70,8 @@ def apply_masks(dialogue: Dialogue, findings: Iterable[Finding]) -> Redacted:
             words = _mask_words(utterance, groups)
             hidden += [Hidden(index, inside[-1].kind, part) for part, _, inside in groups]
         else:
-            hidden.append(Hidden(index, found[-1].kind, None))
+            has_last_word = not any(map(str.isalnum, utterance.text[found[-1].span.end :]))
+            hidden.append(Hidden(index, found[-1].kind, None, has_last_word))
         utterances[index] = replace(utterance, text=_mask_text(utterance.text, found), words=words)
     muted = stretches_to_mute(dialogue, hidden)
     return Redacted(replace(dialogue, utterances=tuple(utterances)), muted, by_utterance)

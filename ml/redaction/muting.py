@@ -24,6 +24,7 @@ class Hidden:
     utterance: int
     kind: Kind
     words: range | None
+    has_last_word: bool = False
 
 
 def stretches_to_mute(dialogue: Dialogue, hidden: Sequence[Hidden]) -> tuple[Stretch, ...]:
@@ -48,6 +49,8 @@ def stretches_to_mute(dialogue: Dialogue, hidden: Sequence[Hidden]) -> tuple[Str
                 start, end = _with_neighbours(dialogue, start, end)
         else:
             start, end = utterance.start, utterance.end
+            if part.has_last_word:  # A recogniser often ends a line before its last word does.
+                end = max(end, min(resumes[at], end + SLOW_SPEECH))
         if end == inf:
             continue
         # Between two groups of one number there may be a third, misplaced or not heard at all.

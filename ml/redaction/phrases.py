@@ -33,7 +33,7 @@ NAMES = {
         security/verification/authentication/authorization/authorisation code/number/digits,
         digits/numbers/code/number on/from/at the back/reverse/rear, back of the/your card,
         three/3 on the back/reverse/other,
-        three/3 digit/digits, otp, one time code/passcode, six/6 digit code, six/6 digits,
+        three/3 digit/digits, otp, o t p, one time code/passcode, six/6 digit code, six/6 digits,
         signature strip/stripe/panel, last three/3 on, and the code, four/4 digits on the front,
         code we/i sent/texted/just, flip/turn it/that over, six/6 digit number,
         login/activation/recovery/authenticator/sms/text code, two/2 factor/step, code you received/got, sent/texted/send/text you a/the code,
@@ -75,7 +75,7 @@ NAMES = {
     """,
     Kind.EMAIL: "email, e mail, email/mail address/id, e mail address",
     Kind.ADDRESS: """
-        address, zip, zipcode, postcode, zip/post/postal code, live/living/reside at/on,
+        address, zip, zipcode, postcode, eircode, zip/post/postal code, live/living/reside at/on,
         house/apartment/flat/unit number, street name, moved/moving to, p o box, po box,
         where do you live, where should/shall/can/do we/i ship/send/deliver/mail/post,
         where are/am we/i shipping/sending/delivering/mailing/posting, live over/out/up/down at/on,

@@ -10,18 +10,18 @@ from ml.redaction.finders.addresses import find_addresses
 from ml.redaction.finders.answers import find_answers
 from ml.redaction.finders.codes import find_codes
 from ml.redaction.finders.emails import find_emails
+from ml.redaction.finders.names import find_names
+from ml.redaction.finders.requests import IN_WORDS
 from ml.redaction.kinds import MASK, Kind
 from ml.redaction.labels import find_labels
 from ml.redaction.languages.translation import languages_in
 from ml.redaction.lines import lines_of
 from ml.redaction.masking import Finding, Redacted, apply_masks, whole_masks
-from ml.redaction.finders.names import find_names
 from ml.redaction.numbers.finder import find_numbers
 from ml.redaction.phrases import Force
 from ml.redaction.repeats import find_read_backs, find_repeats, unusual_words
 from ml.redaction.sentences import Sentence
 
-_IN_WORDS = frozenset({Kind.PASSWORD, Kind.EMAIL, Kind.ADDRESS})
 _MAX_PASSES = 6
 _ANONYMOUS_VOICE = re.compile(
     r"(?i)(?:left|right|agent|customer|caller|client|speaker|spk|party|channel)?[\W_]*\w?\w?"
@@ -85,7 +85,7 @@ def redact_field(name: str, value: str, *, names: bool = False) -> str:
     """Redact a cell of a table, whose column's name says what it holds."""
     label = _BETWEEN_WORDS.sub(" ", name).strip()
     kind = _kind_of_column(label.lower())
-    is_value = kind in _IN_WORDS or any(map(str.isdecimal, value))
+    is_value = kind in IN_WORDS or any(map(str.isdecimal, value))
     if kind and is_value and not _YES_OR_NO.fullmatch(value):
         return kind.mask
     if _MOMENT_OR_ID.fullmatch(value) and not re.search(r"(?i)birth|dob|born|exp", name):
@@ -125,7 +125,7 @@ def _find(dialogue: Dialogue, sentences: Sequence[Sentence], names: bool) -> lis
         found += find_emails(sentence.line)
         found += find_addresses(sentence)
         found += find_names(sentence.line) if names else ()
-    found += find_answers(sentences, _IN_WORDS | {Kind.NAME} if names else _IN_WORDS)
+    found += find_answers(sentences, IN_WORDS | {Kind.NAME} if names else IN_WORDS)
     found += find_codes(sentences, names=names)
     lines = [sentence.line for sentence in sentences]
     secrets = [(unusual_words(f, text(f), lines), f.kind) for f in found]

@@ -77,7 +77,9 @@ def find_read_backs(
             continue
         at = bisect_left(lines, secret.span.utterance, key=attrgetter("utterance"))
         # A mailbox that is named for someone who was just introduced gives nothing more away.
-        earlier = [span for line in lines[max(at - _LATELY, 0) : at] for span in _alike(line, letters)]
+        earlier = [
+            span for line in lines[max(at - _LATELY, 0) : at] for span in _alike(line, letters)
+        ]
         if secret.kind is Kind.EMAIL and earlier:
             continue
         for line in lines[max(at - _SOON, 0) : at + 2 * _SOON]:

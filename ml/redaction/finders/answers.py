@@ -19,6 +19,7 @@ from ml.redaction.labels import Label
 from ml.redaction.languages.translation import PLACEHOLDER
 from ml.redaction.lines import MASKS, Line
 from ml.redaction.masking import Finding
+from ml.redaction.numbers.numerals import numbers_a_step
 from ml.redaction.phrases import Force
 from ml.redaction.questions import ATTENTION
 from ml.redaction.sentences import Sentence
@@ -123,7 +124,7 @@ def _after_verb(line: Line, label: Label) -> int | None:
     if last in {"at", "on", "to"} or is_contracted or line.gap(label.stop).strip() in {":", "="}:
         return label.stop
     if any(map(str.isdecimal, following[:2])) and following[0] not in COMMON:
-        return label.stop
+        return None if numbers_a_step(line, label.stop) else label.stop
     for at, word in enumerate(following, label.stop):
         is_change = word == "to" and not CHANGES.isdisjoint(
             line.words[max(0, label.first - 4) : at]

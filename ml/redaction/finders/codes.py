@@ -1,27 +1,29 @@
 """Secrets that are neither plain numbers nor words: those with letters, or in an unknown tongue."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ml.dialogue import Speaker
-from ml.redaction.finders.requests import ASKS_AGAIN
+from ml.redaction.finders.requests import ASKS_AGAIN, IN_WORDS, is_instruction, is_request
 from ml.redaction.finders.spelling import CASES, Spelling, find_spellings
 from ml.redaction.kinds import Kind
 from ml.redaction.labels import Label
 from ml.redaction.languages.translation import PLACEHOLDER
 from ml.redaction.lines import MASKS
 from ml.redaction.masking import Finding
+from ml.redaction.numbers.words import MONTHS, NUMBER_WORDS, ORDINALS
 from ml.redaction.phrases import LABEL_WORDS, Force
 from ml.redaction.questions import ATTENTION, PATIENCE, Question
 from ml.redaction.sentences import Sentence
-from ml.redaction.vocabulary import COMMON, FILLERS, REQUESTS, UNITS, words
+from ml.redaction.vocabulary import COMMON, FILLERS, REQUESTS, SPELLING, UNITS, words
 
 _ALL_DIGITS = frozenset({Kind.CARD, Kind.EXPIRY, Kind.PHONE, Kind.BIRTH_DATE})
 # Beside the others, "Mike" or "USA" is more likely a word.
 _ANY_LETTERS = frozenset({Kind.ACCOUNT, Kind.SOCIAL_SECURITY, Kind.NUMBER, Kind.SECURITY_CODE})
 _ASKS_FOR_PARTS = words("letter letters character characters")
 _SHORT_FOR_A_WORD = words("k n r s u x y N Y")  # In a chat: "okay", "no", "you".
-_ENGLISH = COMMON | UNITS | LABEL_WORDS
+_ENGLISH = COMMON.union(UNITS, LABEL_WORDS, NUMBER_WORDS, MONTHS, ORDINALS, SPELLING)
 # In words: how far a label reaches.
 _REACH = 10
 
@@ -31,7 +33,8 @@ class _Subject(Question):
     """The secret that was last asked for or given."""
 
     wants_parts: bool = False
-    is_unreadable: bool = False
+    # Whether a reply that cannot be read is taken for it.
+    takes_anything: bool = False
 
     @property
     def kind(self) -> Kind | None:
@@ -55,7 +58,7 @@ def find_codes(sentences: Sequence[Sentence], *, names: bool) -> Iterator[Findin
                 yield line.finding(spelling.first, spelling.stop, kind)
         if not given and subject.kind and _is_unreadable_answer(sentence, subject, at):
             yield line.finding(0, len(line.words), subject.kind)
-            subject.at, subject.answered, subject.is_unreadable = at, True, True
+            subject.at, subject.answered = at, True
         else:
             subject = _subject_after(sentence, at, subject, given)
 
@@ -71,7 +74,9 @@ def _kind_of(
     if spelling.mask:
         is_part = spelling.named > (spelling.mask in _ALL_DIGITS) or spelling.mask in _ANY_LETTERS
         return spelling.mask if is_part else None
-    if (label and label.force in {Force.AMOUNT, Force.REFERENCE}) or (not label and subject.harmless):
+    if (label and label.force in {Force.AMOUNT, Force.REFERENCE}) or (
+        not label and subject.harmless
+    ):
         return None
     is_all = FILLERS.issuperset(line.words[: spelling.first] + line.words[spelling.stop :])
     has_case = not CASES.isdisjoint(said)
@@ -117,7 +122,8 @@ def _answers(
     is_awaited = not subject.answered and sentence.line.who != (subject.asker or None)
     if is_all:
         is_one_word = spelling.size == 1 or spelling.stop - spelling.first == 1
-        return not is_one_word or (is_awaited and subject.kind in {*_ANY_LETTERS, Kind.PASSWORD})
+        is_bare = is_awaited and (spelling.digits > 0 or len(sentence.line.words) <= 3)
+        return not is_one_word or (is_bare and subject.kind in {*_ANY_LETTERS, Kind.PASSWORD})
     return is_awaited and is_mixed
 
 
@@ -131,11 +137,11 @@ def _label_of(spelling: Spelling, sentence: Sentence) -> Label | None:
 def _is_unreadable_answer(sentence: Sentence, subject: _Subject, at: int) -> bool:
     """Whether the direct reply to a request is in no language that the rules can read."""
     line = sentence.line
-    is_awaited = at - subject.at <= 2 and (subject.is_unreadable or not subject.answered)
+    is_awaited = at - subject.at <= 2 and subject.takes_anything
     if not is_awaited or line.who == (subject.asker or None) or subject.kind is Kind.NAME:
         return False
     unknown = [n for n, word in enumerate(line.words) if word not in _ENGLISH and word.isalpha()]
-    if sentence.labels or "?" in line.text or len(unknown) < 0.8 * len(line.words):
+    if sentence.labels or re.search(r"[?@\d]", line.text) or len(unknown) < 0.8 * len(line.words):
         return False
     # Some scripts have no spaces, and none of those has capitals.
     caseless = sum(letter.isalpha() and letter.upper() == letter for letter in line.lower)
@@ -153,14 +159,19 @@ def _subject_after(
         kinds = secrets[-1:] or subject.kinds
         return _Subject(kinds, None, subject.asker, at, True, subject.wants_parts)
     is_asking = sentence.is_question or not REQUESTS.isdisjoint(line.vocabulary)
-    named = [label.kind for label in sentence.labels if label.force is Force.NAMES]
+    named = [
+        label.kind
+        for label in sentence.labels
+        if label.force is Force.NAMES
+        and (label.kind not in IN_WORDS or is_request(sentence, label))
+    ]
     if named and (is_asking or sentence.other_words <= 3):
-        wants_parts = not _ASKS_FOR_PARTS.isdisjoint(line.vocabulary - {"your"})
-        wants_parts = wants_parts and Kind.PASSWORD in named
-        return _Subject(named, asker=line.who, at=at, wants_parts=wants_parts)
+        wants_parts = Kind.PASSWORD in named and not _ASKS_FOR_PARTS.isdisjoint(line.vocabulary)
+        return _Subject(named, None, line.who, at, False, wants_parts, not is_instruction(sentence))
     if is_asking and any(label.force is Force.REFERENCE for label in sentence.labels):
         return _Subject(harmless=Force.REFERENCE, at=at)
     is_new_question = sentence.is_question and sentence.other_words > 1
-    if subject.answered and is_new_question and ASKS_AGAIN.isdisjoint(line.vocabulary):
+    is_over = subject.answered or line.who == subject.asker
+    if is_over and is_new_question and ASKS_AGAIN.isdisjoint(line.vocabulary):
         return _Subject(at=at)
     return subject

@@ -11,7 +11,9 @@ from ml.redaction.vocabulary import COMMON, SPELLING, words
 
 _WRITTEN = re.compile(r"(?<![\w.+-])[\w.+'-]{1,64} ?@ ?[\w-]{1,63}(?:\.[\w-]{1,63}){0,6}")
 PROVIDERS = words("gmail googlemail hotmail yahoo outlook icloud aol protonmail ymail rediffmail")
-_ENDINGS = words("com org net edu gov io co uk ca au nz de fr es ie nl info biz eu us in me it be pt br")
+_ENDINGS = words(
+    "com org net edu gov io co uk ca au nz de fr es ie nl info biz eu us in me it be pt br"
+)
 _RUN_TOGETHER = frozenset(provider + "com" for provider in PROVIDERS)
 _RUN_INTO_NAME = re.compile(rf"(?<=\w)(?:{'|'.join(sorted(PROVIDERS))})\.?com\b")
 # "pat.lee77 at fastmail.fm": no ordinary word before "at" holds a dot or a digit.

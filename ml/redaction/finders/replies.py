@@ -23,7 +23,7 @@ _TALK = words(
     """i im ive id ill me my we you your he she hes shes they it that there this what why which how
     not no dont cant never none nothing idea pardon excuse moment second minute sec hold hang wait
     somewhere question forgot forgotten remember same again checking looking understood cheers
-    or maybe unfortunately password word name"""
+    or maybe says thing unfortunately password word name"""
 )
 
 
@@ -157,6 +157,8 @@ def _stands_alone(line: Line, value: range) -> bool:
 
 
 def _adds_to_answer(sentence: Sentence, value: range, kind: Kind) -> bool:
-    is_remark = not words("thank thanks that the a an").isdisjoint(sentence.line.words[: value.start])
+    is_remark = not words("thank thanks that the a an").isdisjoint(
+        sentence.line.words[: value.start]
+    )
     is_short = len(value) <= 3 or kind in {Kind.ADDRESS, Kind.EMAIL}
     return is_short and not is_remark and not sentence.labels

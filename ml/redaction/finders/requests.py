@@ -8,9 +8,11 @@ from ml.redaction.labels import Label
 from ml.redaction.sentences import Sentence
 from ml.redaction.vocabulary import REQUESTS, words
 
+IN_WORDS = frozenset({Kind.PASSWORD, Kind.EMAIL, Kind.ADDRESS})
 ASKS_AGAIN = words("spell spelled repeat again pardon")
 CHANGES = words("set reset change changed update")
-_NOT_ASKING = CHANGES - {"set"} | words("resetting forgot forgotten forget link never wont")
+_NOT_ASKING = CHANGES - {"set"} | words("resetting forgot forgotten forget link")
+_WARNS = words("never wont shouldnt")
 _STATES = words("is isnt was wasnt are arent will wont does doesnt must should keeps says")
 _TYPING = words("enter type choose")
 _RECALLS = words("recall remember know have what whats")
@@ -25,13 +27,17 @@ def is_request(sentence: Sentence, label: Label) -> bool:
     if line.words[label.first] in {"who", "whom", "whos", "where", "what", "which"}:
         return True
     # The address that a customer asks for is a shop's. "Your" still counts: roles can be swapped.
-    if _is_customers(sentence) and label.kind is not Kind.PASSWORD:
+    if _is_customers(sentence) and not (label.kind is Kind.PASSWORD and sentence.is_question):
+        return False
+    if not _WARNS.isdisjoint(before[-5:]):
         return False
     if not _NOT_ASKING.isdisjoint(before[-3:]) or "my" in before[-2:]:
         return False
     if line.word(label.stop) in {"reset", "link", "has"}:
         return False
-    if line.words[label.stop - 1] in {"email", "mail"} and not _is_about_a_mailbox(sentence, before):
+    if line.words[label.stop - 1] in {"email", "mail"} and not _is_about_a_mailbox(
+        sentence, before
+    ):
         return False
     # "It says the password is wrong."
     is_statement = line.word(label.stop) in _STATES and label.stop + 1 < len(line.words)
@@ -73,7 +79,9 @@ def _is_about_a_mailbox(sentence: Sentence, before: Sequence[str]) -> bool:
     if not {"your", "what", "which"}.isdisjoint(before[-2:]) or sentence.other_words <= 1:
         return True
     is_sent = not {"send", "sent"}.isdisjoint(before) or before[-1:] in (["by"], ["via"], ["per"])
-    is_sent = is_sent or ("send" in sentence.line.vocabulary and "to" not in sentence.line.vocabulary)
+    is_sent = is_sent or (
+        "send" in sentence.line.vocabulary and "to" not in sentence.line.vocabulary
+    )
     return not is_sent and (sentence.is_question or "and" in before[-2:] or "the" in before[-1:])
 
 

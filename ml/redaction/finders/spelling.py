@@ -17,9 +17,8 @@ _BETWEEN = HESITATIONS | SPELLING | words("and then sorry no thats its an a the 
 _MOST_BETWEEN = 4
 _AFTER_A_LETTER = words("as for like at and then dot underscore dash hyphen")
 _SUFFIXES = UNITS | words("st nd rd th")
-_NATO = "|".join(sorted(PHONETIC_ALPHABET))
 _MAY_SPELL = re.compile(
-    rf"[A-Z]{{2}}|(?i:(?<![\w'’])[b-hj-z](?![\w'’])|\b[ai](?:\W*$|,| and)|\bas in\b|{_NATO})"
+    r"[A-Z]{2}|(?i:(?<![\w'’])[b-hj-z](?![\w'’])|\b[ai](?:\W*$|,| and)|\bas in\b)"
 )
 _KNOWN = COMMON | UNITS | LABEL_WORDS | SPELLING
 
@@ -56,7 +55,8 @@ class Spelling:
 def find_spellings(sentence: Sentence) -> Iterator[Spelling]:
     """Each stretch that holds a letter. Digits alone are left to the finder of numbers."""
     line, run = sentence.line, None
-    if not sentence.numerals and not _MAY_SPELL.search(line.text):
+    is_plain = not sentence.numerals and PHONETIC_ALPHABET.isdisjoint(line.vocabulary)
+    if is_plain and not _MAY_SPELL.search(line.text):
         return  # Most sentences end here.
     for symbol in _symbols(sentence):
         if run and _goes_on(line, run, symbol):
@@ -104,7 +104,12 @@ def _code_at(line: Line, at: int) -> Spelling | None:
     pieces = line.words[at:stop]
     digits = sum(len(piece) for piece in pieces if piece.isdecimal())
     letters = [piece for piece in pieces if not piece.isdecimal()]
-    if not digits or not letters or max(map(len, letters)) > 4 or not all(map(str.isascii, letters)):
+    if (
+        not digits
+        or not letters
+        or max(map(len, letters)) > 4
+        or not all(map(str.isascii, letters))
+    ):
         return None
     is_amount = len(letters) == 1 and pieces[-1] in _SUFFIXES
     is_date = len(pieces) == 3 and pieces[1] in MONTHS

@@ -82,7 +82,9 @@ def _is_mask(placeholder: str) -> bool:
 @lru_cache(maxsize=50_000)
 def _known_in(word: str) -> tuple[str, ...]:
     plain, numeric = without_accents(word), _number_in(word)
-    return tuple(each for each in LANGUAGES if each in numeric or plain in glossary(each).vocabulary)
+    return tuple(
+        each for each in LANGUAGES if each in numeric or plain in glossary(each).vocabulary
+    )
 
 
 @lru_cache(maxsize=50_000)

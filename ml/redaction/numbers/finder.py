@@ -145,6 +145,10 @@ def _goes_on(last: Verdict, group: Verdict) -> bool:
         is_group = not verdict.is_harmless or _may_end_a_phone_number(last, verdict)
         if not is_group or verdict.numeral.form in DATE_FORMS or is_pronoun:
             return False
+    if last.line is not group.line and _is_worded_mask(group):
+        return False
+    if _is_worded_mask(last) and last.line.who != group.line.who:
+        return False
     if group.is_beside_label and group.label and group.label.kind is not Kind.NUMBER:
         return False
     start, stop, reach = last.numeral.stop, group.numeral.first, _MOST_WORDS_BETWEEN + 1
@@ -159,6 +163,10 @@ def _goes_on(last: Verdict, group: Verdict) -> bool:
     if not last.is_secret and last.line is group.line and not {"is", "are"}.isdisjoint(between):
         return False  # "The 512 is 1299."
     return len(between) < reach and FILLERS.issuperset(between)
+
+
+def _is_worded_mask(group: Verdict) -> bool:
+    return MASKS.get(group.said[0]) in {Kind.PASSWORD, Kind.EMAIL, Kind.NAME}
 
 
 def _may_end_a_phone_number(last: Verdict, group: Verdict) -> bool:

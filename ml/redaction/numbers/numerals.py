@@ -113,7 +113,7 @@ def _runs(line: Line, at: int, limit: int) -> Iterator[Numeral]:
         word, stop = words[at], at + 1
         if word in MASKS:
             yield Numeral(at, stop, "", Form.MASK)
-        elif line.word(at - 1) in _COUNTED and _is_count(line, at):
+        elif numbers_a_step(line, at) or (line.word(at - 1) in _COUNTED and _is_count(line, at)):
             yield Numeral(at, stop, NUMBER_WORDS.get(word, word), Form.QUANTITY)
         elif word.isdecimal() or word in NUMBER_WORDS:
             while step := _step(line, at, stop, limit):
@@ -123,6 +123,12 @@ def _runs(line: Line, at: int, limit: int) -> Iterator[Numeral]:
             if not all(w in REPEATS or w in {"oh", "o"} for w in said):
                 yield _numeral(line, at, stop)
         at = stop
+
+
+def numbers_a_step(line: Line, at: int) -> bool:
+    """Whether this is the 4 of "3) Type your password 4) Tap Join"."""
+    is_digit = len(line.word(at)) == 1 and line.word(at).isdecimal()
+    return is_digit and line.word(at + 1).isalpha() and line.gap(at + 1) == ") "
 
 
 def _is_count(line: Line, at: int) -> bool:
@@ -187,7 +193,11 @@ def _numeral(line: Line, first: int, stop: int) -> Numeral:
         form = Form.DATE
     elif is_round or _EVERYDAY.fullmatch(written):
         form = Form.PLAIN
-    elif is_dictated or written.isdecimal() or any(w.isalpha() and w not in NUMBER_WORDS for w in said):
+    elif (
+        is_dictated
+        or written.isdecimal()
+        or any(w.isalpha() and w not in NUMBER_WORDS for w in said)
+    ):
         form = Form.CODE
     else:
         form = Form.PLAIN

@@ -202,7 +202,9 @@ def _is_unexplained_code(verdict: Verdict, sentence: Sentence) -> bool:
 def _follows_initials(line: Line, at: int) -> bool:
     word = line.word(at - 1)
     is_initials = 1 < len(word) <= 4 and line.is_cased and line.written(at - 1).isupper()
-    return is_initials and line.gap(at) in {" ", "-"} and not (word in COMMON or word in LABEL_WORDS)
+    return (
+        is_initials and line.gap(at) in {" ", "-"} and not (word in COMMON or word in LABEL_WORDS)
+    )
 
 
 def _is_birthday_in_figures(verdict: Verdict) -> bool:

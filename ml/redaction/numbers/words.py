@@ -49,7 +49,9 @@ def digits_of(said: Sequence[str]) -> str:
             continue
         if word.isdecimal():
             value, zeros = "".join(str(unicodedata.decimal(digit)) for digit in word), 0
-        elif not (value := NUMBER_WORDS.get(word) or SOUNDALIKES.get(word) or ORDINALS.get(word, "")):
+        elif not (
+            value := NUMBER_WORDS.get(word) or SOUNDALIKES.get(word) or ORDINALS.get(word, "")
+        ):
             continue
         if value[0] != "0" and len(value) <= zeros:  # "Forty one" fills the zero of "forty".
             pieces[-1] = pieces[-1][: -len(value)] + value

@@ -49,6 +49,10 @@ def test_an_utterance_without_word_times_is_muted_whole():
     assert redact(Dialogue((untimed("My PIN is 4821, thanks.", 0.1, 4),))).muted == ((0, 4.3),)
 
 
+def test_a_secret_that_ends_a_line_without_word_times_is_muted_past_the_lines_end():
+    assert redact(Dialogue((untimed("My PIN is 4821.", 0.1, 4),))).muted == ((0, 5.1),)
+
+
 def test_a_line_with_only_a_start_is_muted_until_the_next():
     lines = (untimed("My PIN is 4821.", 5), untimed("That is all.", 9))
     assert redact(Dialogue(lines)).muted == ((4.7, 10.3),)

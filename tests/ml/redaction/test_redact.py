@@ -24,8 +24,8 @@ def redacted(*lines, names=False, language="en"):
 
 def marked_dialogues():
     """In these files whatever must be masked stands in << >>, and all else must survive."""
-    for name in ("with_secrets.txt", "without_secrets.txt"):
-        for block in Path(__file__).with_name(name).read_text("utf-8").strip().split("\n\n"):
+    for path in sorted(Path(__file__).parent.glob("*.txt")):
+        for block in path.read_text("utf-8").strip().split("\n\n"):
             yield pytest.param(block.splitlines(), id=block[3:50])
 
 
@@ -156,6 +156,70 @@ def test_digits_in_words_are_masked_in_other_languages():
     assert redacted(said, language="es") == ["Es el [number], y tengo dos gatos."]
 
 
+@pytest.mark.parametrize("language", ["en", "es", "de", ""])
+def test_another_language_is_read_whatever_the_call_is_said_to_be_in(language):
+    assert redacted(
+        "A: ¿Me da el número de la tarjeta?",
+        "C: cuarenta y cinco, treinta y nueve, catorce, ochenta y ocho, cero tres, cuarenta y tres",
+        "C: sesenta y cuatro, sesenta y siete",
+        "A: ¿Y los tres dígitos de atrás?",
+        "C: 731.",
+        "A: ¿Cuál es su fecha de nacimiento?",
+        "C: El once de febrero de 1984.",
+        language=language,
+    )[1:] == [
+        "[card number]",
+        "[card number]",
+        "¿Y los tres dígitos de atrás?",
+        "[security code].",
+        "¿Cuál es su fecha de nacimiento?",
+        "El [date of birth].",
+    ]
+
+
+def test_keys_answer_a_question_and_what_is_read_back_is_masked_as_what_was_asked_for():
+    lines = ("A: Please type your PIN.", "C: [keypad]", "A: 4821, yes.", "A: That's 125 dollars.")
+    assert redacted(*lines)[1:] == ["[keypad]", "[PIN], yes.", "That's 125 dollars."]
+    assert redacted("A: Press one.", "C: [keypad]", "C: 2.")[1:] == ["[keypad]", "2."]
+
+
+@pytest.mark.parametrize(
+    ("said", "kept"),
+    [
+        (["ssn 4595", "nissan versa", "2016"], "2016"),
+        (["ssn 4595", "date 06152018"], "date 06152018"),
+        (["4852", "500"], "500"),
+        (["i am naveen", "2016"], "[number]"),
+        (["my ssn is", "2016"], "[social security number]"),
+        (["715", "2016"], "[phone number]"),
+        (["my account number is 06152018"], "my account number is [account number]"),
+    ],
+)
+def test_a_year_or_an_amount_after_a_secret_is_no_part_of_it(said, kept):
+    assert redacted(*(f"C: {text}" for text in said))[-1] == kept
+
+
+def test_a_password_of_common_words_is_known_by_being_accepted():
+    lines = ("A: What's your password?", "C: I love my dog.", "A: That matches.")
+    assert redacted(*lines)[1] == "[password]."
+
+
+def test_a_password_that_was_an_ordinary_word_all_along_is_masked_only_as_the_answer():
+    talk = ["C: The router is dead.", "A: Is the router on?", "C: My router is old."]
+    assert redacted(*talk, "A: What's your password?", "C: Router.") == [
+        *(line[3:] for line in talk),
+        "What's your password?",
+        "[password].",
+    ]
+
+
+@pytest.mark.parametrize(
+    "note", ["Please read KB 20931 before Friday.", "See article 48213 and follow SOP-4471 too."]
+)
+def test_a_note_keeps_the_numbers_of_documents(note):
+    assert redact_text(note) == note
+
+
 def test_names_are_masked_only_when_asked_for():
     lines = (
         "A: Thanks for calling Northwind, this is Dana. May I have your name?",
@@ -181,6 +245,9 @@ def test_names_are_masked_only_when_asked_for():
         "Northwind support, <<Will>> speaking.",
         "You've reached <<Tomas>> in billing.",
         "Okay, <<Priya>>, let me look. Anything else, <<Marco>>?",
+        "Remind me who I'm talking to? Sorry, who's calling again?",
+        "It is not in your name so I will not be able to say. Dear Ladies and Gentlemen.",
+        "That's spelled <<N G U Y E N>>.",
         "It's Monday, and it's Visa only. Okay, Tuesday, then.",
     ],
 )
@@ -203,9 +270,10 @@ def test_capitals_show_how_far_a_secret_runs(said, masked):
 
 
 def test_a_speaker_labelled_by_phone_number_is_relabelled():
-    voices = ["Dana", "+1 715 555 0142", "kim@example.org"]
+    voices = ["Dana", "+1 715 555 0142", "kim@example.org", "1555****00"]
     chat = Dialogue(tuple(Utterance(Speaker.UNKNOWN, "Hi.", voice=voice) for voice in voices))
-    assert [u.voice for u in redact(chat).dialogue.utterances] == ["Dana", "Party 2", "Party 3"]
+    safe = [utterance.voice for utterance in redact(chat).dialogue.utterances]
+    assert safe == ["Dana", "Party 2", "Party 3", "Party 4"]
 
 
 def test_a_new_turn_goes_on_from_turns_that_are_already_masked():
@@ -230,6 +298,17 @@ def test_free_text_keeps_its_layout():
         ("Queue", "Billing", "Billing"),
         ("end", "2026-01-02 09:14:00", "2026-01-02 09:14:00"),
         ("linkedid", "1767345240.12", "1767345240.12"),
+        ("End Time", "2026-03-25T14:33:00.1234567+00:00", "2026-03-25T14:33:00.1234567+00:00"),
+        ("Answered", "25/03/2026 14:33:00.1234567", "25/03/2026 14:33:00.1234567"),
+        ("dstchannel", "Local/201@from-queue-00000005;1", "Local/201@from-queue-00000005;1"),
+        ("channel", "PJSIP/7155550142-0000002a", "PJSIP/[phone number]-0000002a"),
+        ("lead_id", "1234567", "1234567"),
+        ("lead_id", "7155550142", "[phone number]"),
+        ("CallerID", "5550142", "[phone number]"),
+        ("customer_id", "1234567", "[account number]"),
+        ("Teléfono", "612 345 678", "[phone number]"),
+        ("Geburtsdatum", "2003-05-12", "[date of birth]"),
+        ("Contraseña", "mariposa", "[password]"),
     ],
 )
 def test_a_cell_is_judged_by_its_column(name, value, expected):
