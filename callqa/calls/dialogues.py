@@ -8,6 +8,7 @@ from django.db.models import Case, Value, When
 from callqa.calls import lifecycle
 from callqa.calls.models import Call, Utterance
 from ml import dialogue as value
+from ml.speech.speakers.roles import contradicts
 
 
 def store_dialogue(call: Call, dialogue: value.Dialogue, transcriber: str = "") -> None:
@@ -24,8 +25,11 @@ def store_dialogue(call: Call, dialogue: value.Dialogue, transcriber: str = "") 
 
 def assign_speakers(call: Call) -> None:
     """Give the two channels' lines to the parties that `agent_channel` says."""
+    side = call.agent_channel
+    if contradicts(dialogue_of(call, list(call.utterances.all())), side):
+        side = "left" if side == "right" else "right"  # The words overrule what was stated.
     speaker = Case(
-        When(voice=call.agent_channel, then=Value(value.Speaker.AGENT)),
+        When(voice=side, then=Value(value.Speaker.AGENT)),
         default=Value(value.Speaker.CUSTOMER),
     )
     lines = call.utterances.filter(voice__in=Call.Channel.values)
