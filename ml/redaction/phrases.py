@@ -36,15 +36,15 @@ NAMES = {
         three/3 digit/digits, otp, o t p, one time code/passcode, six/6 digit code, six/6 digits,
         signature strip/stripe/panel, last three/3 on, and the code, four/4 digits on the front,
         code we/i sent/texted/just, flip/turn it/that over, six/6 digit number,
-        login/activation/recovery/authenticator/sms/text code, two/2 factor/step, code you received/got, sent/texted/send/text you a/the code,
+        login/activation/recovery/authenticator/sms/text code, two/2 factor/step,
+        code you received/got, sent/texted/send/text you a/the code,
         read/enter/whats/is the code
     """,
     Kind.ACCOUNT: """
         account/acct/acc/ac/routing/member/membership/policy/customer/subscriber #/id,
         license/licence/passport/medicare/patient/checking/savings/id #/id, a c no/number,
         banking/client/user/login/loan/mortgage/employee/student/loyalty/rewards #/id,
-        sort code, iban, bsb, mrn,
-        medicaid/nhs/insurance/record #/id
+        sort code, iban, bsb, mrn, medicaid/nhs/insurance/record #/id
     """,
     Kind.SOCIAL_SECURITY: """
         ssn, s s n, social security/insurance, your/my social, national insurance, tax/taxpayer id,
@@ -62,11 +62,10 @@ NAMES = {
         memorable/secret/security/safe/safety/verbal/challenge word/answer/phrase/place/name,
         memorable/secret information, mothers/fathers middle/first name, street/road you grew up,
         security/secret question, first pet/school/car, childhood/favorite/favourite pet, pets name,
-        your first/favorite/favourite teacher/dog/cat/concert/employer/team/film/movie/food/book,
-        your favorite/favourite color/colour/place, primary/elementary school did, born in which/what,
         name of the/your/my pet/first/childhood, place/city/town of birth, city/town were you born,
         you grow/grew up on/in, childhood nickname/friend, high school mascot, wifi/network key,
-        what/which answer, answer did/do you, word we/you have/gave/chose/set,
+        what/which answer, answer did/do you, word/phrase we/you have/gave/chose/set/picked,
+        your phrase, where were/was you/she/he born,
         word on the/your account/file
     """,
     Kind.BIRTH_DATE: """
@@ -76,8 +75,9 @@ NAMES = {
     Kind.EMAIL: "email, e mail, email/mail address/id, e mail address",
     Kind.ADDRESS: """
         address, zip, zipcode, postcode, eircode, zip/post/postal code, live/living/reside at/on,
-        house/apartment/flat/unit number, street name, moved/moving to, p o box, po box,
-        where do you live, where should/shall/can/do we/i ship/send/deliver/mail/post,
+        house/apartment/flat/unit number, street name, the first line, moved/moving to,
+        p o box, po box, where do you live,
+        where should/shall/can/do we/i ship/send/deliver/mail/post,
         where are/am we/i shipping/sending/delivering/mailing/posting, live over/out/up/down at/on,
         where would/do you like/want it/this/that/them shipped/sent/delivered/mailed/posted,
         ship/deliver/mail/post it/this/that/them to,
@@ -107,7 +107,8 @@ OTHERS = {
         salary, premium, budget, deductible, comes/come/came to, how much/many/long/old,
         what time/day, when, year, date, model, version, error, room, flight, extension, ext, route,
         quantity, mileage, score, rate, scale, press, option, reading, usd, eur, gbp, rs,
-        error/promo/discount/status/tax/voucher code, article, kb, faq, form, section, page, sku, appointment, delivery, booked, scheduled
+        error/promo/discount/status/tax/voucher code, article, kb, faq, form, section, page, sku,
+        appointment, delivery, booked, scheduled
     """,
     Force.REFERENCE: """
         order, ticket, invoice, reference, ref, case/booking/reservation #/id/code/reference,

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from ml.dialogue import Dialogue, Span, Speaker, Utterance
+from ml.dialogue import RECORDED, SECOND_AGENT, Dialogue, Span, Speaker, Utterance
 from ml.redaction.finders.addresses import find_addresses
 from ml.redaction.finders.answers import find_answers
 from ml.redaction.finders.codes import find_codes
@@ -24,7 +24,8 @@ from ml.redaction.sentences import Sentence
 
 _MAX_PASSES = 6
 _ANONYMOUS_VOICE = re.compile(
-    r"(?i)(?:left|right|agent|customer|caller|client|speaker|spk|party|channel)?[\W_]*\w?\w?"
+    r"(?i)(?:left|right|mono|voice|agent|customer|caller|client|speaker|spk|party|channel"
+    rf"|{RECORDED}|{SECOND_AGENT})?[\W_]*\w?\w?"
 )
 _YES_OR_NO = re.compile(r"(?i)y|n|yes|no|true|false|[01]|n/?a|none|\W*")
 _MOMENT_OR_ID = re.compile(
@@ -128,11 +129,12 @@ def _find(dialogue: Dialogue, sentences: Sequence[Sentence], names: bool) -> lis
     found += find_answers(sentences, IN_WORDS | {Kind.NAME} if names else IN_WORDS)
     found += find_codes(sentences, names=names)
     lines = [sentence.line for sentence in sentences]
-    secrets = [(unusual_words(f, text(f), lines), f.kind) for f in found]
+    telling = [(finding, unusual_words(finding, text(finding), lines)) for finding in found]
+    secrets = [(said, finding.kind) for finding, said in telling]
     if names:
         voices = {utterance.voice for utterance in dialogue.utterances}
         secrets += [(voice, Kind.NAME) for voice in voices if not _ANONYMOUS_VOICE.fullmatch(voice)]
-    found += find_read_backs(lines, [(finding, text(finding)) for finding in found])
+    found += find_read_backs(lines, telling)
     found += find_repeats(lines, secrets)
     found += find_numbers(sentences)
     return list(_joined(dialogue, (f for f in found if not MASK.fullmatch(text(f)))))

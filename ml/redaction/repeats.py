@@ -12,12 +12,13 @@ from ml.redaction.kinds import Kind
 from ml.redaction.lines import MASKS, Line, words_of
 from ml.redaction.masking import Finding
 from ml.redaction.numbers.words import MONTHS, NUMBER_WORDS
+from ml.redaction.phrases import LABEL_WORDS
 from ml.redaction.vocabulary import COMMON, PHONETIC_ALPHABET, SPELLING, UNITS, words
 
 # These come with the names in speakers' labels, as in "Agent (Dana)".
 _ROLES = words("agent customer caller client rep service support supervisor system bot user")
-_TELLS_NOTHING = (
-    COMMON | SPELLING | UNITS | STREETS | PHONETIC_ALPHABET - {"mike", "victor"} | _ROLES
+_TELLS_NOTHING = COMMON.union(
+    SPELLING, UNITS, STREETS, LABEL_WORDS, PHONETIC_ALPHABET - {"mike", "victor"}, _ROLES
 )
 # A read-back comes within so many sentences, and is so alike, of 100, in so many letters at least.
 _SOON, _ALIKE, _FEWEST_LETTERS = 4, 80, 6
@@ -39,7 +40,9 @@ def find_repeats(lines: Iterable[Line], secrets: Sequence[tuple[str, Kind]]) -> 
             if kind in {Kind.PASSWORD, Kind.NAME}:
                 single.setdefault(word, kind)
             elif kind is Kind.ADDRESS and at + 1 < len(said):
-                follows_house_number = at > 0 and said[at - 1].isdecimal()
+                follows_house_number = at > 0 and (
+                    said[at - 1].isdecimal() or said[at - 1] in NUMBER_WORDS
+                )
                 if said[at + 1] in STREETS or follows_house_number:
                     streets.add((word, said[at + 1]))
     known = single.keys() | {name for name, _ in streets}

@@ -48,7 +48,8 @@ COMMON = FILLERS | words(
     wanted wasnt way weak welcome went weve what whatever whats when whenever where whether while
     who why without wonderful wont work worked working works wouldnt wrong yesterday yet youd youll
     youre yours youve awesome excellent brilliant cool nice accepted confirmed saying mail contact
-    reach write emailed matches matched cheers fantastic pii apologies refused declined denied"""
+    reach write emailed matches matched cheers fantastic pii apologies refused declined denied
+    unless theyve theyll theyd hed shed although otherwise"""
 )
 
 PHONETIC_ALPHABET = words(

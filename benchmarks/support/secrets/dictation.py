@@ -29,7 +29,7 @@ _ENOUGH = 0.5
 
 @dataclass(frozen=True)
 class Evidence:
-    """What can be read of one call: before redaction, in the stored text and in the stored audio."""
+    """What can be read of a call: before redaction, in the stored text and in the stored audio."""
 
     original: str
     text: str

@@ -17,10 +17,11 @@ from ml.speech.audio import RATE, read_blocks
 _NAMES = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
     fifteen sixteen seventeen eighteen nineteen first second third fourth fifth sixth seventh eighth
     ninth tenth eleventh twelfth thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth
-    nineteenth twentieth twenty thirty forty fifty sixty seventy eighty ninety thirtieth oh hundred"""
+    nineteenth twentieth twenty thirty forty fifty sixty seventy eighty ninety thirtieth oh
+    hundred"""
 _VALUES = [*range(20), *range(1, 21), *range(20, 100, 10), 30, 0, "00"]
-_ALPHABET = """alpha bravo charlie delta echo foxtrot golf hotel india juliet kilo lima mike november
-    oscar papa quebec romeo sierra tango uniform victor whiskey xray yankee zulu"""
+_ALPHABET = """alpha bravo charlie delta echo foxtrot golf hotel india juliet kilo lima mike
+    november oscar papa quebec romeo sierra tango uniform victor whiskey xray yankee zulu"""
 _NUMBERS = dict(zip(_NAMES.split(), map(str, _VALUES), strict=True))
 _NUMBERS |= {name.lower(): str(n) for n, name in enumerate(calendar.month_name) if name}
 _LETTERS = {name: name[0] for name in _ALPHABET.split()}

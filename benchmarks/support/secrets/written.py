@@ -74,7 +74,7 @@ def measure(conversations: Sequence[list[Turn]], find: Finder) -> dict[str, floa
 
 
 def false_masks(chats: Sequence[list[maia.Turn]], find: Finder) -> dict[str, float]:
-    """MAIA's makers replaced personal details with tags, so any other word that is masked counts."""
+    """MAIA's makers replaced personal details with tags, so any other masked word counts."""
     turns = words = masked_turns = masked_words = 0
     for chat in chats:
         masked: Counter[int] = Counter()

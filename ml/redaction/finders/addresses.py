@@ -9,7 +9,7 @@ from ml.redaction.masking import Finding
 from ml.redaction.numbers.numerals import Form
 from ml.redaction.numbers.words import ORDINALS
 from ml.redaction.sentences import Sentence
-from ml.redaction.vocabulary import COMMON, HESITATIONS, UNITS, words
+from ml.redaction.vocabulary import COMMON, FILLERS, HESITATIONS, UNITS, words
 
 _ALWAYS_STREETS = words(
     "street st road rd avenue ave boulevard blvd lane ln terrace crescent parkway pkwy highway hwy"
@@ -18,7 +18,7 @@ _ALWAYS_STREETS = words(
 _SOMETIMES_STREETS = words(
     """drive dr court ct place pl way close circle square trail gardens grove row hill park loop
     plaza alley mews walk green heights ridge crossing rise view broadway cross colony nagar
-    hollow cove pike bend meadow meadows canyon creek wharf quay parade vale turnpike"""
+    hollow cove pike bend meadow meadows canyon creek wharf quay parade vale turnpike gate wynd"""
 )
 STREETS = _ALWAYS_STREETS | _SOMETIMES_STREETS
 _DWELLINGS = words("apartment apt flat unit suite ste floor building box")
@@ -47,6 +47,10 @@ def find_addresses(sentence: Sentence) -> Iterator[Finding]:
     for match in _UP_TO_A_ZIP_CODE.finditer(line.text):
         if _COME_WITH_OTHER_NUMBERS.isdisjoint(match[0].lower().split()):
             yield line.finding_at(*match.span(), Kind.ADDRESS)
+    if stop := _named_place(sentence):
+        first = sentence.numerals[0].first
+        first -= line.word(first - 1) in _DWELLINGS
+        yield line.finding(first, end_of_address(line, stop), Kind.ADDRESS)
     if _STREET_WORDS.isdisjoint(line.vocabulary):
         return
     is_announced = any(label.kind is Kind.ADDRESS for label in sentence.labels)
@@ -64,6 +68,24 @@ def find_addresses(sentence: Sentence) -> Iterator[Finding]:
         else:
             continue
         yield line.finding(max(first, 0), end_of_address(line, stop), Kind.ADDRESS)
+
+
+def _named_place(sentence: Sentence) -> int | None:
+    """The end of a sentence's opening number and proper name: "It's 17 Aldous Wynd"."""
+    line, numeral = sentence.line, sentence.numerals[0]
+    is_house_number = numeral.form in {Form.CODE, Form.PLAIN} and not numeral.is_round
+    if not is_house_number or not re.fullmatch(r"(?!19\d\d|20\d\d)[1-9]\d{0,3}", numeral.digits):
+        return None
+    is_flat = line.word(numeral.first - 1) in _DWELLINGS
+    name = range(numeral.stop, numeral.stop + 2)
+    if name.stop > len(line.words) or not (is_flat or line.gap(name.start) == " "):
+        return None
+    is_name = all(
+        line.written(at).istitle() and line.words[at] not in COMMON and line.words[at] not in UNITS
+        for at in name
+    )
+    is_opening = (FILLERS | _DWELLINGS).issuperset(line.words[: numeral.first])
+    return name.stop if is_name and is_opening and line.gap(name.start + 1) == " " else None
 
 
 def _street(line: Line, first: int, start: int, is_announced: bool) -> int | None:
@@ -97,7 +119,9 @@ def end_of_address(line: Line, stop: int) -> int:
     """Where an address ends, after any flat, town, state and postcode that follow its street."""
     for at in range(stop, min(stop + _LONGEST_TAIL, len(line.words))):
         word = line.words[at]
-        if word in HESITATIONS or (word in {"in", "number", "new"} and at < stop + 2):
+        is_on_street = word == "on" and not STREETS.isdisjoint(line.words[at + 2 : at + 4])
+        is_link = is_on_street or word in {"in", "number", "new"}
+        if word in HESITATIONS or (is_link and at < stop + 2):
             continue
         is_number = word.isdecimal() and line.word(at + 1) not in UNITS
         is_state = line.written(at) in {"IN", "OR", "ME", "OH", "OK", "HI", "ID"}

@@ -13,6 +13,7 @@ from ml.redaction.finders.requests import (
     is_instruction,
     is_request,
 )
+from ml.redaction.finders.spelling import find_spellings
 from ml.redaction.finders.worded_values import value_at
 from ml.redaction.kinds import Kind
 from ml.redaction.labels import Label
@@ -28,6 +29,8 @@ from ml.redaction.vocabulary import COMMON, HESITATIONS, words
 _BEFORE_VALUE = INTRODUCES | HESITATIONS | words("to as just now still actually the word set no")
 _WRITTEN_ON = words("sticker label router modem back note paper letter card here it")
 _CONFIRMS = re.compile(r"\b(?:that|it)(?:'s| is)? (?:matches|a match|correct|the (?:right )?one)\b")
+_VERIFIES = re.compile(r"that(?: all)? matches|'s a match|you're (?:verified|through security)")
+_TYPES = words("in typed typing entered entering tried trying used using put wrote down chose")
 _LETTERS_AND_DIGITS = re.compile(
     r"(?<!\S)(?=\S{0,40}\d)(?=\S{0,40}[^\W\d_]{4})[^\s\[\]-]{5,40}\b(?!-)"
 )
@@ -44,7 +47,9 @@ def find_answers(sentences: Sequence[Sentence], kinds: Collection[Kind]) -> Iter
         asked, is_introduced = [], False
         for label in labels:
             start = _after_label(line, label)
-            if start is not None and (
+            if value := _typed_value(sentence, label):
+                yield line.finding(value.start, value.stop, label.kind)
+            elif start is not None and (
                 value := value_at(sentence, start, label.kind, is_reply=False)
             ):
                 yield line.finding(value.start, value.stop, label.kind)
@@ -54,6 +59,8 @@ def find_answers(sentences: Sequence[Sentence], kinds: Collection[Kind]) -> Iter
             elif is_request(sentence, label):
                 asked.append(label.kind)
 
+        if at >= 2 and not topic:
+            yield from _accepted_answer(sentences[at - 2 : at + 1])
         if asks_without_naming(sentences[max(at - 1, 0)], sentence):
             asked.append(Kind.PASSWORD)
         awaited = topic.kinds if topic and not topic.answered else ()
@@ -62,11 +69,45 @@ def find_answers(sentences: Sequence[Sentence], kinds: Collection[Kind]) -> Iter
                 yield line.finding_at(*match.span(), Kind.PASSWORD)
         if asked:
             topic = Topic([*dict.fromkeys(asked)], line.who, at, False, is_instruction(sentence))
+            topic.spares_name = any(
+                a.kind is Kind.NAME and a not in labels for a in sentence.labels
+            )
         elif topic and not is_introduced:
             found = [*find_replies(sentence, topic, sentences[at + 1 : at + 3])]
             found = found or _confirmed_password(sentences[topic.at + 1 : at], sentence, topic)
             yield from found
             topic = _topic_after(sentence, at, topic, bool(found))
+
+
+def _typed_value(sentence: Sentence, label: Label) -> range:
+    """A password with no "is" before it: "I put in X as the password", "my password, X, fails"."""
+    line = sentence.line
+    if label.kind is not Kind.PASSWORD:
+        return range(0)
+    if "," in line.gap(label.stop) and line.word(label.first - 1) == "my":
+        value = value_at(sentence, label.stop, label.kind, is_reply=True)
+        stop = next((at for at in value if at > value.start and "," in line.gap(at)), value.stop)
+        return range(label.stop, stop if line.gap(stop).strip() in {",", "."} else 0)
+    if line.word(label.first - 2) in {"as", "for"}:
+        first = stop = label.first - 2
+        while first > max(stop - 6, 0) and line.words[first - 1] not in _TYPES:
+            first -= 1
+        said = line.words[first:stop]
+        if line.word(first - 1) in _TYPES and COMMON.isdisjoint(said[:1] + said[-1:]):
+            return range(first, stop)
+    return range(0)
+
+
+def _accepted_answer(sentences: Sequence[Sentence]) -> Iterator[Finding]:
+    """The reply in "Who was it?", "Oglethorpe.", "That matches.", whatever was asked."""
+    question, reply, verdict = sentences
+    if not _VERIFIES.search(verdict.line.lower) or question.labels or not question.is_question:
+        return
+    line = reply.line
+    is_other = not line.who or question.line.who == verdict.line.who != line.who
+    first = next((at for at, word in enumerate(line.words) if word not in COMMON), None)
+    if is_other and first is not None and not reply.numerals and reply.other_words <= 4:
+        yield line.finding(first, len(line.words), Kind.PASSWORD)
 
 
 def _confirmed_password(
@@ -88,7 +129,8 @@ def _topic_after(sentence: Sentence, at: int, topic: Topic, has_answer: bool) ->
             return None  # Another system has taken the answer out.
         masks = (MASKS[word] for word in line.words if word in MASKS)
         evident = (finding.kind for finding in (*find_emails(line), *find_addresses(sentence)))
-        if has_answer or any(kind in topic.kinds for kind in (*masks, *evident)):
+        is_spelled = any(spelling.named > 1 for spelling in find_spellings(sentence))
+        if has_answer or is_spelled or any(kind in topic.kinds for kind in (*masks, *evident)):
             topic.answered, topic.at = True, at
             return topic
     if has_answer:
@@ -102,7 +144,8 @@ def _topic_after(sentence: Sentence, at: int, topic: Topic, has_answer: bool) ->
 
 def _moves_on(sentence: Sentence, topic: Topic) -> bool:
     if topic.answered:
-        return sentence.other_words > 2 or bool(sentence.labels)
+        is_next_question = sentence.is_question and topic.is_asker(sentence.line)
+        return sentence.other_words > (0 if is_next_question else 2) or bool(sentence.labels)
     if sentence.line.word(0) in {"no", "nope"} and Kind.PASSWORD not in topic.kinds:
         return True
     may_be_asker = not sentence.line.who or topic.is_asker(sentence.line)

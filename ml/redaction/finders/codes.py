@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ml.dialogue import Speaker
+from ml.dialogue import NOT_UNDERSTOOD, Speaker
 from ml.redaction.finders.requests import ASKS_AGAIN, IN_WORDS, is_instruction, is_request
 from ml.redaction.finders.spelling import CASES, Spelling, find_spellings
 from ml.redaction.kinds import Kind
@@ -21,6 +21,7 @@ from ml.redaction.vocabulary import COMMON, FILLERS, REQUESTS, SPELLING, UNITS, 
 _ALL_DIGITS = frozenset({Kind.CARD, Kind.EXPIRY, Kind.PHONE, Kind.BIRTH_DATE})
 # Beside the others, "Mike" or "USA" is more likely a word.
 _ANY_LETTERS = frozenset({Kind.ACCOUNT, Kind.SOCIAL_SECURITY, Kind.NUMBER, Kind.SECURITY_CODE})
+_NO_SECRET = frozenset({Kind.KEYPAD, Kind.OTHER})
 _ASKS_FOR_PARTS = words("letter letters character characters")
 _SHORT_FOR_A_WORD = words("k n r s u x y N Y")  # In a chat: "okay", "no", "you".
 _ENGLISH = COMMON.union(UNITS, LABEL_WORDS, NUMBER_WORDS, MONTHS, ORDINALS, SPELLING)
@@ -56,7 +57,10 @@ def find_codes(sentences: Sequence[Sentence], *, names: bool) -> Iterator[Findin
             if kind and (names or kind is not Kind.NAME):
                 given.append(kind)
                 yield line.finding(spelling.first, spelling.stop, kind)
-        if not given and subject.kind and _is_unreadable_answer(sentence, subject, at):
+        if NOT_UNDERSTOOD in line.text:
+            if kind := _kind_not_understood(sentences, at, subject):
+                yield line.finding_at(line.text.index("["), line.text.rindex("]") + 1, kind)
+        elif not given and subject.kind and _is_unreadable_answer(sentence, subject, at):
             yield line.finding(0, len(line.words), subject.kind)
             subject.at, subject.answered = at, True
         else:
@@ -148,11 +152,21 @@ def _is_unreadable_answer(sentence: Sentence, subject: _Subject, at: int) -> boo
     return caseless >= 3 or (len(unknown) >= 3 and not all(map(line.is_capitalised, unknown)))
 
 
+def _kind_not_understood(sentences: Sequence[Sentence], at: int, subject: _Subject) -> Kind | None:
+    """The secret that speech without words may hold: one just asked for, or given beside it."""
+    who = sentences[at].line.who
+    is_reply = not subject.answered and at - subject.at <= 3 and who != (subject.asker or None)
+    beside = (s.line for s in sentences[max(at - 2, 0) : at + 3] if s.line.who == who)
+    given = [MASKS[word] for line in beside for word in line.words if word in MASKS]
+    kinds = [*subject.kinds, *given] if is_reply else given
+    return next((kind for kind in kinds if kind not in {*_NO_SECRET, Kind.NAME}), None)
+
+
 def _subject_after(
     sentence: Sentence, at: int, subject: _Subject, given: Sequence[Kind]
 ) -> _Subject:
     line = sentence.line
-    secrets = [kind for kind in given if kind not in {Kind.KEYPAD, Kind.OTHER}]
+    secrets = [kind for kind in given if kind not in _NO_SECRET]
     if PLACEHOLDER in line.vocabulary and line.who != subject.asker:
         return _Subject(at=at)
     if given:

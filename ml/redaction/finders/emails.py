@@ -94,7 +94,8 @@ def _local_part(line: Line, stop: int) -> int:
     while first > max(0, stop - 80):
         word = line.words[first - 1]
         last_three = line.words[max(0, first - 3) : first]
-        if last_three == ["all", "one", "word"] or last_three[:-1] == ["as", "in"]:
+        is_example = last_three[:-1] == ["as", "in"] or last_three[:2] == [word[0], "for"]
+        if is_example or last_three == ["all", "one", "word"]:
             first -= 3
             continue
         is_joined = first < stop and (line.is_attached(first) or line.words[first] in SPELLING)

@@ -25,7 +25,7 @@ _AFTER_ITS_NAME = words("from on at in here again speaking calling")
 _BEFORE_ADDRESSING = FILLERS | words("else today problem")
 _ALSO_NAMES = words("jan april may june jun august will hope")
 _NOT_PEOPLE = frozenset(MONTHS) - {"april", "june"} | words(
-    "monday tuesday wednesday thursday friday saturday sunday customer support ladies team"
+    "monday tuesday wednesday thursday friday saturday sunday customer support dear ladies team"
 )
 
 

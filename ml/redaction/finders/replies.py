@@ -9,6 +9,7 @@ from ml.redaction.finders.worded_values import LONGEST, is_filler, is_spelled, v
 from ml.redaction.kinds import Kind
 from ml.redaction.lines import MASKS, Line
 from ml.redaction.masking import Finding
+from ml.redaction.numbers.words import NUMBER_WORDS
 from ml.redaction.sentences import Sentence
 from ml.redaction.vocabulary import COMMON, FILLERS, words
 
@@ -39,6 +40,8 @@ class Topic:
     is_instruction: bool = False
     # How many sentences since then have been about something else.
     asides: int = 0
+    # A name was asked for too, and is to stay.
+    spares_name: bool = False
 
     def is_asker(self, line: Line) -> bool:
         return bool(line.who) and line.who == self.asker
@@ -51,6 +54,8 @@ def find_replies(
     if (sentence.is_question and sentence.labels) or line.words[-2:] == ["a", "pen"]:
         return
     opening = next((at for at in range(len(line.words)) if not is_filler(line, at)), 0)
+    if topic.spares_name and not topic.answered:
+        opening = _after_name(line, opening)
     if _is_password_whole(sentence, topic, opening):
         yield line.finding(opening, _last_word(line) + 1, Kind.PASSWORD)
         return
@@ -66,6 +71,16 @@ def find_replies(
                 yield line.finding(start, value.stop, kind)
                 done = value.stop
                 break
+
+
+def _after_name(line: Line, first: int) -> int:
+    """Where the rest starts in "Maureen Ashdown, 31 Larch Grove"."""
+    for at in range(first + 1, min(first + 4, len(line.words))):
+        if not line.words[at - 1].isalpha() or line.words[at - 1] in STREETS:
+            break
+        if "," in line.gap(at):
+            return at if len(line.words[first]) > 1 else first
+    return first
 
 
 def _is_secret(
@@ -103,16 +118,16 @@ def _is_secret(
 
 def _shows_its_kind(line: Line, value: range, kind: Kind, topic: Topic) -> bool:
     said = line.words[value.start : value.stop]
-    numbers = [word for word in said if word.isdecimal()]
+    numbers = [word for word in said if word.isdecimal() or word in NUMBER_WORDS]
     if kind is Kind.EMAIL:
         return "at" in said or not PROVIDERS.isdisjoint(said) or bool(numbers and topic.asides < 4)
-    if kind is Kind.ADDRESS and (set(said) & STREETS or any(len(n) > 3 for n in numbers)):
+    if kind is Kind.ADDRESS and (set(said) & (STREETS - {"dr"}) or any(len(n) > 3 and n.isdecimal() for n in numbers)):
         return len(said) > 1 or bool(numbers)
     if topic.asides > 1:
         return False
     capitals = sum(not line.is_cased or line.is_capitalised(at) for at in value)
     if kind is Kind.ADDRESS:
-        return capitals > 2 or (bool(numbers) and value.start < 3)
+        return capitals > 2 or (bool(numbers) and value.start < 5)
     # The first word of a sentence has a capital anyway.
     return capitals > (line.is_cased and value.start == 0 and "," not in line.gap(value.stop))
 
@@ -136,6 +151,7 @@ def _last_word(line: Line) -> int:
 def _is_introduced(line: Line, at: int) -> bool:
     before = line.word(at - 1)
     is_guess = before == "or" or (before == "it" and line.word(at - 2) in IS)
+    is_guess = is_guess or (before in {"on", "in"} and line.word(at - 2) in {"lived", "up", "born"})
     is_afterthought = 0 < at == len(line.words) - 1 and "," in line.gap(at)  # "My dog, Biscuit."
     return before in INTRODUCES or is_guess or (is_afterthought and line.is_capitalised(at))
 

@@ -1,5 +1,6 @@
 """Whether a sentence asks for a secret in words, tells someone to type one, or only mentions it."""
 
+import re
 from collections.abc import Sequence
 
 from ml.dialogue import Speaker
@@ -18,6 +19,12 @@ _TYPING = words("enter type choose")
 _RECALLS = words("recall remember know have what whats")
 _CHECKING = words("security verify verification")
 _ASKS_FOR_A_NAME = words("what whats which where who")
+_LIFE = re.compile(
+    r"\byour (?:favou?rite|childhood|hometown|honeymoon|first (?!name|line|choice|question)\w+"
+    r"|(?:best|oldest|eldest|youngest|maternal|paternal) \w+|(?:\w+ ){0,2}(?:born|meet|nickname)"
+    r"|(?:primary|elementary|high) school|(?:pet|dog|cat)s? (?:name|called))\b"
+    r"|\byou (?:grow up|grew up|get married|go to (?:\w+ )?school|meet your)\b"
+)
 _OF_THE_PAST = words("did was were favorite favourite")
 
 
@@ -44,7 +51,8 @@ def is_request(sentence: Sentence, label: Label) -> bool:
     if is_statement and not sentence.is_question:
         return False
     # "And the password?" asks as much as "Can you tell me your password" does.
-    is_elliptical = sentence.other_words <= label.stop - label.first + 1
+    is_follow_up = line.words[:2] in (["and", "the"], ["and", "your"]) and label.first <= 4
+    is_elliptical = is_follow_up or sentence.other_words <= label.stop - label.first + 1
     return is_elliptical or not REQUESTS.isdisjoint(before)
 
 
@@ -57,9 +65,11 @@ def is_instruction(sentence: Sentence) -> bool:
 def asks_without_naming(before: Sentence, sentence: Sentence) -> bool:
     """Whether a sentence asks for a password or a security answer without naming it.
 
-    It may ask for "it" just after a password came up, or about the caller's past, "for security".
+    It may ask for "it" just after a password came up, or about the caller's past.
     """
     line, earlier = sentence.line, before.line
+    if _asks_about_their_life(sentence):
+        return True
     if sentence.labels or not sentence.is_question or line.who != earlier.who:
         return False
     if line.words[-1:] == ["it"] and not _RECALLS.isdisjoint(line.vocabulary):
@@ -72,6 +82,15 @@ def asks_without_naming(before: Sentence, sentence: Sentence) -> bool:
             (_OF_THE_PAST, line.words),
         )
     )
+
+
+def _asks_about_their_life(sentence: Sentence) -> bool:
+    """Whether it asks what only a security question would: "Where did your parents meet?"."""
+    line = sentence.line
+    if _ASKS_FOR_A_NAME.isdisjoint(line.vocabulary) or not _LIFE.search(" ".join(line.words)):
+        return False
+    is_business = any(label.kind not in {Kind.NAME, Kind.PASSWORD} for label in sentence.labels)
+    return not is_business and not _is_customers(sentence)
 
 
 def _is_about_a_mailbox(sentence: Sentence, before: Sequence[str]) -> bool:

@@ -61,11 +61,18 @@ def find_numbers(sentences: Sequence[Sentence]) -> Iterator[Finding]:
             secrets |= dict.fromkeys((*parts, *map(_fingerprint, groups)), kind)
             yield from (_finding(g, kind) for g in groups if g.numeral.form is not Form.MASK)
         else:
-            undecided += [group for group in groups if not group.is_harmless]
+            undecided += filter(_may_repeat, groups)
     secrets.pop("", None)
     for group in undecided if secrets else ():
         if repeated := secrets.get(_fingerprint(group)):
             yield _finding(group, repeated)
+
+
+def _may_repeat(group: Verdict) -> bool:
+    """A recogniser may write a PIN that is read back as a price or a time."""
+    digits = group.numeral.digits
+    is_unexplained = not group.label and len(digits) >= 4 and not digits.endswith("0")
+    return is_unexplained or not group.is_harmless
 
 
 def _numbers(sentences: Sequence[Sentence]) -> list[list[Verdict]]:
@@ -101,7 +108,7 @@ def _numbers(sentences: Sequence[Sentence]) -> list[list[Verdict]]:
         subjects.note(sentence, at, verdicts)
         asides.note(sentence, at, verdicts)
         used = {v.label for v in verdicts if v.label and (v.is_secret or v.is_harmless)}
-        asked = question_in(sentence, at, used) if sentence.labels else None
+        asked = question_in(sentence, at, used)
         if _asks_for_the_rest(sentence, question):
             asked = Question(question.kinds, asker=sentence.line.who, at=at)
         # An aside about an amount does not withdraw a question that still awaits its secret.

@@ -84,7 +84,7 @@ _EVERYDAY = re.compile(
     r"|\d{1,4}(?: ?x ?\d{1,4}){1,2}"
 )
 _DATE_WORDS = frozenset(MONTHS) | frozenset(ORDINALS) | {"st", "nd", "rd", "th", "day", "eve"}
-_COUNTED = {"last", "first", "next", "final", "middle"}
+_COUNTED = {"last", "first", "next", "final", "middle", "all", "those", "these"}
 _HAS_DIGIT = re.compile(r"\d|\[")
 
 
@@ -134,6 +134,8 @@ def numbers_a_step(line: Line, at: int) -> bool:
 def _is_count(line: Line, at: int) -> bool:
     """Whether this is the four of "the last four". In "last four one two three" it is a digit."""
     value, after = NUMBER_WORDS.get(line.words[at], line.words[at]), line.word(at + 1)
+    if line.word(at - 1) in {"all", "those", "these"}:
+        return value in {"2", "3", "4"} and not after.isdecimal() and after not in NUMBER_WORDS
     if value != "4":
         return value in {"2", "3", "5", "6"} and after.isalpha() and after not in NUMBER_WORDS
     following = digits_of([w for w in line.words[at + 1 : at + 5] if w not in SOUNDALIKES])

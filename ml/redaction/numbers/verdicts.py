@@ -189,6 +189,9 @@ def _is_unexplained_code(verdict: Verdict, sentence: Sentence) -> bool:
         return False  # A train or a model, such as "TR7397".
     if len(said) == 1 and _follows_initials(line, numeral.first) and sentence.other_words > 1:
         return False  # A document or a product, such as "KB 20931".
+    stands_alone = sentence.other_words <= (3 if len(numeral.digits) > 4 else 0)
+    if stands_alone and line.who != Speaker.AGENT and _is_in_pairs(verdict):
+        return True
     if sentence.other_words == 0 and all(map(str.isdecimal, said)):
         gaps = {line.gap(at) for at in range(numeral.first + 1, numeral.stop)}
         is_in_groups = gaps <= {" ", "-", ", "} and len(said[0]) > 2
@@ -197,6 +200,16 @@ def _is_unexplained_code(verdict: Verdict, sentence: Sentence) -> bool:
         return False
     # A secret that an agent says is labelled, read back, or dictated digit by digit.
     return numeral.form is Form.CODE and (line.who != Speaker.AGENT or len(said) > 1)
+
+
+def _is_in_pairs(verdict: Verdict) -> bool:
+    """Whether it is like "58-11" or "twelve, fifty-eight", and ends as no time or price would."""
+    line, numeral = verdict.line, verdict.numeral
+    gaps = {line.gap(at) for at in range(numeral.first + 1, numeral.stop)}
+    is_even = numeral.digits.endswith(("0", "5", "99")) and len(numeral.digits) == 4
+    is_counted = "hundred" in verdict.said or re.fullmatch(r"(?:19|20)\d\d", numeral.digits)
+    is_grouped = numeral.form is Form.PLAIN and bool(gaps) and gaps <= {" ", "-", ", "}
+    return is_grouped and not is_even and not is_counted
 
 
 def _follows_initials(line: Line, at: int) -> bool:

@@ -1,6 +1,6 @@
 import pytest
 
-from ml.dialogue import Dialogue, Span, Speaker, Utterance, Word
+from ml.dialogue import NOT_UNDERSTOOD, Dialogue, Span, Speaker, Utterance, Word
 from ml.redaction.kinds import Kind
 from ml.redaction.redact import mask, redact
 
@@ -43,6 +43,15 @@ def test_the_pause_between_groups_is_muted_because_a_group_may_be_timed_as_part_
     )
     ((start, end),) = redact(Dialogue(groups)).muted
     assert start < 32.3 < 39.6 < end
+
+
+def test_speech_without_words_is_muted_where_a_secret_was_asked_for_and_nowhere_else():
+    asked = timed(("Your", 0, 1), ("PIN?", 1, 2), speaker=Speaker.AGENT)
+    greeted = timed(("Hello?", 0, 2), speaker=Speaker.AGENT)
+    lost = timed((NOT_UNDERSTOOD, 3, 7))
+    result = redact(Dialogue((asked, lost), 7))
+    assert (result.dialogue.utterances[1].text, result.muted) == ("[PIN]", ((2.7, 7.3),))
+    assert redact(Dialogue((greeted, lost), 7)).muted == ()
 
 
 def test_an_utterance_without_word_times_is_muted_whole():

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from ml.dialogue import Dialogue, Speaker, Utterance, Word
+from ml.dialogue import RECORDED, SECOND_AGENT, Dialogue, Speaker, Utterance, Word
 from ml.redaction.redact import redact, redact_field, redact_text
 
 SPEAKERS = {"A": Speaker.AGENT, "C": Speaker.CUSTOMER}
@@ -143,6 +143,13 @@ def test_capitals_show_an_answer_or_an_address_within_a_sentence():
     )[1::2] == ["She was a [password].", "[address]."]
 
 
+def test_a_name_that_is_asked_for_with_an_address_stays():
+    lines = ("A: And your name and postcode?", "C: Colin Achebe, LE3 2RR.")
+    assert redacted(*lines)[1] == "Colin Achebe, [address]."
+    lines = ("A: Your name and address?", "C: Neil Sturgess, flat nine Harker House, on Elm Lane.")
+    assert redacted(*lines)[1] == "Neil Sturgess, [address]."
+
+
 def test_a_password_is_known_from_the_sentence_beside_it():
     asked = "A: There is a password on the account. Do you recall it?"
     assert redacted(asked, "C: Teapot.")[1] == "[password]."
@@ -246,7 +253,8 @@ def test_names_are_masked_only_when_asked_for():
         "You've reached <<Tomas>> in billing.",
         "Okay, <<Priya>>, let me look. Anything else, <<Marco>>?",
         "Remind me who I'm talking to? Sorry, who's calling again?",
-        "It is not in your name so I will not be able to say. Dear Ladies and Gentlemen.",
+        "It is not in your name so I will not be able to say.",
+        "Dear Ladies and Gentlemen.",
         "That's spelled <<N G U Y E N>>.",
         "It's Monday, and it's Visa only. Okay, Tuesday, then.",
     ],
@@ -262,6 +270,11 @@ def test_names_are_found_however_people_give_them(said):
         ("I'm now at 88 Camino Real, San Jose, California 95112.", "I'm now at [address]."),
         ("It should go to twelve forty-five Oak Hollow, Austin.", "It should go to [address]."),
         ("And you're still at 902 East Grand?", "And you're still at [address]?"),
+        ("It's 412 Tamarack Run, Unit 6.", "It's [address]."),
+        (
+            "I keep typing my password, green teapot 42, in vain.",
+            "I keep typing my password, [password], in vain.",
+        ),
         ("My NI number is QQ, 12, 34, 56, C.", "My NI number is [social security number]."),
     ],
 )
@@ -274,6 +287,13 @@ def test_a_speaker_labelled_by_phone_number_is_relabelled():
     chat = Dialogue(tuple(Utterance(Speaker.UNKNOWN, "Hi.", voice=voice) for voice in voices))
     safe = [utterance.voice for utterance in redact(chat).dialogue.utterances]
     assert safe == ["Dana", "Party 2", "Party 3", "Party 4"]
+
+
+def test_the_transcribers_own_voices_are_no_names():
+    voices = ["voice 1", "mono", RECORDED, SECOND_AGENT]
+    said = "My voice is on the recording."
+    call = Dialogue(tuple(Utterance(Speaker.UNKNOWN, said, voice=voice) for voice in voices))
+    assert redact(call, names=True).dialogue == call
 
 
 def test_a_new_turn_goes_on_from_turns_that_are_already_masked():
