@@ -13,7 +13,8 @@ from callqa.reviews.transcript_edits import mask_words
 from tests.callqa.intake.samples import CARD_CALL, CARD_CAPTIONS, audible_seconds, wav
 from tests.factories import work
 
-ALL_BUT_THE_CARD = [0, 1, 2, 3, 7, 8, 9]
+# A line that ends in a secret is silenced up to the next, in case its last word runs over.
+ALL_BUT_THE_CARD = [0, 1, 2, 3, 8, 9]
 
 
 def test_a_timed_transcript_mutes_its_recording_and_nothing_is_transcribed(upload, listener):
@@ -31,7 +32,7 @@ def test_a_recording_that_comes_later_loses_what_was_masked_by_hand(take, listen
     mask_words(last, last.text.index("Zebedee"), len(last.text), supervisor)
     assert take("sound/a.wav", wav(10)).call == call
     work()
-    assert audible_seconds(call) == [0, 1, 2, 3, 7]
+    assert audible_seconds(call) == [0, 1, 2, 3]
 
 
 def test_a_transcript_that_comes_later_replaces_callqas_own(take, listener):
@@ -41,7 +42,7 @@ def test_a_transcript_that_comes_later_replaces_callqas_own(take, listener):
     work()
     assert Call.objects.get().state == "ready"
     assert call.utterances.get(position=1).text == "It is [card number]."
-    assert audible_seconds(call) == [0, 1, 3, 7, 8, 9]
+    assert audible_seconds(call) == [0, 1, 8, 9]
 
 
 def test_a_transcript_never_replaces_one_that_is_being_reviewed(take, listener, agent, supervisor):
