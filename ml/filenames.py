@@ -72,6 +72,7 @@ _UNMISTAKABLE_ID = re.compile(
     rf"(?:^|/)({_UUID})_(?:\d{{8}}T[^/]{{4,5}}_UTC|analysis_[^/]*|call_recording_[^/]*)$"
     r"|-\d{8}-\d{6}-(1\d{9}\.\d+)$"
 )
+_COPY_MARK = re.compile(r"(?i)(?: (?:- )?copy(?: \d+)?)?(?: ?\(\d+\))?$")
 PRESETS = {
     "freepbx": Preset(
         "FreePBX or Asterisk",
@@ -143,6 +144,9 @@ def read_name(name: str, pattern: str = "", *, zone: tzinfo = UTC) -> NameFacts:
     """Read a name or relative path with a key of `PRESETS` or a pattern of the admin's own."""
     # A download leaves escapes in a name, such as %2B for "+".
     stem = re.sub(_SUFFIX, "", _as_text(unquote(name)).replace("\\", "/"))
+    # Only beside such an id does " (1)" surely mark a copy. "Call (1)" is not "Call (2)".
+    if _UNMISTAKABLE_ID.search(original := _COPY_MARK.sub("", stem)):
+        stem = original
     ending = re.search(rf"[-_. ](?:({_PARTY})|all|mix)$", stem, re.IGNORECASE)
     preset = PRESETS.get(pattern) or Preset("", {pattern: None} if pattern else {})
     for candidate, direction in preset.patterns.items():

@@ -15,11 +15,12 @@ from ml.tables.dates import DateOrder, parse_moment, shown_order, stated_zone
 from ml.tables.parties import direction_in, is_unanswered, last_agent, number_in, person_in
 from ml.tables.phones import Direction, is_extension, normalise_phone, tell_parties
 from ml.tables.rows import Row
-from ml.tables.zones import zone_of_column
+from ml.tables.zones import ZONE_IN_HEADING, zone_of_column
 
 CALL_ID = (
     "Call id,unique id,contact id,conversation id,interaction id,call sid,call uuid,uuid,sid,"
-    "external id,call reference,call guid,recording id,session id,correlation id,call,id"
+    "external id,call reference,call guid,recording id,session id,correlation id,"
+    "global call id call id,call,id"
 )
 FILE_NAME = (
     "File name,recording file,recording file name,recording,file,audio file,audio,path,"
@@ -33,7 +34,8 @@ COLUMNS = {
     "agents,operator,advisor,rep,handled by,answered by",
     "started_at": "Started at,start time,start,started,call date,call start,call start time,"
     "date time,timestamp,initiation timestamp,start stamp,start date time,start timestamp,"
-    "conversation start,date started,call started,call time,time,date and time",
+    "conversation start,date started,call started,call time,time,date and time,"
+    "date time origination",
     "date": "Date,start date,day",
     "time": "Time,call time,start time,time of day",
     "direction": "Direction,call direction,in/out,initial direction",
@@ -42,7 +44,8 @@ COLUMNS = {
     "caller": "From,src,caller number,caller id number,calling number,from number,caller,caller id,"
     "ani,cli,call from,calling party,calling party number",
     "called": "To,dst,called number,callee number,destination number,dialed number,dialled number,"
-    "to number,called,callee,destination,dnis,call to,called party,called party number",
+    "to number,called,callee,destination,dnis,call to,called party,called party number,"
+    "final called party number",
     "site": "Site,location,office,branch,call centre,call center",
 }
 # Columns that help to read the others, and are kept as fields all the same.
@@ -101,9 +104,10 @@ def read_call_records(
         columns=columns,
         implied_header=asterisk.implied_header,
     )
+    hints = Table.of(table.header, table.rows, _HINTS)
     reader = _LegReader(
         table,
-        Table.of(table.header, (), _HINTS),
+        hints,
         stated_zone(table, ["started_at", "date", "time"], zone),
         date_order or shown_order(_when(table, row) for row in table.rows),
     )
@@ -115,7 +119,7 @@ def read_call_records(
         linked[leg.record.linked_id].append(leg)
     wholes = {key: _one_call(its_legs) for key, its_legs in linked.items() if key}
     records = (_as_part_of(wholes.get(own[0].record.linked_id), own) for own in calls.values())
-    return Records(tuple(records), legs.problems, tuple(_doubts(table, legs.records)))
+    return Records(tuple(records), legs.problems, tuple(_doubts(table, hints, legs.records)))
 
 
 def base_name(path: str) -> str:
@@ -141,7 +145,6 @@ class _LegReader:
     def read(self, row: Row) -> _Leg:
         cell, hint = partial(self.table.identifier, row), partial(self.hints.cell, row)
         call_id, file_name = cell("call_id"), base_name(self.table.cell(row, "file_name"))
-        stated = direction_in(cell("direction")) or direction_in(hint("kind"))
         is_answered = not (is_unanswered(hint("outcome")) or is_unanswered(hint("status")))
         caller = asterisk.phone_on(hint("channel")) or number_in(cell("caller"))
         called = number_in(cell("called"))
@@ -151,6 +154,10 @@ class _LegReader:
             called = rang
         is_person = rang or not asterisk.reaches_machine(hint("lastapp"), hint("dcontext"))
         answered_on = called if is_answered and is_person and is_extension(called) else ""
+        kind = direction_in(hint("kind"))
+        if kind is Direction.INTERNAL and is_extension(caller) != is_extension(called):
+            kind = None  # A call's type may be "Local" as opposed to "Long distance".
+        stated = direction_in(cell("direction")) or kind
         parties = tell_parties(caller, called, stated)
         if parties.direction in (Direction.OUTBOUND, Direction.INTERNAL):
             agent = parties.extension or person_in(caller)
@@ -244,7 +251,18 @@ def _as_part_of(whole: CallRecord | None, legs: Sequence[_Leg]) -> CallRecord:
     )
 
 
-def _doubts(table: Table, legs: Sequence[_Leg]) -> Iterator[str]:
+def _doubts(table: Table, hints: Table, legs: Sequence[_Leg]) -> Iterator[str]:
+    zones = sorted({cell[:80] for cell in hints.column("zone") if cell})
+    if name := next((name for name in zones if not ZONE_IN_HEADING.search(name)), None):
+        yield (
+            f"{quoted(name)} is not a time zone that CallQA knows, so it was not used."
+            " Write it like UTC+01:00 or Europe/Paris."
+        )
+    elif len(zones) > 1:
+        yield (
+            f"Each row's time was read in its own {quoted(hints.heading('zone'))}."
+            " If that is the customer's zone, rename the column."
+        )
     unknown = (cell for cell in table.column("direction") if not direction_in(cell))
     if word := next(filter(last_agent, unknown), None):
         yield (

@@ -60,8 +60,9 @@ class Table:
 
     def identifier(self, row: Row, field: str) -> str:
         text = self.cell(row, field)
-        if re.fullmatch(r"\d{1,3}(?:,\d{3})+|\d+", text):
-            return normalize("NFKC", text).replace(",", "")
+        # A spreadsheet may have grouped the digits, as in 6,001 or 6.001.
+        if re.fullmatch(r"\d{1,3}(?:,\d{3})+|[1-9]\d{0,2}(?:[.'’\s]\d{3})+|\d+", text):
+            return re.sub(r"\D", "", normalize("NFKC", text))
         if re.fullmatch(r"\d[.,]\d+E\+\d+", text, re.IGNORECASE):
             raise BadCell(
                 f"A spreadsheet has rounded {self.heading(field)} to {quoted(text)}."

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from unicodedata import normalize
 
-from ml.tables.phones import DIRECTIONS, Direction
+from ml.tables.phones import DIRECTIONS, Direction, is_extension
 
 _DIRECTIONS = {**DIRECTIONS, "originating": Direction.OUTBOUND, "terminating": Direction.INBOUND}
 # Twilio names a trunk's calls from the carrier's side.
@@ -56,7 +56,10 @@ def person_in(cell: str) -> str:
 def last_agent(cell: str) -> str:
     """The last of the agents that a cell lists. Words such as "human" or "N/A" name nobody."""
     agents = (agent.strip() for agent in reversed(cell.split(";")))
-    return next((agent for agent in agents if not _NOBODY.fullmatch(agent)), "")
+    agent = next((agent for agent in agents if not _NOBODY.fullmatch(agent)), "")
+    # "201 - Dana Reyes" is an extension beside a name, but "x201" may be a login.
+    extension = number_in(agent) if re.search("[ (<]", agent) else ""
+    return extension if is_extension(extension) and len(extension) > 1 else agent
 
 
 def is_unanswered(outcome: str) -> bool:

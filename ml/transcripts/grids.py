@@ -3,37 +3,70 @@
 import csv
 import re
 from collections.abc import Sequence
-from itertools import dropwhile, islice, zip_longest
+from itertools import dropwhile, groupby, islice, zip_longest
+from statistics import mode
 
 from ml.tables import call_records, past_scores, people
 from ml.tables.columns import Table
 from ml.transcripts import utterance_table
+from ml.transcripts.labels import is_plainly_a_speaker
 
 Grid = Sequence[Sequence[str]]
 
 _LINES, _LONGEST_LINE = 100, 5000
+_DELIMITERS = "\t|;,~^"
 _KINDS = (call_records.COLUMNS, utterance_table.COLUMNS, people.COLUMNS, past_scores.COLUMNS)
-_LABELLED = re.compile(r"[^\t|,;]{1,80}: ")
+_SENTENCE_ENDS = tuple(".?!…。？！")
+_LABELLED = re.compile(r"[^\t|,;]{1,80}:\s")
+_FIELD = re.compile(r"<?([^\W\d][\w .-]{0,60}?) *(?::(?!\S)|[=>])\s*(.*)")
+_PADDING = re.compile(r"(?<![.?! ]) {2,}")
+# Commas and semicolons that part no cells: those in a sentence, and those before a time's fraction.
+_PUNCTUATION = re.compile(r"[,;] |(?<=:\d\d),(?=\d{1,3}\b(?![,:]))|(?<=:\d\d);(?=\d\d\s)")
 _TIME_OR_COUNT = re.compile(
     r"[\[(]?(?:[\d\s./T-]*\d:\d[\d\s:.,>+Z–apm-]*|\d{1,3}(?:\.\d*)?)[\])]?", re.I
 )
 
 
 def is_table(text: str) -> bool:
-    written = (
-        line[1][:_LONGEST_LINE] for line in re.finditer(r"(?:^|(?<=[\r\n]))([^\r\n]+)", text)
-    )
-    lines = list(islice(filter(str.strip, written), _LINES))
-    aligned = [re.sub(r" {2,}", "\t", line) for line in lines]
-    if any(_has_header(_grid(lines, mark)) for mark in "\t|,;") or _has_header(
-        _grid(aligned, "\t")
-    ):
+    lines = _top(text)
+    grids = [_grid(lines, mark) for mark in _DELIMITERS] + [_aligned(lines)]
+    if any(map(_has_header, grids)) or _are_records(lines):
         return True
+    return any(not _holds_turns(grid) for grid in _unlabelled_grids(lines).values())
+
+
+def with_tabs(text: str) -> str:
+    """Turns that a spreadsheet saved with commas or semicolons, with tabs between their cells."""
+    mark, grid = next(iter(_unlabelled_grids(_top(text)).items()), ("", ()))
+    if mark not in {",", ";"}:
+        return text
+    last = mode(map(len, grid)) - 1
+    rows = (next(csv.reader([line], delimiter=mark), []) for line in text.splitlines())
+    return "\n".join("\t".join([*row[:last], mark.join(row[last:])]) for row in rows)
+
+
+def _top(text: str) -> list[str]:
+    """The first lines, without empty ones and rules."""
+    lines = (line[0][:_LONGEST_LINE].strip(" ") for line in re.finditer(r"[^\r\n]+", text))
+    return list(islice((line for line in lines if any(map(str.isalnum, line))), _LINES))
+
+
+def _unlabelled_grids(lines: Sequence[str]) -> dict[str, Grid]:
+    """The grid that each separator makes of the lines, unless most start like "Dana: "."""
     if 2 * sum(bool(_LABELLED.match(line)) for line in lines) > len(lines):
-        return False
-    # In a sentence, a space follows a comma or a semicolon.
-    tight = [re.sub(r"[,;] |(?<=:\d\d),(?=\d{1,3}\b(?!,))", " ", line) for line in lines]
-    return any((grid := _grid(tight, mark)) and not _holds_turns(grid) for mark in "\t|,;")
+        return {}
+    tight = [_PUNCTUATION.sub(" ", line) for line in lines]
+    grids = {mark: _grid(tight, mark) for mark in _DELIMITERS} | {"  ": _aligned(lines)}
+    if not any(line.endswith(_SENTENCE_ENDS) or ": " in line for line in lines):
+        for mark in ",;":
+            widths = set(map(len, grid := _grid(lines, mark)))
+            if len(widths) == 1 and min(widths) > 2:
+                grids[f"{mark} "] = grid
+    return {mark: grid for mark, grid in grids.items() if grid}
+
+
+def _aligned(lines: Sequence[str]) -> Grid:
+    return _grid([_PADDING.sub("\t", line) for line in lines], "\t")
 
 
 def _grid(lines: Sequence[str], delimiter: str) -> Grid:
@@ -50,12 +83,36 @@ def _grid(lines: Sequence[str], delimiter: str) -> Grid:
 
 
 def _has_header(grid: Grid) -> bool:
+    """Whether a top row has known columns or ends in a database's name, like "pass_phrase"."""
+    if grid and re.fullmatch(r"[A-Za-z]+(?:_[A-Za-z]{2,})+", grid[0][-1]):
+        return True
     return any(
         len(Table.of(row, (), kind).positions) > 1
         and not any(": " in cell or cell[-1:] == ":" for cell in row)
         for row in grid[:3]
         for kind in _KINDS
     )
+
+
+def _are_records(lines: Sequence[str]) -> bool:
+    """Whether each field has a line, as in "pin: 1234", and no two labels talk to each other."""
+    matches = [_FIELD.match(line) for line in lines]
+    fields = [(found[1], found[2]) for found in matches if found]
+    labels = [label for label, _ in groupby(label for label, _ in fields)]
+    take_turns = any(a == b for a, b in zip(labels, labels[2:], strict=False))
+    if take_turns or len(labels) < 3 or 2 * sum(bool(value) for _, value in fields) <= len(lines):
+        return False
+    talkers = {label for label, said in fields if _is_sentence(said) or is_plainly_a_speaker(label)}
+    talkers.update(
+        line for line, found in zip(lines, matches, strict=True) if not found and _is_sentence(line)
+    )
+    # Where the fields repeat, a few of them may be comments or be called "agent".
+    repeat = len(labels) >= 1.5 * len(set(labels))
+    return len(talkers) < (len(set(labels)) / 2 if repeat else 2)
+
+
+def _is_sentence(text: str) -> bool:
+    return text.endswith(_SENTENCE_ENDS) or sum(word.isalpha() for word in text.split()) > 3
 
 
 def _holds_turns(grid: Grid) -> bool:
@@ -70,5 +127,12 @@ def _holds_turns(grid: Grid) -> bool:
         return 2 * sum(" " in cell for cell in columns[0]) >= len(grid)
     if len(columns) != 2:
         return False
-    voices = {re.sub(r"[\d\W]*\d:\d[\d\W]*", "", cell) for cell in columns[0]}
-    return len(voices) <= max(3, len(grid) / 2) and any(map(str.isalpha, "".join(voices)))
+    labels, said = columns
+    voices = {re.sub(r"[\d\W]*\d:\d[\d\W]*", "", label[:100]) for label in labels}
+    if len(voices) > max(3, len(grid) / 2) or not any(map(str.isalpha, "".join(voices))):
+        return False
+    return (
+        all(map(is_plainly_a_speaker, voices))
+        or any(map(_is_sentence, said))
+        or (len(voices) < len(labels) and any(" " in cell for cell in said))
+    )

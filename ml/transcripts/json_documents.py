@@ -20,6 +20,10 @@ def read_json(document: Any, zone: tzinfo, order: DateOrder | None = None) -> Re
     match document:
         case {"results": {"transcripts": _}}:
             reading = read_transcribe(document)
+        case {"Transcript": [{"ParticipantRole": _, "AbsoluteTime": _}, *_]} if (
+            chat := read_segments(document, zone, order)
+        ):
+            return chat
         case {"Transcript": [{"ParticipantId": _} | {"ParticipantRole": _}, *_]}:
             reading = read_analytics(document)
         case {"results": {"channels": _}}:

@@ -31,6 +31,9 @@ _OF_THE_CALL = (
     "channel|queue|summary|participants|attendees|speakers|keywords|direction|disposition|campaign"
 )
 _HEADING = re.compile(rf"\b(?:{_OF_THE_CALL})\W*$", re.IGNORECASE)
+_FOOTER = re.compile(
+    rf"(?:(?:call|chat|meeting|ai|total|end) )?(?:{_OF_THE_CALL})\W*", re.IGNORECASE
+)
 _FIELD = re.compile(
     rf"\b(?:{_OF_THE_CALL}|notes?|reason|re|ps|https?|total|amount|price|order|ref|reference|"
     r"status|(?:step|option)(?: \d+)?|name|number|no|phone|tel|mobile|e-?mail|address|zip|postcode|"
@@ -66,6 +69,11 @@ def is_plainly_a_speaker(label: str) -> bool:
 
 def is_heading_field(label: str) -> bool:
     return len(label.split()) <= 4 and bool(_HEADING.search(label))
+
+
+def is_footer_title(label: str) -> bool:
+    """Stricter than a heading's field, since "Order date" may go on with the last turn."""
+    return bool(_FOOTER.fullmatch(label))
 
 
 def is_name(text: str) -> bool:

@@ -19,10 +19,10 @@ _NAME = (
     rf"(?P<label>[^\W\d_]{_LETTER}{{0,59}}?(?:, (?-i:[A-Z]){_LETTER}{{1,30}}?)?"
     rf"(?: ?[\[(][^\W\d][^:\[\]()]{{0,40}}[\])])?|{DIAL_IN}|\d{{1,6}})"
 )
-_BESIDE = r"[ \t]{0,8}(?:[-–—|·•,@:] ?|at )?[ \t]{0,8}"
+_BESIDE = r"[ \t]{0,8}(?::?[,;] ?|[-–—|·•@:] ?|at )?[ \t]{0,8}"
 _NAME_AND_TIME = re.compile(
     rf"(?P<opens>[\[<])?{_NAME}(?(opens)[\]>]?)(?P<between>{_BESIDE})(?<![\d:]){STAMP}"
-    r"(?P<closes>\]?(?: ?:(?!\d)|$|\s+[-–|]\s|\s))",
+    r"(?P<closes>\]?(?: ?:(?!\d)|$|\s+[-–|]\s|[,;]?\s))",
     re.IGNORECASE,
 )
 # How a name is set off from the words. Ordinary sentences also hold all but the firm marks.
@@ -34,7 +34,7 @@ _MARKS = {
     "bar": re.compile(rf"{_NAME} ?\|"),
     "dash": re.compile(rf"{_NAME}(?: ?>>? | [-–—]{{1,2}} )"),
     "gap": re.compile(rf"{_NAME}  "),
-    "parentheses": re.compile(rf"\({_NAME}\):? "),
+    "parentheses": re.compile(rf"\({_NAME}\):?(?: |$)"),
     "alone": re.compile(rf"\[?{_NAME}\]?$"),
     "space": re.compile(r"(?P<label>\w+(?: \d\d?)?) (?=[A-Z])"),
 }

@@ -10,6 +10,7 @@ from ml.errors import UnreadableFile
 from ml.tables.numbers import parse_seconds
 from ml.transcripts.clock import TOO_COARSE, from_start
 from ml.transcripts.labels import (
+    is_footer_title,
     is_heading_field,
     is_name,
     is_plainly_a_speaker,
@@ -29,14 +30,19 @@ _DECORATION = re.compile(
     r"^(?:(?:[-*•]|>>?|\d{1,4}[.)])\s+(?=[^:]{1,60}:)|#{1,4} |\|\s*|\d{1,4}\t(?=.*\t))"
 )
 _BOLD = re.compile(r"(?<![\d*])\*\*(?=[^\s*])([^*]{1,200})\*\*")
+_LINKED_TIME = re.compile(r"\[([\d:.]{4,12})\]\(https?://[^\s()]{1,500}\)")
+# A spreadsheet quotes a cell, or a whole line, that holds a comma.
+_QUOTED_CELL = re.compile(r'(?<![^\t])"((?:[^"\t]|"")*+)"(?![^\t])')
 # What the software says about the call, which no speaker did.
 _NOTICE = re.compile(
-    r"\W{0,9}(?:.{1,60} (?:(?:has )?(?:joined|left) the (?:chat|call|meeting|conversation)"
+    r"\W{0,9}(?:(?P<who>.{1,60}?) "
+    r"(?:(?:has )?(?:joined|left) the (?:chat|call|meeting|conversation)"
     r"|(?:started|stopped) (?:transcription|recording))"
     r"|end of (?:the )?(?:call|chat|transcript|recording)|transcribed by \S+|exported from .{1,80}"
     r"|(?:call|chat|meeting|transcription) ended(?: (?:after|at|by) .{1,40})?)\W{0,9}",
     re.IGNORECASE,
 )
+_PRONOUN = re.compile(r"(?i)\b(?:i|we|you|s?he|they|it|who|some(?:one|body)|no(?:body| one))\b")
 
 
 @dataclass(slots=True)
@@ -76,7 +82,9 @@ def read_plain_text(text: str) -> Reading:
 def _written(text: str) -> Iterator[Line]:
     follows_gap = True
     for line in re.sub("[\xa0\u2009\u202f]", " ", text).splitlines():
-        bare = _DECORATION.sub("", _BOLD.sub(r"\1", line.strip(" \t\u200e\u200f"))).strip()
+        bare = _QUOTED_CELL.sub(lambda cell: cell[1].replace('""', '"'), line)
+        bare = _LINKED_TIME.sub(r"\1", _BOLD.sub(r"\1", bare.strip(" \t\u200e\u200f")))
+        bare = _DECORATION.sub("", bare).strip()
         is_written = any(map(str.isalnum, bare))
         if is_written:
             yield Line(bare, None, follows_gap)
@@ -165,10 +173,18 @@ def _start_of_footer(lines: Sequence[Line], openings: Openings) -> int:
     first_words = last + 1 if last in openings and not openings[last].text else last
     for at in range(first_words + 1, len(lines)):
         title, colon, _ = lines[at].text.partition(":")
-        is_title = is_heading_field(title) and (colon or is_name(title))
-        if lines[at].follows_gap and (is_title or _NOTICE.fullmatch(lines[at].text)):
+        is_title = is_footer_title(title) and (colon or is_name(title))
+        if lines[at].follows_gap and (is_title or _is_notice(lines[at].text)):
             return at
     return len(lines)
+
+
+def _is_notice(text: str) -> bool:
+    """Whether the software wrote it: "Dana started recording", but not "I've started recording"."""
+    if not (notice := _NOTICE.fullmatch(text)):
+        return False
+    who = notice["who"]
+    return not who or ((is_name(who) or " " not in who) and not _PRONOUN.search(who))
 
 
 def _turns(lines: Sequence[Line], openings: Openings, first: int) -> list[_Typed]:
@@ -189,7 +205,7 @@ def _turns(lines: Sequence[Line], openings: Openings, first: int) -> list[_Typed
             else:
                 waiting = line.stamp
             continue
-        elif _NOTICE.fullmatch(line.text):
+        elif _is_notice(line.text):
             pass
         elif not openings or (current and (waiting or line.stamp)):
             if current and not openings and current.stamp and not (waiting or line.stamp):

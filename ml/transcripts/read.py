@@ -16,7 +16,7 @@ from ml.tables.json_lines import parse_json
 from ml.tables.rows import TABLE_SUFFIXES
 from ml.tables.text import decode, read_bytes
 from ml.transcripts.captions import are_captions, read_captions
-from ml.transcripts.grids import is_table
+from ml.transcripts.grids import is_table, with_tabs
 from ml.transcripts.json_documents import read_json
 from ml.transcripts.plain_text import read_plain_text
 from ml.transcripts.turns import MOST_CHARACTERS, MOST_TURNS, Conversation, TooLong, to_dialogue
@@ -133,7 +133,7 @@ def _conversations(path: Path, zone: tzinfo, date_order: DateOrder | None) -> Re
     lines = max(text.count("\n"), text.count("\r"))
     if lines > _OVERHEAD * MOST_TURNS or len(text) > _OVERHEAD * MOST_CHARACTERS:
         raise TooLong
-    reading = read_captions(text) if has_cues else read_plain_text(text)
+    reading = read_captions(text) if has_cues else read_plain_text(with_tabs(text))
     return Records((Conversation("", reading),), ())
 
 

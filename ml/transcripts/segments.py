@@ -25,14 +25,12 @@ _DEEPEST = 6
 _MOST_KEYS = 200
 _WHO = {"speaker", "role", "channel"}
 _WHEN = {"start", "start_ms"}
-_ONLY_IN_JSON = {
-    "text": "transcription,phrase,value,alternatives content",
-    "speaker": "alternatives speaker",
-    "start_ms": "offsets from",
-    "end_ms": "offsets to",
-}
 _COLUMNS = ALL_COLUMNS | {
-    field: f"{ALL_COLUMNS[field]},{more}" for field, more in _ONLY_IN_JSON.items()
+    "text": f"decorated text,{ALL_COLUMNS['text']},word,transcription,phrase,value,"
+    "alternatives content",
+    "speaker": f"{ALL_COLUMNS['speaker']},alternatives speaker",
+    "start_ms": f"{ALL_COLUMNS['start_ms']},offsets from",
+    "end_ms": f"{ALL_COLUMNS['end_ms']},offsets to",
 }
 _LIST_OF_TURNS = re.compile(
     r"(?i)^$|transcri|segment|utterance|turn|message|dialog|conversation|chat|phrase|sentence|chunk"
@@ -45,6 +43,7 @@ def read_segments(
     """The conversations in a document, or None if it has no list of turns."""
     if not (entries := _turns_in(document)):
         return None
+    entries = _as_whole_words(entries)
     header = list(dict.fromkeys(key for entry in entries for key in entry if key != "words"))
     header = header[:_MOST_KEYS]
     rows = [
@@ -117,6 +116,24 @@ def _groups(items: Sequence[Entry], nested: Sequence[list[Entry]]) -> Iterator[l
             own_id = item.get(keys.get("id", "id"))
             shared = {"conversation id": own_id or f"#{number}"} if own_id or is_several else {}
         yield [shared | entry for entry in entries]
+
+
+def _as_whole_words(entries: list[Entry]) -> list[Entry]:
+    """The entries as they are, unless they are pieces such as " rou" and "ter": then each word."""
+    keys = _fields(tuple(entries[0]))
+    said = keys["text"]
+    texts = [str(entry.get(said) or "") for entry in entries]
+    if 4 * sum(bool(re.fullmatch(r" \S+", text)) for text in texts) < len(texts):
+        return entries
+    who = [keys[field] for field in keys.keys() & _WHO]
+    ends = [keys[field] for field in keys.keys() & {"end", "end_ms"}]
+    words = [entries[0] | {said: texts[0]}]
+    for entry, text in zip(entries[1:], texts[1:], strict=True):
+        if re.fullmatch(r"\S+", text) and all(entry.get(key) == words[-1].get(key) for key in who):
+            words[-1] |= {said: words[-1][said] + text} | {key: entry.get(key) for key in ends}
+        else:
+            words.append(entry | {said: text})
+    return words
 
 
 def _has(entries: Sequence[Entry], fields: set[str]) -> bool:

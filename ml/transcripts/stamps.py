@@ -22,7 +22,7 @@ STAMP = (
     rf"|(?(bracket){_DECIMAL}|{_DECIMAL}(?={_UNTIL}\d+\.\d)))(?(worded)(?:{_CLOCK})?)"
     r"(?P<half> ?[ap]\.?m\b\.?)?(?(date)(?:Z|[+-]\d\d:\d\d)?)"
     r"(?: (?:UTC|GMT|[A-Z]{1,2}[SDE]T|\w+/\w+)(?=[\])]|$))?"
-    rf"(?:{_UNTIL}(?P<end>{_CLOCK}|{_DECIMAL}))?(?(bracket) ?[\])]?)"
+    rf"(?:(?:{_UNTIL}|,)(?P<end>{_CLOCK}|{_DECIMAL}))?(?(bracket) ?[\])]?)"
 )
 
 

@@ -37,7 +37,7 @@ _END = "end,end time,end offset,stop,stop time"
 _MILLISECONDS, _SECONDS = "ms,msec,millis,milliseconds,in ms,in milliseconds", "s,sec,secs,seconds"
 COLUMNS = {
     "text": "Text,utterance,message,message text,message body,message content,transcript,"
-    "content,body,sentence,dialogue,line,word",
+    "content,body,sentence,dialogue,line",
     "id": "Conversation id,call id,chat id,dialogue id,dialog id,session id,contact id,"
     "interaction id,ticket id,ticket number,case id,case number,thread id,transcript id,call sid,"
     "recording id,conversation,call,chat,file name,file",
@@ -50,7 +50,7 @@ COLUMNS = {
     "start_ms": _in_units(_START, _MILLISECONDS),
     "end_ms": _in_units(_END, _MILLISECONDS),
     "start": f"Start,{_in_units(_START, _SECONDS)},{_START},ts,timecode,sent at,created at,"
-    "date time",
+    "date time,absolute time",
     "end": f"End,{_in_units(_END, _SECONDS)},{_END},end ts",
 }
 # Apart from `COLUMNS`, which tell this kind of table from call records: those have durations too.
@@ -127,22 +127,27 @@ def _conversation(
 ) -> Conversation:
     stamps = [stamp for _, start, end, _ in rows for stamp in (start, end)]
     times, started_at = _offsets(stamps)
-    # One length on every row is the whole call's.
-    lengths_vary = len({length for _, _, _, length in rows}) > 1 or len(rows) == 1
-    turns = []
-    for (turn, _, _, length), start, end in zip(rows, times[::2], times[1::2], strict=True):
-        if end is None and start is not None and lengths_vary and isinstance(length, str):
-            end = round(start + parse_seconds(length), 3)
-        turns.append(replace(turn, start=start, end=end))
     written = list(filter(None, stamps))
+    lack_unit = not states_unit and all(
+        isinstance(stamp, str) and not re.search("[:a-z]", stamp) for stamp in written
+    )
+    spans: Sequence[Turn] = [
+        replace(turn, start=0, end=parse_seconds(length) if isinstance(length, str) else None)
+        for turn, _, _, length in rows
+    ]
+    if not lack_unit:  # A bare duration may be in another unit than the start.
+        spans = in_seconds(spans).turns
+    # One length on every row is the whole call's.
+    lengths_vary = len({span.end for span in spans}) > 1 or len(rows) == 1
+    turns = []
+    for (turn, *_), span, start, end in zip(rows, spans, times[::2], times[1::2], strict=True):
+        if end is None and start is not None and lengths_vary and span.end is not None:
+            end = round(start + span.end, 3)
+        turns.append(replace(turn, start=start, end=end))
     if written and all(time is None for time in times):
         reading = Reading(turns, doubts=(TOO_COARSE,))
-    elif not states_unit and all(
-        isinstance(s, str) and not re.search("[:a-z]", s) for s in written
-    ):
-        reading = in_seconds(turns)
     else:
-        reading = Reading(turns)
+        reading = in_seconds(turns) if lack_unit else Reading(turns)
     return Conversation(key, replace(reading, turns=_joined(reading.turns)), started_at)
 
 

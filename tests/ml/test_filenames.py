@@ -162,3 +162,11 @@ def test_a_pattern_keeps_a_numeric_call_id_readable():
 def test_a_birth_date_in_a_name_is_masked_and_a_calls_date_is_not():
     assert "1984" not in mask_name("osei_12-03-1984_refill.wav")
     assert mask_name("osei_12-03-2026_refill.wav") == "osei_12-03-2026_refill.wav"
+
+
+@pytest.mark.parametrize("mark", [" (1)", "(1)", " - Copy", " - Copy (2)", " copy 2"])
+@pytest.mark.parametrize("pattern", ["freepbx", ""])
+def test_a_copy_has_the_call_id_of_its_original(mark, pattern):
+    name = f"out-{PHONE}-201-20260325-143000-1774463400.90{mark}.wav"
+    assert read_name(name, pattern).call_id == "1774463400.90"
+    assert read_name(f"Call{mark}.wav", "{call_id}").call_id == f"Call{mark}"

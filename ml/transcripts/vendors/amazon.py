@@ -33,7 +33,8 @@ def _words(items: Any, voices: Mapping[str, str]) -> Iterator[tuple[str, RawWord
 
 
 def read_analytics(document: Any) -> Reading:
-    roles = {p.get("ParticipantId"): p["ParticipantRole"] for p in document.get("Participants", ())}
+    participants = document.get("Participants", ())
+    roles = {p.get("ParticipantId"): p.get("ParticipantRole", "") for p in participants}
     turns = []
     for turn in document["Transcript"]:
         role = turn.get("ParticipantRole") or roles.get(turn["ParticipantId"], "")

@@ -13,7 +13,7 @@ def is_google(document: Any) -> bool:
         case {"response": dict(inner)}:
             return is_google(inner)
         case {"results": list(results)}:
-            return all("type" not in result for result in results[:1])
+            return all(result.keys().isdisjoint({"type", "text"}) for result in results[:1])
         case {"results": dict(files)}:
             return any("://" in name for name in files)
     return False

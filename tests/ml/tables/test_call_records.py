@@ -147,3 +147,39 @@ def test_without_unique_ids_a_call_is_known_by_its_time_and_number(read):
         ("", "201", WHEN, PHONE)
     ]
     assert "loguniqueid=yes" in str(found.problems[0])
+
+
+@pytest.mark.parametrize(
+    ("cell", "agent"),
+    [
+        *[(cell, "6001") for cell in ("6.001", "6,001", "6 001", "6'001", "Ext. 6001")],
+        *[(cell, "6001") for cell in ("6001 - Dana Reyes", "Reyes, Dana (6001)", "Dana<6001>")],
+        *[(cell, cell) for cell in ("x201", "42-dana", "Dana Reyes (2)", "Agent 12", "1.2")],
+    ],
+)
+def test_an_agents_extension_is_read_however_it_is_written(read, cell, agent):
+    assert read("Call id\tAgent", f"a1\t{cell}").records[0].agent == agent
+
+
+def test_a_local_call_to_an_outside_number_is_not_internal(read):
+    found = read("Call id,From,To,Type", f"a1,{PHONE},201,Local", "a2,201,202,Local")
+    facts = [(call.direction, call.phone) for call in found.records]
+    assert facts == [("inbound", PHONE), ("internal", "")]
+
+
+@pytest.mark.parametrize(
+    ("zones", "doubt"),
+    [(["Pacific Time"], "not a time zone that CallQA knows"), (["PST", "UTC"], "customer's zone")],
+)
+def test_an_unclear_column_of_zones_is_said(read, zones, doubt):
+    rows = (f"a{n},2026-03-25 14:30,{zone}" for n, zone in enumerate(zones))
+    (said,) = read("Call id,Start,Time zone", *rows).doubts
+    assert doubt in said
+
+
+def test_ciscos_columns_are_known(read):
+    (call,) = read(
+        "globalCallID_callId,dateTimeOrigination,callingPartyNumber,finalCalledPartyNumber",
+        f"71,{WHEN.timestamp():.0f},{PHONE},201",
+    ).records
+    assert (call.call_id, call.started_at, call.agent, call.phone) == ("71", WHEN, "201", PHONE)

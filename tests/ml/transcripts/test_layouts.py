@@ -78,6 +78,23 @@ TIMED = {
     ),
     "a device's name": laid_out("{time}\n{name}: {text}\n\n", CUES, ("Dana | Acme", "sam's phone")),
     "name in parentheses": laid_out("1\n{time}\n({name})\xa0{text}\n\n", CUES),
+    "name in parentheses, alone": laid_out("1\n{time}\n({name})\n{text}\n\n", CUES),
+    "a linked time": laid_out("{name} ([{time}](https://example.org/?t=1)):\n{text}\n\n", SHORT),
+    "a comma between the times": laid_out(
+        "0:{time}.000,0:{time}.900\n>> {name}: {text}\n\n", ("00:03", "00:09", "00:14")
+    ),
+    "aligned with spaces": laid_out("{time}  {name:<14}{text}\n", SHORT),
+    "saved with commas": laid_out('{name}:,{time},"{text}"\n,,\n', LONG),
+    "saved with commas, unquoted": laid_out("{name},{time},{text}\n", LONG),
+    "saved with commas and spaces": laid_out("{name}:, {time}, {text}\n", LONG),
+    "saved with semicolons": laid_out("{name}:;{time};{text}\n", LONG),
+    "saved with quotes": laid_out('"{name}:"\t"{time}"\t"{text}"\n', LONG),
+    "whole lines in quotes": laid_out('"[{time}] {name}: {text}"\n', SHORT),
+    "a long heading": laid_out(
+        "[{time}] {name}: {text}\n",
+        SHORT,
+        above="Call ID: 88\nDate: today\nQueue: Billing\nLanguage: en\nDirection: In\n\n",
+    ),
 }
 OF_THE_DAY = {
     "name in brackets": laid_out("[{name}] {time}\n{text}\n\n", OF_DAY),
@@ -166,6 +183,14 @@ def test_only_speakers_open_turns_and_none_is_lost(read, text, voices):
     assert [u.voice for u in read(text)[0]] == voices
 
 
+@pytest.mark.parametrize(
+    "said", ["I've started recording.", "My wife left the call.", "Order date: 5 March"]
+)
+def test_speech_that_resembles_a_notice_or_a_footer_is_kept(read, said):
+    utterances, _ = read(f"Dana 0:03\n{A}\n\nSam 0:09\n{B}\n\nDana 0:14\n{C}\n\n{said}")
+    assert utterances[-1].text == f"{C} {said}"
+
+
 def test_a_transferred_call_has_a_menu_two_agents_and_a_customer(read):
     utterances, doubts = read(
         "IVR: Thank you for calling. Press one for billing.\n"
@@ -235,6 +260,13 @@ def test_a_turns_duration_gives_its_end(read):
     assert [(u.start, u.end) for u in utterances] == [(3, 7.5), (9, 12)]
 
 
+def test_a_bare_duration_need_not_be_in_seconds(read):
+    utterances, _ = read(
+        f"Role;Start;Duration;Text\nagent;0:03;4500;{A}\nuser;0:09;3000;{B}", ".csv"
+    )
+    assert [(u.start, u.end) for u in utterances] == [(3, 7.5), (9, 12)]
+
+
 def test_full_width_letters_spell_the_same_speaker(read):
     utterances, _ = read("Speaker,Text\nＡｇｅｎｔ,Hello there.\nCustomer,Hi.\nAgent,So.", ".csv")
     assert [(u.voice, u.speaker) for u in utterances[::2]] == [("Agent", "agent")] * 2
@@ -261,10 +293,39 @@ def test_a_table_named_txt_is_never_a_transcript(saved, mark, title):
         "\t".join(EXPORT[1]),
         "Kunde\tKennwort\tNotiz\nHale\tbluebird\truft wieder an",
         "5550142000\tbluebird\n5550142001\trobin",
+        "Sam Hale\tblue bird\nAna Diaz\tred robin\nAl Ng\toak tree",
+        " lead | phrase   | state\n------+----------+------\n 1001 | bluebird | NI\n(1 row)",
+        "+------+----------+\n| user | pass     |\n+------+----------+\n| 6001 | bluebird |",
+        "Export\n\nACCOUNT   HOLDER     MEMORABLE WORD\n100234    Sam Hale   bluebird",
+        "lead, holder, phrase\n1, Sam Hale, bluebird\n2, Ana Diaz, robin",
+        "n\tpass_phrase\n1\tblue bird\n2\tred robin",
+        "lead~holder~phrase\n1001~Sam Hale~bluebird",
+        "Account,Name,Word\n1001,Sam,bluebird\n1002,Ana,robin",
+        "*** 1. row ***\nlead: 1001\nuser: 6001\nphrase: bluebird\n"
+        "*** 2. row ***\nlead: 1002\nuser: 6002\nphrase: robin",
+        "[6001]\ntype=friend\nsecret=bluebird\ncallerid=Dana Reyes",
+        "<row>\n<id>1</id>\n<holder>Sam Hale</holder>\n<word>bluebird</word>\n</row>",
     ],
 )
 def test_a_table_needs_no_known_header(saved, text):
-    assert holds_table(saved(text))
+    path = saved(text)
+    assert holds_table(path)
+    with pytest.raises(UnreadableFile, match='no column named "Text"'):
+        read_transcripts(path)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Date: today\nDana: hello how can i help\nSam: my card is lost",
+        "Dana:\tHi\nSam:\tYes\nDana:\tOk",
+        "Dana\tHi\nSam\tYes\nDana\tOk then",
+        "Dana: Hello.\nSam: Hi.\nKim: Go on.\nDana: Well.\nSam: Yes.\nKim: Bye.",
+        "Hello.  This is Dana.  Go on.\nHi.  My card is lost.  Help me.",
+    ],
+)
+def test_a_short_call_is_not_a_table(saved, text):
+    assert not holds_table(saved(text))
 
 
 def test_a_table_of_utterances_may_be_named_txt(read):

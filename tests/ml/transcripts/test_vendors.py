@@ -325,3 +325,36 @@ def test_a_list_of_chats_gives_each_apart(saved):
 def test_json_about_a_call_is_not_its_transcript(saved, document):
     with pytest.raises(UnreadableFile, match="not a transcript"):
         read_transcript(saved(document))
+
+
+def lines_of(tmp_path, document):
+    path = tmp_path / "call.json"
+    path.write_text(json.dumps(document))
+    return [(u.text, u.start, u.end) for u in read_transcript(path).utterances]
+
+
+def test_pieces_of_words_are_joined(tmp_path):
+    pieces = [" My", " rou", "ter", " is", " 41", "11", "."]
+    tokens = [
+        {"text": text, "start_ms": 200 * n, "end_ms": 200 * n + 200, "speaker": "1"}
+        for n, text in enumerate(pieces)
+    ]
+    assert lines_of(tmp_path, {"tokens": tokens}) == [("My router is 4111.", 0, 1.4)]
+
+
+def test_a_list_named_results_need_not_be_googles(tmp_path):
+    results = [{"speaker": who, "text": text, "start": a, "end": b} for who, text, a, b in TURNS]
+    assert lines_of(tmp_path, {"results": results}) == [turn[1:] for turn in TURNS]
+
+
+def test_an_amazon_connect_chat_is_timed_from_its_first_message(tmp_path):
+    messages = [
+        {"ParticipantRole": role, "AbsoluteTime": f"2026-03-25T14:30:{second}.000Z"} | content
+        for role, second, content in [
+            ("AGENT", 10, {"Type": "EVENT"}),
+            ("AGENT", 12, {"Content": "Hello there."}),
+            ("CUSTOMER", 19, {"Content": "Hi."}),
+        ]
+    ]
+    chat = {"Participants": [{"ParticipantId": "a"}], "Transcript": messages}
+    assert lines_of(tmp_path, chat) == [("Hello there.", 0, None), ("Hi.", 7, None)]
