@@ -29,6 +29,8 @@ _TRAILING_STAMP = re.compile(rf"(?<=\s)(?=[\[(]){STAMP}$", re.IGNORECASE)
 _DECORATION = re.compile(
     r"^(?:(?:[-*•]|>>?|\d{1,4}[.)])\s+(?=[^:]{1,60}:)|#{1,4} |\|\s*|\d{1,4}\t(?=.*\t))"
 )
+# Unlike a ruled line, "?" or an emoji may be all that someone wrote.
+_SAYS_SOMETHING = re.compile(r"[^\W_]|[?!…\u2600-\u27bf\U0001f000-\U0001faff]|^(?:\.{3}|:-?[()])$")
 _BOLD = re.compile(r"(?<![\d*])\*\*(?=[^\s*])([^*]{1,200})\*\*")
 _LINKED_TIME = re.compile(r"\[([\d:.]{4,12})\]\(https?://[^\s()]{1,500}\)")
 # A spreadsheet quotes a cell, or a whole line, that holds a comma.
@@ -85,7 +87,7 @@ def _written(text: str) -> Iterator[Line]:
         bare = _QUOTED_CELL.sub(lambda cell: cell[1].replace('""', '"'), line)
         bare = _LINKED_TIME.sub(r"\1", _BOLD.sub(r"\1", bare.strip(" \t\u200e\u200f")))
         bare = _DECORATION.sub("", bare).strip()
-        is_written = any(map(str.isalnum, bare))
+        is_written = bool(_SAYS_SOMETHING.search(bare))
         if is_written:
             yield Line(bare, None, follows_gap)
         follows_gap = not is_written
@@ -205,7 +207,7 @@ def _turns(lines: Sequence[Line], openings: Openings, first: int) -> list[_Typed
             else:
                 waiting = line.stamp
             continue
-        elif _is_notice(line.text):
+        elif _is_notice(line.text) and (not current or current.parts):
             pass
         elif not openings or (current and (waiting or line.stamp)):
             if current and not openings and current.stamp and not (waiting or line.stamp):

@@ -160,9 +160,11 @@ def test_teams_leaves_the_zeros_off_the_front_of_its_milliseconds(read):
     assert [(u.start, u.end) for u in utterances] == [(3.12, 7.45), (9, 12.03)]
 
 
-@pytest.mark.parametrize("answer", ["10:30", "5 minutes", "10:30 Tuesday", "Yes", "Sam Hale"])
+@pytest.mark.parametrize(
+    "answer", ["10:30", "5 minutes", "10:30 Tuesday", "Yes", "Sam Hale", "Call ended", "👍", "..."]
+)
 @pytest.mark.parametrize("turn", ["{name}: {text}\n", "{name}:\n{text}\n", "{name}\n{text}\n\n"])
-def test_an_answer_that_looks_like_a_time_or_a_name_stays_speech(read, turn, answer):
+def test_an_answer_that_looks_like_part_of_the_layout_stays_speech(read, turn, answer):
     said = [("Agent", "Tell me when."), ("Customer", answer), ("Agent", "That is booked.")]
     utterances, _ = read("".join(turn.format(name=name, text=text) for name, text in said))
     assert [(u.voice, u.text, u.start) for u in utterances] == [(*pair, None) for pair in said]
