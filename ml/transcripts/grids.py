@@ -14,7 +14,7 @@ from ml.transcripts.labels import is_plainly_a_speaker
 Grid = Sequence[Sequence[str]]
 
 _LINES, _LONGEST_LINE = 100, 5000
-_DELIMITERS = "\t|;,~^"
+_DELIMITERS = "\t|;,~^│"
 _KINDS = (call_records.COLUMNS, utterance_table.COLUMNS, people.COLUMNS, past_scores.COLUMNS)
 _SENTENCE_ENDS = tuple(".?!…。？！")
 _LABELLED = re.compile(r"[^\t|,;]{1,80}:\s")
@@ -32,7 +32,7 @@ def is_table(text: str) -> bool:
     grids = [_grid(lines, mark) for mark in _DELIMITERS] + [_aligned(lines)]
     if any(map(_has_header, grids)) or _are_records(lines):
         return True
-    return any(not _holds_turns(grid) for grid in _unlabelled_grids(lines).values())
+    return not all(map(_holds_turns, [*_unlabelled_grids(lines).values(), *_even_grids(lines)]))
 
 
 def with_tabs(text: str) -> str:
@@ -57,12 +57,16 @@ def _unlabelled_grids(lines: Sequence[str]) -> dict[str, Grid]:
         return {}
     tight = [_PUNCTUATION.sub(" ", line) for line in lines]
     grids = {mark: _grid(tight, mark) for mark in _DELIMITERS} | {"  ": _aligned(lines)}
-    if not any(line.endswith(_SENTENCE_ENDS) or ": " in line for line in lines):
-        for mark in ",;":
-            widths = set(map(len, grid := _grid(lines, mark)))
-            if len(widths) == 1 and min(widths) > 2:
-                grids[f"{mark} "] = grid
     return {mark: grid for mark, grid in grids.items() if grid}
+
+
+def _even_grids(lines: Sequence[str]) -> list[Grid]:
+    """Marks that speech also has part cells only if every line has as many, and no sentence."""
+    if any(line.endswith(_SENTENCE_ENDS) or ": " in line for line in lines):
+        return []
+    untimed = [re.sub(r"\b\d\d?(?::\d\d){1,2}\b", "0", line) for line in lines]
+    grids = (_grid(untimed, mark) for mark in ",;: ")
+    return [g for g in grids if len(g) > 2 and len(g[0]) > 2 and len(set(map(len, g))) == 1]
 
 
 def _aligned(lines: Sequence[str]) -> Grid:

@@ -19,7 +19,7 @@ _NAME = (
     rf"(?P<label>[^\W\d_]{_LETTER}{{0,59}}?(?:, (?-i:[A-Z]){_LETTER}{{1,30}}?)?"
     rf"(?: ?[\[(][^\W\d][^:\[\]()]{{0,40}}[\])])?|{DIAL_IN}|\d{{1,6}})"
 )
-_BESIDE = r"[ \t]{0,8}(?::?[,;] ?|[-–—|·•@:] ?|at )?[ \t]{0,8}"
+_BESIDE = r"[ \t]{0,8}(?::?[,;] ?|[-–—|·•@:] ?|(?:said |wrote )?at )?[ \t]{0,8}"
 _NAME_AND_TIME = re.compile(
     rf"(?P<opens>[\[<])?{_NAME}(?(opens)[\]>]?)(?P<between>{_BESIDE})(?<![\d:]){STAMP}"
     r"(?P<closes>\]?(?: ?:(?!\d)|$|\s+[-–|]\s|[,;]?\s))",
@@ -193,14 +193,16 @@ def _above_speech(found: Openings, lines: Sequence[Line], *, is_timed: bool) -> 
 def _weight(openings: Openings) -> float:
     """How well a shape explains a file. A heading's "Company: Acme" counts for little."""
     counts = Counter(opening.label for opening in openings.values())
-    return sum(
-        3
-        if o.shape.time
-        else 0.1
-        if counts[o.label] == 1 and is_name(o.text)
-        else 1 + o.shape.is_firm
-        for o in openings.values()
-    )
+
+    def weight(opening: Opening) -> float:
+        if opening.shape.time:
+            # Times that only one voice has may be its answers.
+            return 3 if opening.shape.is_firm or len(counts) > 1 else 1
+        if counts[opening.label] == 1 and is_name(opening.text):
+            return 0.1
+        return 2 if opening.shape.is_firm else 1
+
+    return sum(map(weight, openings.values()))
 
 
 def _strays(main: Openings, shapes: Mapping[Shape, Openings]) -> Openings:

@@ -31,6 +31,8 @@ _COLUMNS = ALL_COLUMNS | {
     "speaker": f"{ALL_COLUMNS['speaker']},alternatives speaker",
     "start_ms": f"{ALL_COLUMNS['start_ms']},offsets from",
     "end_ms": f"{ALL_COLUMNS['end_ms']},offsets to",
+    "start": f"time in call secs,{ALL_COLUMNS['start']},start timestamp relative",
+    "end": f"{ALL_COLUMNS['end']},end timestamp relative",
 }
 _LIST_OF_TURNS = re.compile(
     r"(?i)^$|transcri|segment|utterance|turn|message|dialog|conversation|chat|phrase|sentence|chunk"

@@ -99,6 +99,7 @@ TIMED = {
 OF_THE_DAY = {
     "name in brackets": laid_out("[{name}] {time}\n{text}\n\n", OF_DAY),
     "time below the words": laid_out("{name}: {text}\n{time}\n", OF_DAY),
+    "said at": laid_out("{name} said at {time}:\n{text}\n", OF_DAY),
     "date and zone": laid_out("{name} (Wed, 3/25/2026, {time} Europe/London)\n{text}\n", OF_DAY),
     "a chat's notices": laid_out(
         "({time}) {name}: {text}\n", OF_DAY, below="(14:31:00) *** Sam Hale left the chat ***"
@@ -177,6 +178,7 @@ def test_an_answer_that_looks_like_part_of_the_layout_stays_speech(read, turn, a
         ("Agent: So:\n1. Refund: we repay\nMonday: 9 to 5\nCustomer: Fine.", ["Agent", "Customer"]),
         ("Agent: Ask.\nCustomer: Here\nSecurity Phrase: Bluebird", ["Agent", "Customer"]),
         ("Agent: Hi,Dana here,go on\nCustomer: I paid 1,200,twice", ["Agent", "Customer"]),
+        ("Al\tFrom?\nJo\t10:30\nAl\tTo?\nJo\t11:30\nAl\tDone.", ["Al", "Jo", "Al", "Jo", "Al"]),
         ("Al 0:03\nHi.\nJo 59:09\nHi.\nAl 59:30\nSo.\nKim 1:00:09\nHi.", ["Al", "Jo", "Al", "Kim"]),
         ("0:01.0 --> 0:02.0\nWell\nthanks\n\n0:03.0 --> 0:04.0\nSo\nit broke", ["", ""]),
     ],
@@ -301,6 +303,9 @@ def test_a_table_named_txt_is_never_a_transcript(saved, mark, title):
         "Export\n\nACCOUNT   HOLDER     MEMORABLE WORD\n100234    Sam Hale   bluebird",
         "lead, holder, phrase\n1, Sam Hale, bluebird\n2, Ana Diaz, robin",
         "n\tpass_phrase\n1\tblue bird\n2\tred robin",
+        "login pass level\n6001 bluebird 1\n6002 robin 8",
+        "6001:bluebird:Dana Reyes\n6002:robin:Kim Lee\n6003:oak:Al Ng",
+        "│ 1001 │ Sam │ bluebird │\n│ 1002 │ Ana │ robin │",
         "lead~holder~phrase\n1001~Sam Hale~bluebird",
         "Account,Name,Word\n1001,Sam,bluebird\n1002,Ana,robin",
         "*** 1. row ***\nlead: 1001\nuser: 6001\nphrase: bluebird\n"
@@ -320,6 +325,7 @@ def test_a_table_needs_no_known_header(saved, text):
     "text",
     [
         "Date: today\nDana: hello how can i help\nSam: my card is lost",
+        "Dana 00:00:03 hello there\nSam 00:00:09 my card is lost\nDana 00:00:14 i see",
         "Dana:\tHi\nSam:\tYes\nDana:\tOk",
         "Dana\tHi\nSam\tYes\nDana\tOk then",
         "Dana: Hello.\nSam: Hi.\nKim: Go on.\nDana: Well.\nSam: Yes.\nKim: Bye.",

@@ -358,3 +358,15 @@ def test_an_amazon_connect_chat_is_timed_from_its_first_message(tmp_path):
     ]
     chat = {"Participants": [{"ParticipantId": "a"}], "Transcript": messages}
     assert lines_of(tmp_path, chat) == [("Hello there.", 0, None), ("Hi.", 7, None)]
+
+
+def test_a_participants_words_may_be_timed_from_the_start_of_a_meeting(tmp_path):
+    def word(text, start, end):
+        times = {"start_timestamp": {"relative": start}, "end_timestamp": {"relative": end}}
+        return {"text": text} | times
+
+    turns = [
+        {"participant": {"name": name}, "words": [word(*w[1:]) for w in WORDS if w[0] == who]}
+        for who, name in enumerate(["Dana", "Sam"])
+    ]
+    assert lines_of(tmp_path, turns) == [turn[1:] for turn in TURNS]
