@@ -1,20 +1,24 @@
 """Which seconds to silence. A numeral's own times are the least reliable, so this is generous."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from math import inf
 
-from ml.dialogue import Dialogue, Utterance
+from ml.dialogue import Dialogue, Utterance, Word
 from ml.redaction.kinds import Kind
 
 Stretch = tuple[float, float]
 
 # A recogniser's word times can be this far off.
 TIME_ERROR = 0.3
-# The slowest that people dictate, in seconds for each digit, or for each word without digits.
+# The slowest that people dictate, in seconds for each digit, spelled letter or word.
 SLOW_SPEECH = 0.8
+_SPOKEN_SYMBOL = re.compile(r"[^\W\d_][^\W\d_A-Z]*(?:['’]\w+)?|\d")
 _LONGEST_PAUSE_IN_A_SECRET = 10
+# In words: how near to a secret a stretched word is silenced with it, and a reply of substance.
+_NEAR, _FULL_REPLY = 3, 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +42,8 @@ def stretches_to_mute(dialogue: Dialogue, hidden: Sequence[Hidden]) -> tuple[Str
     for part in hidden:
         at, utterance = part.utterance, utterances[part.utterance]
         if part.words:
-            start, end = _around_words(utterance, part.words, earlier[at], resumes[at])
+            latest = min(resumes[at], _next_full_reply(utterances, at))
+            start, end = _around_words(utterance, part.words, earlier[at], latest)
         elif utterance.start is None:
             start, end = earlier[at], later[at]
         elif utterance.end is None:
@@ -68,9 +73,12 @@ def _around_words(utterance: Utterance, part: range, earlier: float, resumes: fl
     At the edge of an utterance, it lasts for as long as saying the words could take.
     """
     words = utterance.words
+    length = _time_to_say(" ".join(word.text for word in words[part.start : part.stop]))
+    near = range(max(part.start - _NEAR, 0), min(part.stop + _NEAR, len(words)))
+    suspects = [at for at in near if at in part or _is_stretched(words[at])]
+    part = range(suspects[0], suspects[-1] + 1)
     said = words[part.start : part.stop]
     start, end = min(word.start for word in said), max(word.end for word in said)
-    length = _time_to_say(" ".join(word.text for word in said))
     if part.start:
         before = words[part.start - 1].end
     else:
@@ -82,6 +90,18 @@ def _around_words(utterance: Utterance, part: range, earlier: float, resumes: fl
     else:
         after = max(utterance.end or end, min(resumes, start + length))
     return min(start, before), max(end, after)
+
+
+def _is_stretched(word: Word) -> bool:
+    """Whether a word lasts so long that it covers others, which the recogniser left out."""
+    return word.end - word.start > max(_time_to_say(word.text), 0.5 + 0.12 * len(word.text))
+
+
+def _next_full_reply(utterances: Sequence[Utterance], at: int) -> float:
+    """When somebody next says more than "okay" after an utterance, which shows that it is over."""
+    end = utterances[at].end or inf
+    replies = (u for u in utterances[at + 1 : at + 9] if len(u.words) >= _FULL_REPLY)
+    return next((u.start for u in replies if u.start is not None and u.start >= end), inf)
 
 
 def _with_neighbours(dialogue: Dialogue, start: float, end: float) -> Stretch:
@@ -97,7 +117,7 @@ def _with_neighbours(dialogue: Dialogue, start: float, end: float) -> Stretch:
 
 
 def _time_to_say(text: str) -> float:
-    return SLOW_SPEECH * sum(max(1, sum(map(str.isdigit, word))) for word in text.split())
+    return SLOW_SPEECH * len(_SPOKEN_SYMBOL.findall(text))
 
 
 def _voice(utterance: Utterance) -> tuple[str, str]:

@@ -15,7 +15,6 @@ from benchmarks.support.secrets.scripts import Script
 from benchmarks.support.secrets.written import DIGIT_RUNS
 from ml import speech
 from ml.dialogue import Dialogue
-from ml.errors import UnreadableFile
 from ml.redaction import keypad
 from ml.redaction.redact import redact
 from ml.speech.playback import write_playback
@@ -109,7 +108,7 @@ def _transcripts(paths: Sequence[Path], folder: Path) -> list[Dialogue]:
         transcriber = load_transcriber(DEFAULT_MODEL, default_cache())
         results = transcriber.transcribe([Recording((path,)) for path in unheard])
         for done, (at, result) in enumerate(results, 1):
-            if isinstance(result, UnreadableFile):
+            if isinstance(result, Exception):
                 raise result
             kept[unheard[at]].write_bytes(_DIALOGUE.dump_json(result))
             print(f"Transcribed {done} of {len(unheard)}", end="\r", file=sys.stderr, flush=True)

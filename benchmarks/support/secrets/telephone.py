@@ -1,7 +1,7 @@
 """A script as a telephone call: Piper's voices, keypad tones, line noise and G.711."""
 
 import zlib
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import av
@@ -50,7 +50,7 @@ def _spoken(text: str, voice: str) -> np.ndarray:
         resample_poly(sentence.audio_float_array, _RATE, sentence.sample_rate)
         for sentence in _voice(voice).synthesize(text, _STEADY)
     )
-    return 14_000 * np.concatenate([np.pad(sound, (0, _RATE // 4)) for sound in sentences])
+    return np.concatenate([np.pad(14_000 * sound, (0, _RATE // 4)) for sound in sentences])
 
 
 def _keyed(keys: str, chance: np.random.Generator) -> np.ndarray:
@@ -65,5 +65,5 @@ def _keyed(keys: str, chance: np.random.Generator) -> np.ndarray:
 @cache
 def _voice(name: str) -> PiperVoice:
     stem = f"en/en_US/{name}/medium/en_US-{name}-medium"
-    files = [hf_hub_download("rhasspy/piper-voices", stem + end) for end in (".onnx", ".onnx.json")]
-    return PiperVoice.load(*files)
+    download = partial(hf_hub_download, "rhasspy/piper-voices")
+    return PiperVoice.load(download(f"{stem}.onnx"), download(f"{stem}.onnx.json"))

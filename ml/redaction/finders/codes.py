@@ -14,7 +14,7 @@ from ml.redaction.lines import MASKS
 from ml.redaction.masking import Finding
 from ml.redaction.numbers.words import MONTHS, NUMBER_WORDS, ORDINALS
 from ml.redaction.phrases import LABEL_WORDS, Force
-from ml.redaction.questions import ATTENTION, PATIENCE, Question
+from ml.redaction.questions import ATTENTION, PATIENCE, Question, question_in
 from ml.redaction.sentences import Sentence
 from ml.redaction.vocabulary import COMMON, FILLERS, REQUESTS, SPELLING, UNITS, words
 
@@ -182,6 +182,8 @@ def _subject_after(
     if named and (is_asking or sentence.other_words <= 3):
         wants_parts = Kind.PASSWORD in named and not _ASKS_FOR_PARTS.isdisjoint(line.vocabulary)
         return _Subject(named, None, line.who, at, False, wants_parts, not is_instruction(sentence))
+    if is_asking and not named and (hinted := question_in(sentence, at, ())) and hinted.kinds:
+        return _Subject(hinted.kinds, asker=line.who, at=at)
     if is_asking and any(label.force is Force.REFERENCE for label in sentence.labels):
         return _Subject(harmless=Force.REFERENCE, at=at)
     is_new_question = sentence.is_question and sentence.other_words > 1

@@ -121,7 +121,9 @@ def _shows_its_kind(line: Line, value: range, kind: Kind, topic: Topic) -> bool:
     numbers = [word for word in said if word.isdecimal() or word in NUMBER_WORDS]
     if kind is Kind.EMAIL:
         return "at" in said or not PROVIDERS.isdisjoint(said) or bool(numbers and topic.asides < 4)
-    if kind is Kind.ADDRESS and (set(said) & (STREETS - {"dr"}) or any(len(n) > 3 and n.isdecimal() for n in numbers)):
+    if kind is Kind.ADDRESS and (
+        set(said) & (STREETS - {"dr"}) or any(len(n) > 3 and n.isdecimal() for n in numbers)
+    ):
         return len(said) > 1 or bool(numbers)
     if topic.asides > 1:
         return False

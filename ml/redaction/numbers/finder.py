@@ -11,6 +11,13 @@ from ml.redaction.kinds import Kind
 from ml.redaction.lines import MASKS
 from ml.redaction.masking import Finding
 from ml.redaction.numbers.asides import Asides, ends_in_an_amount
+from ml.redaction.numbers.cards import (
+    follows_digits,
+    is_list_of_amounts,
+    is_whole_card,
+    judge_after_card,
+    judge_prices_in_a_row,
+)
 from ml.redaction.numbers.numerals import Form, explains_letter
 from ml.redaction.numbers.subjects import Subjects
 from ml.redaction.numbers.verdicts import (
@@ -44,7 +51,7 @@ _AROUND_A_DIGIT = {"", "and", "then", "its", "um", "uh", "yes", "okay"}
 
 def find_numbers(sentences: Sequence[Sentence]) -> Iterator[Finding]:
     secrets: dict[str, Kind] = {}
-    undecided = []
+    undecided: list[Verdict] = []
     explained: set[str] = set()  # An order number or a total, which is then repeated unlabelled.
     for groups in _numbers(sentences):
         explained |= {g.numeral.digits for g in groups if g.is_harmless and g.is_beside_label}
@@ -52,7 +59,7 @@ def find_numbers(sentences: Sequence[Sentence]) -> Iterator[Finding]:
             continue
         # A group that is read back adds nothing.
         digits = "".join(dict.fromkeys(group.numeral.digits for group in groups))
-        is_long = len(groups) > 1 and len(digits) >= LONG and not _is_list_of_amounts(groups)
+        is_long = len(groups) > 1 and len(digits) >= LONG and not is_list_of_amounts(groups)
         if is_long or any(group.is_secret for group in groups):
             kind = _kind(groups)
             fours = [digits[at : at + 4] for at in range(len(digits) - 3)]
@@ -88,7 +95,7 @@ def _numbers(sentences: Sequence[Sentence]) -> list[list[Verdict]]:
         if last and at - last.at > ATTENTION:
             last = None
         verdicts = [verdict_on(sentence, n, at, question) for n in range(len(sentence.numerals))]
-        _judge_prices_in_a_row(verdicts)
+        judge_prices_in_a_row(verdicts)
         for verdict in verdicts:
             if verdict.numeral.form is Form.QUANTITY:
                 continue
@@ -99,10 +106,10 @@ def _numbers(sentences: Sequence[Sentence]) -> list[list[Verdict]]:
                 numbers[-1].append(verdict)
             else:
                 numbers.append([verdict])
-            if at - card_at <= ATTENTION and (not sentence.other_words or _follows_digits(verdict)):
-                _judge_after_card(verdict)
+            if at - card_at <= ATTENTION and (not sentence.other_words or follows_digits(verdict)):
+                judge_after_card(verdict)
             last = verdict
-            if _is_whole_card(numbers[-1]):
+            if is_whole_card(numbers[-1]):
                 card_at = at
 
         subjects.note(sentence, at, verdicts)
@@ -154,7 +161,8 @@ def _goes_on(last: Verdict, group: Verdict) -> bool:
             return False
     if last.line is not group.line and _is_worded_mask(group):
         return False
-    if _is_worded_mask(last) and last.line.who != group.line.who:
+    is_unrelated = _is_worded_mask(last) or (group.numeral.form is Form.MASK and not last.is_secret)
+    if is_unrelated and last.line.who != group.line.who:
         return False
     if group.is_beside_label and group.label and group.label.kind is not Kind.NUMBER:
         return False
@@ -180,61 +188,6 @@ def _may_end_a_phone_number(last: Verdict, group: Verdict) -> bool:
     """Whether a group may end a phone number, as "one thousand" does after "two five three"."""
     is_alone = group is not last and len(group.said) == len(group.line.words) == 2
     return is_alone and group.said[1] == "thousand" and last.numeral.form is Form.CODE
-
-
-def _follows_digits(verdict: Verdict) -> bool:
-    before = verdict.line.words[max(0, verdict.numeral.first - 3) : verdict.numeral.first]
-    return any(word.isdecimal() or word in MASKS for word in before)
-
-
-def _is_whole_card(groups: Sequence[Verdict]) -> bool:
-    last = groups[-1]
-    if last.is_secret and (Kind.EXPIRY in last.kinds or last.said == [Kind.CARD.mask]):
-        return True
-    size = sum(map(len, {group.numeral.digits for group in groups[-8:]}))
-    is_time = last.numeral.form is Form.FIGURE and not last.is_secret
-    return size >= CARD_LENGTHS[0] and evident_kind(last) is not Kind.PHONE and not is_time
-
-
-def _judge_after_card(verdict: Verdict) -> None:
-    """Mark a number that follows a card's as its expiry date or security code, if it fits.
-
-    People go straight on from a card's number to its expiry date and its security code.
-    """
-    numeral = verdict.numeral
-    if verdict.label or numeral.form is Form.FIGURE or numeral.is_round:
-        return
-    is_month_and_year = len(verdict.said) in {2, 3, 4} and int(numeral.digits[-2:] or 0) >= 20
-    reads_as_expiry = len(verdict.said) > 1 and re.fullmatch(
-        r"(?:0\d|1[012])[23]\d", numeral.digits
-    )
-    if (numeral.form in DATE_FORMS and is_month_and_year) or (
-        reads_as_expiry and not verdict.is_secret
-    ):
-        verdict.is_secret, verdict.kinds = True, [Kind.EXPIRY]
-    elif numeral.form is Form.CODE and len(numeral.digits) == 3 and not verdict.is_secret:
-        verdict.is_secret, verdict.kinds = True, [Kind.SECURITY_CODE]
-
-
-def _judge_prices_in_a_row(verdicts: Sequence[Verdict]) -> None:
-    """Mark a card's number that was read in pairs and written as "$43.75, $32.51, 48:31, 0097"."""
-    rows: list[list[Verdict]] = []
-    for verdict in verdicts:
-        if not rows or rows[-1][-1].numeral.stop != verdict.numeral.first:
-            rows.append([])
-        rows[-1].append(verdict)
-    for row in rows:
-        is_card_long = sum(len(group.numeral.digits) for group in row) in CARD_LENGTHS
-        is_explained = row[0].is_harmless and row[0].label
-        has_dates = any(group.numeral.form in DATE_FORMS for group in row)
-        if len(row) > 1 and is_card_long and not (is_explained or has_dates):
-            for group in () if _is_list_of_amounts(row) else row:
-                group.is_secret, group.is_harmless = True, False
-
-
-def _is_list_of_amounts(groups: Sequence[Verdict]) -> bool:
-    """Whether the groups are round amounts or years: "100, 250 or 500" or "2019 and 2020"."""
-    return all(re.fullmatch(r"[1-9]\d*0|(?:19|20)\d\d", g.numeral.digits) for g in groups)
 
 
 def _kind(groups: Sequence[Verdict]) -> Kind:

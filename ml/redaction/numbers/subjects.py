@@ -41,6 +41,8 @@ class Subjects:
         is_of_birth = Kind.BIRTH_DATE in verdict.kinds or verdict.at - self.birth_at <= ATTENTION
         if is_of_birth and _is_bare_day(sentence, verdict):
             kind: Kind | None = Kind.BIRTH_DATE
+        elif self._follows_card(sentence, verdict) and _is_month_of_year(verdict):
+            kind = _read_from_card(verdict)
         else:
             kind = _read_from_card(verdict) if self._answers_about_card(sentence, verdict) else None
         if kind:
@@ -59,6 +61,11 @@ class Subjects:
         is_question = sentence.is_question or _RUN_ON_QUESTION.search(sentence.line.lower)
         if is_question and all(verdict.said == ["one"] for verdict in verdicts):
             self.question, self.question_at = sentence, at
+
+    def _follows_card(self, sentence: Sentence, verdict: Verdict) -> bool:
+        """Whether a bare value comes with a card's details, its question having been misheard."""
+        is_bare = not sentence.other_words and not verdict.is_harmless
+        return is_bare and not self.question and verdict.at - self.card_at <= PATIENCE
 
     def _answers_about_card(self, sentence: Sentence, verdict: Verdict) -> bool:
         if not self.question or verdict.at - self.card_at > PATIENCE:
@@ -82,6 +89,12 @@ def _read_from_card(verdict: Verdict) -> Kind | None:
         return None
     is_expiry = _MONTH_AND_YEAR.fullmatch(MONTHS.get(said[0], "") + numeral.digits)
     return Kind.EXPIRY if is_expiry else None
+
+
+def _is_month_of_year(verdict: Verdict) -> bool:
+    """Whether it is "August of 28" or "August 2028". "August 28" may be a day."""
+    is_year = "of" in verdict.said or len(verdict.numeral.digits) == 4
+    return verdict.said[0] in MONTHS and is_year
 
 
 def _is_bare_day(sentence: Sentence, verdict: Verdict) -> bool:

@@ -5,10 +5,10 @@ from ml.redaction.corrections import corrected
 from ml.redaction.redact import mask
 
 WORDS = tuple(
-    Word(text, 2 * n, 2 * n + 1)
+    Word(text, 2 * n, 2 * n + 0.5)
     for n, text in enumerate(["Ask", "for", "rose", "butt", "on", "[phone number],", "thanks."])
 )
-HEARD = Utterance(Speaker.CUSTOMER, " ".join(w.text for w in WORDS), 0, 13, WORDS, doubtful=True)
+HEARD = Utterance(Speaker.CUSTOMER, " ".join(w.text for w in WORDS), 0, 12.5, WORDS, doubtful=True)
 
 
 def times(text):
@@ -19,23 +19,23 @@ def times(text):
 
 def test_words_that_stay_keep_their_times_whatever_their_capitals_and_stops():
     assert times("ask  For Rosebud, on [phone number]. Thanks!") == {
-        "ask": (0, 1),
-        "For": (2, 3),
-        "Rosebud,": (4, 7),
-        "on": (8, 9),
-        "[phone number].": (10, 11),
-        "Thanks!": (12, 13),
+        "ask": (0, 0.5),
+        "For": (2, 2.5),
+        "Rosebud,": (4, 6.5),
+        "on": (8, 8.5),
+        "[phone number].": (10, 10.5),
+        "Thanks!": (12, 12.5),
     }
 
 
 @pytest.mark.parametrize(
     ("text", "word", "expected"),
     [
-        ("Ask for Ro Se Bud on", "Ro", (4, 7)),
-        ("Ask for Ro Se Bud on", "Bud", (4, 7)),
-        ("Ask for Miss rose butt on", "Miss", (2, 5)),
-        ("Please ask for rose butt on", "Please", (0, 1)),
-        ("Something else entirely", "else", (0, 13)),
+        ("Ask for Ro Se Bud on", "Ro", (4, 6.5)),
+        ("Ask for Ro Se Bud on", "Bud", (4, 6.5)),
+        ("Ask for Miss rose butt on", "Miss", (2, 4.5)),
+        ("Please ask for rose butt on", "Please", (0, 0.5)),
+        ("Something else entirely", "else", (0, 12.5)),
     ],
 )
 def test_a_new_word_covers_all_the_time_in_which_it_can_have_been_said(text, word, expected):
@@ -45,7 +45,7 @@ def test_a_new_word_covers_all_the_time_in_which_it_can_have_been_said(text, wor
 def test_masking_a_corrected_word_silences_all_of_it_and_not_the_sentence():
     line = corrected(HEARD, "Ask for Rosebud on [phone number], thanks.")
     assert not line.doubtful
-    assert mask(Dialogue((line,)), [Span(0, 8, 15)]).muted == ((2.7, 8.3),)
+    assert mask(Dialogue((line,)), [Span(0, 8, 15)]).muted == ((2.2, 8.3),)
 
 
 def test_a_line_without_word_times_gets_none():

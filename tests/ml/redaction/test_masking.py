@@ -35,6 +35,24 @@ def test_a_last_numeral_that_ends_early_is_muted_past_a_reply_until_its_speaker_
     assert result.muted == ((9.7, 15.3),)
 
 
+def test_muting_past_a_secret_ends_where_a_full_reply_begins():
+    reply = timed(*((word, 12 + n, 13 + n) for n, word in enumerate("ABCD")), speaker=Speaker.AGENT)
+    assert redact(Dialogue((timed(("715-139-0787", 10, 11)), reply))).muted == ((2.7, 12.3),)
+
+
+def test_spelled_letters_are_given_as_long_as_digits():
+    asked = timed(("Postcode?", 8, 10), speaker=Speaker.AGENT)
+    assert redact(Dialogue((asked, timed(("D-N-4-7-Q-Z", 10, 11))))).muted == ((9.7, 15.1),)
+
+
+def test_a_word_that_is_stretched_over_dropped_speech_is_muted_with_the_secret_beside_it():
+    asked = timed(("Postcode?", 1, 3), speaker=Speaker.AGENT)
+    said = timed(
+        ("Yes,", 3.5, 3.8), ("and", 4, 5.2), ("it's", 5.5, 5.8), ("SW1A", 6, 7), ("2AA", 7, 8)
+    )
+    assert redact(Dialogue((asked, said), 8)).muted == ((3.5, 8.3),)
+
+
 def test_the_pause_between_groups_is_muted_because_a_group_may_be_timed_as_part_of_the_next():
     groups = (
         timed(("715", 32.3, 33.8)),
