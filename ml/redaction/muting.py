@@ -16,7 +16,7 @@ TIME_ERROR = 0.3
 # The slowest that people dictate, in seconds for each digit, spelled letter or word.
 SLOW_SPEECH = 0.8
 _SPOKEN_SYMBOL = re.compile(r"[^\W\d_][^\W\d_A-Z]*(?:['’]\w+)?|\d")
-_LONGEST_PAUSE_IN_A_SECRET = 10
+_LONGEST_WORD, _LONGEST_PAUSE_IN_A_SECRET = 1.0, 10
 # In words: how near to a secret a stretched word is silenced with it, and a reply of substance.
 _NEAR, _FULL_REPLY = 3, 4
 
@@ -94,7 +94,7 @@ def _around_words(utterance: Utterance, part: range, earlier: float, resumes: fl
 
 def _is_stretched(word: Word) -> bool:
     """Whether a word lasts so long that it covers others, which the recogniser left out."""
-    return word.end - word.start > max(_time_to_say(word.text), 0.5 + 0.12 * len(word.text))
+    return word.end - word.start > max(_LONGEST_WORD, _time_to_say(word.text))
 
 
 def _next_full_reply(utterances: Sequence[Utterance], at: int) -> float:

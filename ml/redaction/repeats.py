@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
 
@@ -22,7 +23,8 @@ _TELLS_NOTHING = COMMON.union(
 )
 # A read-back comes within so many sentences, and is so alike, of 100, in so many letters at least.
 _SOON, _ALIKE, _FEWEST_LETTERS = 4, 80, 6
-_LATELY = 50
+_LATELY = 50  # In sentences.
+_MOST_IN_A_TURN = 4  # Each is compared with every word around it, which a pasted list would stall.
 _BEFORE_A_NAME = words("mr mrs ms miss dr you thanks hi hello")
 
 
@@ -74,10 +76,12 @@ def find_read_backs(
 
     One party may spell it, and a recogniser seldom writes a rare word the same way twice.
     """
+    sought: Counter[int] = Counter()
     for secret, text in secrets:
         letters = _letters_of(text) if secret.kind in {Kind.PASSWORD, Kind.EMAIL} else ""
-        if len(letters) < _FEWEST_LETTERS:
+        if len(letters) < _FEWEST_LETTERS or sought[secret.span.utterance] == _MOST_IN_A_TURN:
             continue
+        sought[secret.span.utterance] += 1
         at = bisect_left(lines, secret.span.utterance, key=attrgetter("utterance"))
         # A mailbox that is named for someone who was just introduced gives nothing more away.
         earlier = [

@@ -1,8 +1,10 @@
 """Secrets that are neither plain numbers nor words: those with letters, or in an unknown tongue."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 from ml.dialogue import NOT_UNDERSTOOD, Speaker
 from ml.redaction.finders.requests import ASKS_AGAIN, IN_WORDS, is_instruction, is_request
@@ -82,7 +84,9 @@ def _kind_of(
         not label and subject.harmless
     ):
         return None
-    is_all = FILLERS.issuperset(line.words[: spelling.first] + line.words[spelling.stop :])
+    is_all = len(line.words) - len(said) <= _REACH and FILLERS.issuperset(
+        line.words[: spelling.first] + line.words[spelling.stop :]
+    )
     has_case = not CASES.isdisjoint(said)
     is_dictated = spelling.named >= 3 or (spelling.named > 0 and spelling.size >= 4)
     is_dictated = is_dictated or (has_case and spelling.size > 1)
@@ -132,8 +136,10 @@ def _answers(
 
 
 def _label_of(spelling: Spelling, sentence: Sentence) -> Label | None:
-    before = [a for a in sentence.labels if 0 <= spelling.first - a.stop <= _REACH]
-    after = [a for a in sentence.labels if 0 <= a.first - spelling.stop <= 3]
+    at = bisect_left(sentence.labels, spelling.first, key=attrgetter("first"))
+    near = sentence.labels[max(at - 3, 0) : at + 3]
+    before = [a for a in near if 0 <= spelling.first - a.stop <= _REACH]
+    after = [a for a in near if 0 <= a.first - spelling.stop <= 3]
     before = [a for a in before if a.force is not Force.AMOUNT or spelling.first - a.stop <= 3]
     return before[-1] if before else next((a for a in after if a.force is Force.NAMES), None)
 
