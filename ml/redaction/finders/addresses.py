@@ -1,6 +1,7 @@
 """Street addresses and postcodes that show what they are without being asked for."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from ml.redaction.kinds import Kind
@@ -35,6 +36,16 @@ _UP_TO_A_ZIP_CODE = re.compile(
     rf"|(?<![\w$£€,.-])\d{{1,5}}(?:,? [A-Z][a-z'.]{{1,20}}){{1,8}},? {_POSTCODE.pattern}"
 )
 _COME_WITH_OTHER_NUMBERS = words("order model item part ticket invoice reference number")
+# As the other languages write them: "12 rue des Lilas", "Calle Mayor 14", "Hauptstraße 12".
+_NAME_AFTER_ITS_KIND = (
+    r"(?:(?i:rue|chemin|impasse|allée|calle|avenida|paseo|rua|travessa|viale|piazza)|Via|Corso)"
+    r"(?: (?:of|the|de|des|du|del|la|da|do|di)){0,2}(?: [A-ZÀ-Ý][\w'-]{1,30}){1,4}"
+)
+_ABROAD = re.compile(
+    rf"\b(?:\d{{1,4}},? {_NAME_AFTER_ITS_KIND}|{_NAME_AFTER_ITS_KIND},? (?:number )?\d{{1,4}}\b"
+    r"|[A-ZÄÖÜ][\w-]{2,30} ?(?i:stra(?:ß|ss)e|str\.|weg|platz|allee|gasse|straat|laan|plein|gracht)"
+    r" \d{1,4}\b)"
+)
 _LONGEST_TAIL = 14
 
 
@@ -47,6 +58,9 @@ def find_addresses(sentence: Sentence) -> Iterator[Finding]:
     for match in _UP_TO_A_ZIP_CODE.finditer(line.text):
         if _COME_WITH_OTHER_NUMBERS.isdisjoint(match[0].lower().split()):
             yield line.finding_at(*match.span(), Kind.ADDRESS)
+    for match in _ABROAD.finditer(line.text):
+        first, last = (bisect_left(line.offsets, (at,)) for at in match.span())
+        yield line.finding(first, end_of_address(line, last), Kind.ADDRESS)
     if stop := _named_place(sentence):
         first = sentence.numerals[0].first
         first -= line.word(first - 1) in _DWELLINGS

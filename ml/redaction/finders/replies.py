@@ -141,7 +141,9 @@ def _is_password_whole(sentence: Sentence, topic: Topic, opening: int) -> bool:
         return False
     said = {*line.words[opening:], *(w for w in line.words[:opening] if w not in {"it", "that"})}
     is_talk = bool(said & _TALK or said & MASKS.keys() or line.words[opening] in INTRODUCES)
-    return bool(sentence.other_words) and not (is_talk or topic.is_asker(line) or "?" in line.text)
+    return not FILLERS.issuperset(line.words) and not (
+        is_talk or topic.is_asker(line) or "?" in line.text
+    )
 
 
 def _last_word(line: Line) -> int:

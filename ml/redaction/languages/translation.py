@@ -12,7 +12,7 @@ from functools import lru_cache
 from operator import itemgetter
 
 from ml.redaction.kinds import MASK
-from ml.redaction.languages.glossaries import LANGUAGES, Glossary, glossary, without_accents
+from ml.redaction.languages.glossaries import LANGUAGES, Glossary, Phrase, glossary, without_accents
 from ml.redaction.numbers.words import MONTH_NAMES, MONTHS, NUMBER_WORDS
 from ml.redaction.phrases import LABEL_WORDS
 from ml.redaction.vocabulary import COMMON, PHONETIC_ALPHABET, SPELLING, UNITS, words
@@ -111,12 +111,19 @@ def _language_of(text: str, expected: Collection[str]) -> str:
         english = sum(word in _ENGLISH and language not in _known_in(word) for word in said)
         signs = sum(language in _known_in(word) for word in foreign)
         phrases = (glossary(language).phrase_at(plain, at) for at in range(len(plain)))
-        # "Passwort" shows its language, but "NIF" could be anything.
-        signs += sum(p in glossary(language).secrets and len("".join(p)) > 4 for p in phrases)
+        signs += sum(_is_telling(phrase, glossary(language), text) for phrase in phrases if phrase)
         is_plain = signs >= 2 and signs >= english
         if is_plain or (language in expected and sum(map(_is_word, known)) > english):
             counts[language] = len(known) + signs, language in expected
     return max(counts, key=counts.__getitem__, default="")
+
+
+def _is_telling(phrase: Phrase, known: Glossary, text: str) -> bool:
+    """Whether a phrase alone shows its language: "Passwort", or the month in "11 février"."""
+    if phrase in known.secrets:
+        return len("".join(phrase)) > 4  # "NIF" could be anything.
+    is_month = known.english[phrase] in MONTH_NAMES and phrase[0] not in _ENGLISH
+    return is_month and any(map(str.isdecimal, text))
 
 
 def _is_word(word: str) -> bool:

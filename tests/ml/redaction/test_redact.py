@@ -275,6 +275,9 @@ def test_names_are_found_however_people_give_them(said):
             "I keep typing my password, green teapot 42, in vain.",
             "I keep typing my password, [password], in vain.",
         ),
+        ("C'est au 12 rue des Lilas, Lyon.", "C'est au [address]."),
+        ("Mándelo a Calle Mayor catorce, Madrid.", "Mándelo a [address]."),
+        ("Bitte an die Hauptstraße 12, 10115 Berlin.", "Bitte an die [address]."),
         ("My NI number is QQ, 12, 34, 56, C.", "My NI number is [social security number]."),
     ],
 )
