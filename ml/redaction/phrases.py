@@ -26,13 +26,13 @@ NAMES = {
     """,
     Kind.EXPIRY: """
         expiry, expiration, exp, expires, expire, expiring, expired, run/runs out,
-        valid/good thru/through/until/till, valid to/from
+        valid/good thru/through/until/till, valid to/from, card good/valid for
     """,
     Kind.SECURITY_CODE: """
         cvv, cvc, cv, csc, ccv, cid, c v v/c,
         security/verification/authentication/authorization/authorisation code/number/digits,
         digits/numbers/code/number on/from/at the back/reverse/rear, back of the/your card,
-        three/3 on the back/reverse/other,
+        three/3 on the back/reverse/other, one/ones on the back,
         three/3 digit/digits, otp, o t p, one time code/passcode, six/6 digit code, six/6 digits,
         signature strip/stripe/panel, last three/3 on, and the code, four/4 digits on the front,
         code we/i sent/texted/just, flip/turn it/that over, six/6 digit number,
@@ -65,7 +65,7 @@ NAMES = {
         name of the/your/my pet/first/childhood, place/city/town of birth, city/town were you born,
         you grow/grew up on/in, childhood nickname/friend, high school mascot, wifi/network key,
         what/which answer, answer did/do you, word/phrase we/you have/gave/chose/set/picked,
-        your phrase, where were/was you/she/he born,
+        your phrase/hint/clue, magic word, i log/sign in with, where were/was you/she/he born,
         word on the/your account/file
     """,
     Kind.BIRTH_DATE: """

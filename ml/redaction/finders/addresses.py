@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from ml.redaction.kinds import Kind
 from ml.redaction.lines import MASKS, Line
 from ml.redaction.masking import Finding
-from ml.redaction.numbers.numerals import Form
-from ml.redaction.numbers.words import ORDINALS
+from ml.redaction.numbers.numerals import Form, Numeral
+from ml.redaction.numbers.words import MONTHS, ORDINALS
 from ml.redaction.sentences import Sentence
 from ml.redaction.vocabulary import COMMON, FILLERS, HESITATIONS, UNITS, words
 
@@ -46,11 +46,19 @@ _ABROAD = re.compile(
     r"|[A-ZÄÖÜ][\w-]{2,30} ?(?i:stra(?:ß|ss)e|str\.|weg|platz|allee|gasse|straat|laan|plein|gracht)"
     r" \d{1,4}\b)"
 )
+# A house may have a name in place of a number.
+_HOME = re.compile(
+    r"(?:I'm|[Ww]e're|\blive) at ((?:the )?(?:[A-Z]\w+,? ){2,5}(?:Street|Road|Avenue|Lane))\b"
+)
+_DAYS = words("monday tuesday wednesday thursday friday saturday sunday eastern central pacific")
 _LONGEST_TAIL = 14
 
 
 def find_addresses(sentence: Sentence) -> Iterator[Finding]:
     line = sentence.line
+    if home := _HOME.search(line.text):
+        first, last = (bisect_left(line.offsets, (at,)) for at in home.span(1))
+        yield line.finding(first, end_of_address(line, last), Kind.ADDRESS)
     if not sentence.numerals:
         return
     for match in _POSTCODE.finditer(line.text):
@@ -61,10 +69,10 @@ def find_addresses(sentence: Sentence) -> Iterator[Finding]:
     for match in _ABROAD.finditer(line.text):
         first, last = (bisect_left(line.offsets, (at,)) for at in match.span())
         yield line.finding(first, end_of_address(line, last), Kind.ADDRESS)
-    if stop := _named_place(sentence):
-        first = sentence.numerals[0].first
-        first -= line.word(first - 1) in _DWELLINGS
-        yield line.finding(first, end_of_address(line, stop), Kind.ADDRESS)
+    for numeral in sentence.numerals:
+        if _starts_named_place(line, numeral):
+            first = numeral.first - (line.word(numeral.first - 1) in _DWELLINGS | {"number"})
+            yield line.finding(first, end_of_address(line, numeral.stop), Kind.ADDRESS)
     if _STREET_WORDS.isdisjoint(line.vocabulary):
         return
     is_announced = any(label.kind is Kind.ADDRESS for label in sentence.labels)
@@ -84,22 +92,28 @@ def find_addresses(sentence: Sentence) -> Iterator[Finding]:
         yield line.finding(max(first, 0), end_of_address(line, stop), Kind.ADDRESS)
 
 
-def _named_place(sentence: Sentence) -> int | None:
-    """The end of a sentence's opening number and proper name: "It's 17 Aldous Wynd"."""
-    line, numeral = sentence.line, sentence.numerals[0]
+def _starts_named_place(line: Line, numeral: Numeral) -> bool:
+    """Whether a number and a proper name are given as a place: "It's 17 Aldous Wynd"."""
     is_house_number = numeral.form in {Form.CODE, Form.PLAIN} and not numeral.is_round
-    if not is_house_number or not re.fullmatch(r"(?!19\d\d|20\d\d)[1-9]\d{0,3}", numeral.digits):
-        return None
-    is_flat = line.word(numeral.first - 1) in _DWELLINGS
-    name = range(numeral.stop, numeral.stop + 2)
-    if name.stop > len(line.words) or not (is_flat or line.gap(name.start) == " "):
-        return None
-    is_name = all(
-        line.written(at).istitle() and line.words[at] not in COMMON and line.words[at] not in UNITS
-        for at in name
+    if not is_house_number or not re.fullmatch(r"(?!19\d\d|20\d\d)[1-9]\d{0,4}", numeral.digits):
+        return False
+    before = line.word(numeral.first - 1)
+    is_numbered = before in _DWELLINGS or (
+        before == "number" and line.word(numeral.first - 2) in {"at", "to"}
     )
-    is_opening = (FILLERS | _DWELLINGS).issuperset(line.words[: numeral.first])
-    return name.stop if is_name and is_opening and line.gap(name.start + 1) == " " else None
+    if not (is_numbered or line.gap(numeral.stop) == " ") or not _is_name(line, numeral.stop):
+        return False
+    if before in _DWELLINGS or (before == "at" and len(numeral.digits) > 2):
+        return True
+    is_opening = numeral.first < 6 and FILLERS.issuperset(line.words[: numeral.first])
+    is_two_words = _is_name(line, numeral.stop + 1) and line.gap(numeral.stop + 1) == " "
+    return is_two_words and (is_opening or is_numbered or before == "at")
+
+
+def _is_name(line: Line, at: int) -> bool:
+    word = line.word(at)
+    is_other = word in COMMON or word in UNITS or word in _DAYS or word in MONTHS
+    return len(word) > 1 and line.written(at).istitle() and not is_other
 
 
 def _street(line: Line, first: int, start: int, is_announced: bool) -> int | None:

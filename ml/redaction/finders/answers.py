@@ -14,6 +14,12 @@ from ml.redaction.finders.requests import (
     is_request,
 )
 from ml.redaction.finders.spelling import find_spellings
+from ml.redaction.finders.unasked import (
+    accepted_answer,
+    mailbox_in_parts,
+    one_word_password,
+    typed_value,
+)
 from ml.redaction.finders.worded_values import value_at
 from ml.redaction.kinds import Kind
 from ml.redaction.labels import Label
@@ -29,8 +35,6 @@ from ml.redaction.vocabulary import COMMON, HESITATIONS, words
 _BEFORE_VALUE = INTRODUCES | HESITATIONS | words("to as just now still actually the word set no")
 _WRITTEN_ON = words("sticker label router modem back note paper letter card here it")
 _CONFIRMS = re.compile(r"\b(?:that|it)(?:'s| is)? (?:matches|a match|correct|the (?:right )?one)\b")
-_VERIFIES = re.compile(r"that(?: all)? matches|'s a match|you're (?:verified|through security)")
-_TYPES = words("in typed typing entered entering tried trying used using put wrote down chose")
 _LETTERS_AND_DIGITS = re.compile(
     r"(?<!\S)(?=\S{0,40}\d)(?=\S{0,40}[^\W\d_]{4})[^\s\[\]-]{5,40}\b(?!-)"
 )
@@ -47,10 +51,12 @@ def find_answers(sentences: Sequence[Sentence], kinds: Collection[Kind]) -> Iter
         asked, is_introduced = [], False
         for label in labels:
             start = _after_label(line, label)
-            if value := _typed_value(sentence, label):
+            if value := typed_value(sentence, label):
                 yield line.finding(value.start, value.stop, label.kind)
-            elif start is not None and (
-                value := value_at(sentence, start, label.kind, is_reply=False)
+            elif (
+                start is not None
+                and line.words[label.stop - 1] not in {"hint", "clue"}
+                and (value := value_at(sentence, start, label.kind, is_reply=False))
             ):
                 yield line.finding(value.start, value.stop, label.kind)
                 topic, is_introduced = Topic([label.kind], "", at, answered=True), True
@@ -59,8 +65,10 @@ def find_answers(sentences: Sequence[Sentence], kinds: Collection[Kind]) -> Iter
             elif is_request(sentence, label):
                 asked.append(label.kind)
 
+        yield from one_word_password(line)
+        yield from mailbox_in_parts(sentences[max(at - 2, 0) : at], sentence)
         if at >= 2 and not topic:
-            yield from _accepted_answer(sentences[at - 2 : at + 1])
+            yield from accepted_answer(sentences[at - 2 : at + 1])
         if asks_without_naming(sentences[max(at - 1, 0)], sentence):
             asked.append(Kind.PASSWORD)
         awaited = topic.kinds if topic and not topic.answered else ()
@@ -77,37 +85,6 @@ def find_answers(sentences: Sequence[Sentence], kinds: Collection[Kind]) -> Iter
             found = found or _confirmed_password(sentences[topic.at + 1 : at], sentence, topic)
             yield from found
             topic = _topic_after(sentence, at, topic, bool(found))
-
-
-def _typed_value(sentence: Sentence, label: Label) -> range:
-    """A password with no "is" before it: "I put in X as the password", "my password, X, fails"."""
-    line = sentence.line
-    if label.kind is not Kind.PASSWORD:
-        return range(0)
-    if "," in line.gap(label.stop) and line.word(label.first - 1) == "my":
-        value = value_at(sentence, label.stop, label.kind, is_reply=True)
-        stop = next((at for at in value if at > value.start and "," in line.gap(at)), value.stop)
-        return range(label.stop, stop if line.gap(stop).strip() in {",", "."} else 0)
-    if line.word(label.first - 2) in {"as", "for"}:
-        first = stop = label.first - 2
-        while first > max(stop - 6, 0) and line.words[first - 1] not in _TYPES:
-            first -= 1
-        said = line.words[first:stop]
-        if line.word(first - 1) in _TYPES and COMMON.isdisjoint(said[:1] + said[-1:]):
-            return range(first, stop)
-    return range(0)
-
-
-def _accepted_answer(sentences: Sequence[Sentence]) -> Iterator[Finding]:
-    """The reply in "Who was it?", "Oglethorpe.", "That matches.", whatever was asked."""
-    question, reply, verdict = sentences
-    if not _VERIFIES.search(verdict.line.lower) or question.labels or not question.is_question:
-        return
-    line = reply.line
-    is_other = not line.who or question.line.who == verdict.line.who != line.who
-    first = next((at for at, word in enumerate(line.words) if word not in COMMON), None)
-    if is_other and first is not None and not reply.numerals and reply.other_words <= 4:
-        yield line.finding(first, len(line.words), Kind.PASSWORD)
 
 
 def _confirmed_password(
@@ -164,7 +141,11 @@ def _after_label(line: Line, label: Label) -> int | None:
 def _after_verb(line: Line, label: Label) -> int | None:
     last, following = line.words[label.stop - 1], line.words[label.stop : label.stop + 6]
     is_contracted = line.written(label.stop - 1)[-2:] in {"'s", "’s"} and last != "whos"
-    if last in {"at", "on", "to"} or is_contracted or line.gap(label.stop).strip() in {":", "="}:
+    if (
+        last in {"at", "on", "to", "with"}
+        or is_contracted
+        or line.gap(label.stop).strip() in {":", "="}
+    ):
         return label.stop
     if any(map(str.isdecimal, following[:2])) and following[0] not in COMMON:
         return None if numbers_a_step(line, label.stop) else label.stop

@@ -15,6 +15,7 @@ from ml.redaction.vocabulary import COMMON, FILLERS, words
 
 IS = words("is its was be")
 INTRODUCES = IS | words("thats try used chose picked spelled spelt")
+_SPOKEN_NUMBERS = NUMBER_WORDS.keys() - {"one", "oh", "o"}
 _STEPS = words(
     """tap click press select open go choose enter type swipe scroll turn hold restart log sign
     connect join wait"""
@@ -118,7 +119,7 @@ def _is_secret(
 
 def _shows_its_kind(line: Line, value: range, kind: Kind, topic: Topic) -> bool:
     said = line.words[value.start : value.stop]
-    numbers = [word for word in said if word.isdecimal() or word in NUMBER_WORDS]
+    numbers = [word for word in said if word.isdecimal() or word in _SPOKEN_NUMBERS]
     if kind is Kind.EMAIL:
         return "at" in said or not PROVIDERS.isdisjoint(said) or bool(numbers and topic.asides < 4)
     if kind is Kind.ADDRESS and (

@@ -23,7 +23,7 @@ _LIFE = re.compile(
     r"\byour (?:favou?rite|childhood|hometown|honeymoon|first (?!name|line|choice|question)\w+"
     r"|(?:best|oldest|eldest|youngest|maternal|paternal) \w+|(?:\w+ ){0,2}(?:born|meet|nickname)"
     r"|(?:primary|elementary|high) school|(?:pet|dog|cat)s? (?:name|called))\b"
-    r"|\byou (?:grow up|grew up|get married|go to (?:\w+ )?school|meet your)\b"
+    r"|\byou (?:grow up|grew up|g[eo]t married|go to (?:\w+ )?school|meet your)\b"
 )
 _OF_THE_PAST = words("did was were favorite favourite")
 
@@ -31,6 +31,8 @@ _OF_THE_PAST = words("did was were favorite favourite")
 def is_request(sentence: Sentence, label: Label) -> bool:
     line = sentence.line
     before = line.words[max(0, label.first - 9) : label.first]
+    if line.words[label.stop - 1] in {"hint", "clue"}:
+        return True
     if line.words[label.first] in {"who", "whom", "whos", "where", "what", "which"}:
         return True
     # The address that a customer asks for is a shop's. "Your" still counts: roles can be swapped.

@@ -32,7 +32,10 @@ class Asides:
 
     def is_year(self, verdict: Verdict, question: Question, number: Sequence[Verdict]) -> bool:
         """Whether a numeral is a year. `number` is the one that it might go on from."""
-        if not _YEAR.fullmatch(" ".join(verdict.said)) or verdict.label or question.kinds:
+        if not _YEAR.fullmatch(" ".join(verdict.said)) or verdict.label:
+            return False
+        is_own_remark = question.answered and verdict.line.who == (question.asker or None)
+        if question.kinds and not is_own_remark:
             return False
         is_reply = verdict.at - self.question_at <= 3 and verdict.line.who != (self.asker or None)
         return self.has_secret and not is_reply and not (number and self._is_going_on(number))
@@ -46,7 +49,7 @@ class Asides:
 
     def _is_going_on(self, number: Sequence[Verdict]) -> bool:
         last = number[-1]
-        is_long = sum(len(group.numeral.digits) for group in number) >= 8
+        is_long = sum(len(group.numeral.digits) for group in number) in {8, 12}
         is_unbroken = self.words_at < last.at or (last.is_secret and self.words_at == last.at)
         return is_long or is_unbroken
 

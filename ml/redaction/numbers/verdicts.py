@@ -6,15 +6,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 
-from ml.dialogue import Speaker
 from ml.redaction.kinds import Kind
 from ml.redaction.labels import Label
 from ml.redaction.lines import MASKS, Line
 from ml.redaction.numbers.numerals import Form, Numeral
-from ml.redaction.phrases import LABEL_WORDS, Force
+from ml.redaction.numbers.unexplained import (
+    is_birthday_in_figures,
+    is_unexplained_code,
+    reads_as_birthday,
+)
+from ml.redaction.phrases import Force
 from ml.redaction.questions import ATTENTION, Question
 from ml.redaction.sentences import Sentence
-from ml.redaction.vocabulary import COMMON, FILLERS, LINKS, words
+from ml.redaction.vocabulary import FILLERS, LINKS, words
 
 LONG = 7  # Digits enough for a phone number.
 CARD_LENGTHS = range(13, 20)
@@ -90,10 +94,10 @@ def verdict_on(sentence: Sentence, index: int, at: int, question: Question) -> V
         verdict.is_secret = harmless is not Force.REFERENCE or bool(evident_kind(verdict))
     elif verdict.kinds:
         verdict.is_secret = _is_expected_secret(verdict, sentence, is_direct)
-    elif not harmless and _is_birthday_in_figures(verdict):
+    elif not harmless and is_birthday_in_figures(line, numeral):
         verdict.is_secret, verdict.kinds = True, [Kind.BIRTH_DATE]
-    elif not harmless and len(numeral.digits) >= 4:
-        verdict.is_secret = _is_unexplained_code(verdict, sentence)
+    elif not harmless and len(numeral.digits) >= 3:
+        verdict.is_secret = is_unexplained_code(sentence, numeral)
     is_amount = bool(harmless) or numeral.form is Form.FIGURE or numeral.is_round
     verdict.is_harmless = is_amount and not verdict.is_secret
     return verdict
@@ -182,54 +186,6 @@ def _is_expected_secret(verdict: Verdict, sentence: Sentence, is_direct: bool) -
     return size >= 3 or (is_direct and verdict.said != ["one"])
 
 
-def _is_unexplained_code(verdict: Verdict, sentence: Sentence) -> bool:
-    """Whether to mask four to six digits that nothing explains: not if they read like a price."""
-    line, numeral, said = verdict.line, verdict.numeral, verdict.said
-    if line.word(numeral.first - 1).isalpha() and not line.gap(numeral.first):
-        return False  # A train or a model, such as "TR7397".
-    if len(said) == 1 and _follows_initials(line, numeral.first) and sentence.other_words > 1:
-        return False  # A document or a product, such as "KB 20931".
-    stands_alone = sentence.other_words <= (3 if len(numeral.digits) > 4 else 0)
-    if stands_alone and line.who != Speaker.AGENT and _is_in_pairs(verdict):
-        return True
-    if sentence.other_words == 0 and all(map(str.isdecimal, said)):
-        gaps = {line.gap(at) for at in range(numeral.first + 1, numeral.stop)}
-        is_in_groups = gaps <= {" ", "-", ", "} and len(said[0]) > 2
-        return not gaps or numeral.form is Form.CODE or is_in_groups
-    if len(said) == 1 and sentence.other_words > 2 and said[0].endswith(("0", "99", "95")):
-        return False
-    # A secret that an agent says is labelled, read back, or dictated digit by digit.
-    return numeral.form is Form.CODE and (line.who != Speaker.AGENT or len(said) > 1)
-
-
-def _is_in_pairs(verdict: Verdict) -> bool:
-    """Whether it is like "58-11" or "twelve, fifty-eight", and ends as no time or price would."""
-    line, numeral = verdict.line, verdict.numeral
-    gaps = {line.gap(at) for at in range(numeral.first + 1, numeral.stop)}
-    is_even = numeral.digits.endswith(("0", "5", "99")) and len(numeral.digits) == 4
-    is_counted = "hundred" in verdict.said or re.fullmatch(r"(?:19|20)\d\d", numeral.digits)
-    is_grouped = numeral.form is Form.PLAIN and bool(gaps) and gaps <= {" ", "-", ", "}
-    return is_grouped and not is_even and not is_counted
-
-
-def _follows_initials(line: Line, at: int) -> bool:
-    word = line.word(at - 1)
-    is_initials = 1 < len(word) <= 4 and line.is_cased and line.written(at - 1).isupper()
-    return (
-        is_initials and line.gap(at) in {" ", "-"} and not (word in COMMON or word in LABEL_WORDS)
-    )
-
-
-def _is_birthday_in_figures(verdict: Verdict) -> bool:
-    """Whether three figures end in a year of the last century: "4/17/52", "4, 17, 52"."""
-    line, numeral = verdict.line, verdict.numeral
-    gaps = [line.gap(at) for at in range(numeral.first + 1, numeral.stop)]
-    is_in_three = numeral.form is Form.DATE or gaps.count(", ") == 2
-    is_other = numeral.is_round or len(verdict.said) < 3 or line.is_attached(numeral.first)
-    is_date = re.fullmatch(r"[0-3]?\d[0-3]?\d[4-9]\d", numeral.digits)
-    return is_in_three and bool(is_date) and not is_other
-
-
 def _judge_date(verdict: Verdict, is_direct: bool, is_harmless: bool) -> None:
     numeral = verdict.numeral
     # A lone "May" or "first" is a date only where it is the whole answer.
@@ -238,9 +194,5 @@ def _judge_date(verdict: Verdict, is_direct: bool, is_harmless: bool) -> None:
         verdict.is_secret = is_whole or (is_direct and not verdict.label)
     elif numeral.form is Form.DATE and is_direct and _is_named(verdict):
         verdict.is_secret = True  # The sort code 20-11-45, or "ending in 2019".
-    elif not is_harmless and (
-        re.fullmatch(r"\d{1,4}19\d\d|19\d{6}", numeral.digits) or _is_birthday_in_figures(verdict)
-    ):
-        # A whole date in the last century is a date of birth far more often than anything else.
-        verdict.is_secret = verdict.line.word(numeral.first - 1) != "since"
-        verdict.kinds = [Kind.BIRTH_DATE]
+    elif not is_harmless and reads_as_birthday(verdict.line, numeral):
+        verdict.is_secret, verdict.kinds = True, [Kind.BIRTH_DATE]

@@ -278,6 +278,12 @@ def test_names_are_found_however_people_give_them(said):
         ("C'est au 12 rue des Lilas, Lyon.", "C'est au [address]."),
         ("Mándelo a Calle Mayor catorce, Madrid.", "Mándelo a [address]."),
         ("Bitte an die Hauptstraße 12, 10115 Berlin.", "Bitte an die [address]."),
+        ("The power's out at four eighteen Sycamore, in Dayton.", "The power's out at [address]."),
+        ("I'm at the Old Forge, Mill Lane, Ashby.", "I'm at [address]."),
+        ("Send the van to number six, Beacon Mount.", "Send the van to [address]."),
+        ("It is Apartment twelve B, three hundred Lakeshore.", "It is [address]."),
+        ("I've always used nineteen, forty-seven.", "I've always used [number]."),
+        ("And the password, blue heron, fails.", "And the password, [password], fails."),
         ("My NI number is QQ, 12, 34, 56, C.", "My NI number is [social security number]."),
     ],
 )
