@@ -55,7 +55,8 @@ def _is_in_pairs(line: Line, numeral: Numeral) -> bool:
     )
     is_grouped = numeral.form is Form.PLAIN and bool(gaps) and gaps <= {" ", "-", ", "}
     is_pairs = len(numeral.digits) % 2 == 0 and line.word(numeral.stop) not in UNITS
-    return is_grouped and is_pairs and not is_even and not is_counted
+    is_time = line.word(numeral.first - 1) == "the"  # "The ten oh four was late."
+    return is_grouped and is_pairs and not is_time and not is_even and not is_counted
 
 
 def _follows_initials(line: Line, at: int) -> bool:
