@@ -1,8 +1,10 @@
 """Secrets that are neither plain numbers nor words: those with letters, or in an unknown tongue."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 from ml.dialogue import NOT_UNDERSTOOD, Speaker
 from ml.redaction.finders.requests import ASKS_AGAIN, IN_WORDS, is_instruction, is_request
@@ -14,7 +16,7 @@ from ml.redaction.lines import MASKS
 from ml.redaction.masking import Finding
 from ml.redaction.numbers.words import MONTHS, NUMBER_WORDS, ORDINALS
 from ml.redaction.phrases import LABEL_WORDS, Force
-from ml.redaction.questions import ATTENTION, PATIENCE, Question
+from ml.redaction.questions import ATTENTION, PATIENCE, Question, question_in
 from ml.redaction.sentences import Sentence
 from ml.redaction.vocabulary import COMMON, FILLERS, REQUESTS, SPELLING, UNITS, words
 
@@ -82,7 +84,9 @@ def _kind_of(
         not label and subject.harmless
     ):
         return None
-    is_all = FILLERS.issuperset(line.words[: spelling.first] + line.words[spelling.stop :])
+    is_all = len(line.words) - len(said) <= _REACH and FILLERS.issuperset(
+        line.words[: spelling.first] + line.words[spelling.stop :]
+    )
     has_case = not CASES.isdisjoint(said)
     is_dictated = spelling.named >= 3 or (spelling.named > 0 and spelling.size >= 4)
     is_dictated = is_dictated or (has_case and spelling.size > 1)
@@ -132,8 +136,10 @@ def _answers(
 
 
 def _label_of(spelling: Spelling, sentence: Sentence) -> Label | None:
-    before = [a for a in sentence.labels if 0 <= spelling.first - a.stop <= _REACH]
-    after = [a for a in sentence.labels if 0 <= a.first - spelling.stop <= 3]
+    at = bisect_left(sentence.labels, spelling.first, key=attrgetter("first"))
+    near = sentence.labels[max(at - 3, 0) : at + 3]
+    before = [a for a in near if 0 <= spelling.first - a.stop <= _REACH]
+    after = [a for a in near if 0 <= a.first - spelling.stop <= 3]
     before = [a for a in before if a.force is not Force.AMOUNT or spelling.first - a.stop <= 3]
     return before[-1] if before else next((a for a in after if a.force is Force.NAMES), None)
 
@@ -182,6 +188,8 @@ def _subject_after(
     if named and (is_asking or sentence.other_words <= 3):
         wants_parts = Kind.PASSWORD in named and not _ASKS_FOR_PARTS.isdisjoint(line.vocabulary)
         return _Subject(named, None, line.who, at, False, wants_parts, not is_instruction(sentence))
+    if is_asking and not named and (hinted := question_in(sentence, at, ())) and hinted.kinds:
+        return _Subject(hinted.kinds, asker=line.who, at=at)
     if is_asking and any(label.force is Force.REFERENCE for label in sentence.labels):
         return _Subject(harmless=Force.REFERENCE, at=at)
     is_new_question = sentence.is_question and sentence.other_words > 1

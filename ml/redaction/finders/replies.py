@@ -15,6 +15,7 @@ from ml.redaction.vocabulary import COMMON, FILLERS, words
 
 IS = words("is its was be")
 INTRODUCES = IS | words("thats try used chose picked spelled spelt")
+_SPOKEN_NUMBERS = NUMBER_WORDS.keys() - {"one", "oh", "o"}
 _STEPS = words(
     """tap click press select open go choose enter type swipe scroll turn hold restart log sign
     connect join wait"""
@@ -118,10 +119,12 @@ def _is_secret(
 
 def _shows_its_kind(line: Line, value: range, kind: Kind, topic: Topic) -> bool:
     said = line.words[value.start : value.stop]
-    numbers = [word for word in said if word.isdecimal() or word in NUMBER_WORDS]
+    numbers = [word for word in said if word.isdecimal() or word in _SPOKEN_NUMBERS]
     if kind is Kind.EMAIL:
         return "at" in said or not PROVIDERS.isdisjoint(said) or bool(numbers and topic.asides < 4)
-    if kind is Kind.ADDRESS and (set(said) & (STREETS - {"dr"}) or any(len(n) > 3 and n.isdecimal() for n in numbers)):
+    if kind is Kind.ADDRESS and (
+        set(said) & (STREETS - {"dr"}) or any(len(n) > 3 and n.isdecimal() for n in numbers)
+    ):
         return len(said) > 1 or bool(numbers)
     if topic.asides > 1:
         return False
@@ -139,7 +142,9 @@ def _is_password_whole(sentence: Sentence, topic: Topic, opening: int) -> bool:
         return False
     said = {*line.words[opening:], *(w for w in line.words[:opening] if w not in {"it", "that"})}
     is_talk = bool(said & _TALK or said & MASKS.keys() or line.words[opening] in INTRODUCES)
-    return bool(sentence.other_words) and not (is_talk or topic.is_asker(line) or "?" in line.text)
+    return not FILLERS.issuperset(line.words) and not (
+        is_talk or topic.is_asker(line) or "?" in line.text
+    )
 
 
 def _last_word(line: Line) -> int:
