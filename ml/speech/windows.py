@@ -118,6 +118,9 @@ class Window:
         )
         return [Window(self.channel, (half,)) for half in halves]
 
+    def part(self, indices: Sequence[int]) -> "Window":
+        return Window(self.channel, tuple(self.pieces[index] for index in indices))
+
     def apart(self) -> list["Window"]:
         """A window for each stretch."""
         return [Window(self.channel, (piece,)) for piece in self.pieces]

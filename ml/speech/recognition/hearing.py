@@ -6,9 +6,12 @@ here, and speech that no hearing finds words for is marked as not understood.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import NamedTuple
 
-from ml.dialogue import NOT_UNDERSTOOD, Word
+from ml.dialogue import NOT_UNDERSTOOD
 from ml.speech.audio import RATE
+from ml.speech.frames import Stretch
 from ml.speech.recognition.invention import bare_texts
 from ml.speech.recognition.prompt import prompt_for
 from ml.speech.recognition.recogniser import Recogniser
@@ -19,8 +22,20 @@ from ml.speech.windows import Heard, Phrase, Window, joined
 _MOST_UNHEARD, _SHORTEST_WORD = 1.0, 0.35
 # If they still have none, they are not understood. Less may be a cough or a long "um".
 _LOST_WITHIN, _LOST_WHOLE = 2.0, 1.0
-# The seconds of a stretch that may be no word at all, and the score that a lone word in it needs.
-_BRIEF, _CERTAIN = 1.5, -0.33
+# The score that words need in a stretch heard alone: as a rule, and one word in a moment's sound.
+_LIKELY, _CERTAIN, _MOMENT = -0.8, -0.33, 0.6
+
+
+class _Found(NamedTuple):
+    """What is known of a window's stretches, by index: their words, and their speech without."""
+
+    phrases: dict[int, Phrase]
+    gaps: list[list[Stretch]]
+
+    @classmethod
+    def of(cls, window: Window, heard: Heard) -> "_Found":
+        runs, indices = window.unheard(heard), range(len(window.pieces))
+        return cls(window.placed(heard), [[run[n] for run in runs if n in run] for n in indices])
 
 
 @dataclass(frozen=True)
@@ -36,49 +51,58 @@ class Hearing:
         """What is said in each window."""
         prompt = prompt_for(self.language, self.vocabulary)
         first = self.recogniser.recognise(windows, self.language, prompt)
-        heard = {
-            window: self._carefully(window) if each.doubtful else each
-            for window, each in zip(windows, first, strict=True)
-        }
-        apart = {window: window.apart() for window in windows}
-        suspects = [apart[w][index] for w in windows for index in _suspects(w, heard[w])]
-        again = dict(zip(suspects, self._alone(suspects), strict=True))
-        return [list(self._merged(w, heard[w], apart[w], again)) for w in windows]
+        return [
+            list(self._finished(window, self._carefully(window) if heard.doubtful else heard))
+            for window, heard in zip(windows, first, strict=True)
+        ]
+
+    def _finished(self, window: Window, heard: Heard) -> Iterator[Phrase]:
+        phrases, gaps = self._mended(window, heard)
+        for index, stretch in enumerate(window.apart()):
+            if index in phrases:
+                yield self._checked(stretch, phrases[index])
+            shortest = _LOST_WITHIN if index in phrases else _LOST_WHOLE
+            for gap in gaps[index]:
+                sound = window.channel[round(gap.start * RATE) : round(gap.end * RATE)]
+                if gap.seconds >= shortest and is_voice(sound):
+                    yield Phrase.of(NOT_UNDERSTOOD, gap, doubtful=True)
+
+    def _mended(self, window: Window, heard: Heard) -> _Found:
+        """Hear again each run of suspect stretches, and then each that is still suspect alone.
+
+        A number read in groups is heard better whole than group by group.
+        """
+        found, suspects = _Found.of(window, heard), _suspects(window, heard)
+        groups = [
+            [index for _, index in run]
+            for _, run in groupby(enumerate(suspects), lambda pair: pair[1] - pair[0])
+        ]
+        if len(suspects) == len(window.pieces):
+            groups = [[index] for index in suspects]
+        parts = [window.part(group) for group in groups]
+        for group, part, again in zip(groups, parts, self._plainly(parts), strict=True):
+            new = self._mended(part, again) if group[1:] else self._alone(part, again)
+            for at, phrase in new.phrases.items():
+                if _is_better(phrase, found.phrases.get(group[at])):
+                    found.phrases[group[at]], found.gaps[group[at]] = phrase, new.gaps[at]
+                    _drop_repeats(found.phrases, group[at])
+        return found
+
+    def _alone(self, stretch: Window, heard: Heard) -> _Found:
+        """A stretch as it was heard by itself, or in halves if that still left words out."""
+        if stretch.is_slight:
+            heard = _trusted(heard, stretch.pieces[0].stretch.seconds)
+        elif _suspects(stretch, heard, 1.5 * _MOST_UNHEARD):
+            halves = stretch.halves()
+            in_halves = joined(halves, self._plainly(halves))
+            heard = in_halves if _is_better(in_halves, heard) else heard
+        return _Found.of(stretch, heard)
 
     def _carefully(self, window: Window) -> Heard:
         return self.recogniser.recognise_carefully([window], self.language)[0]
 
     def _plainly(self, windows: Sequence[Window]) -> list[Heard]:
         return self.recogniser.recognise(windows, self.language, "")
-
-    def _alone(self, stretches: Sequence[Window]) -> Iterator[Heard]:
-        """Each stretch by itself, and in halves if that still leaves words out."""
-        for stretch, whole in zip(stretches, self._plainly(stretches), strict=True):
-            if not stretch.is_slight and _suspects(stretch, whole, 1.5 * _MOST_UNHEARD):
-                halves = stretch.halves()
-                in_halves = joined(halves, self._plainly(halves))
-                whole = in_halves if _is_better(in_halves, whole.words, whole.doubtful) else whole
-            yield _trusted(whole) if stretch.seconds < _BRIEF else whole
-
-    def _merged(
-        self, window: Window, heard: Heard, stretches: list[Window], again: dict[Window, Heard]
-    ) -> Iterator[Phrase]:
-        placed, unheard = window.placed(heard), window.unheard(heard)
-        gaps = [[run[index] for run in unheard if index in run] for index in range(len(stretches))]
-        for index, stretch in enumerate(stretches):
-            had = placed[index].words if index in placed else ()
-            if stretch in again and _is_better(again[stretch], had, heard.doubtful):
-                [placed[index]] = stretch.phrases(again[stretch])
-                gaps[index] = [run[0] for run in stretch.unheard(again[stretch])]
-                _drop_repeats(placed, index)
-        for index, stretch in enumerate(stretches):
-            if index in placed:
-                yield self._checked(stretch, placed[index])
-            shortest = _LOST_WITHIN if index in placed else _LOST_WHOLE
-            for gap in gaps[index]:
-                sound = window.channel[round(gap.start * RATE) : round(gap.end * RATE)]
-                if gap.seconds >= shortest and is_voice(sound):
-                    yield Phrase.of(NOT_UNDERSTOOD, gap, doubtful=True)
 
     def _checked(self, stretch: Window, phrase: Phrase) -> Phrase:
         """Words that would accuse an agent stand only if a careful hearing has them too."""
@@ -93,11 +117,13 @@ class Hearing:
         return stretch.phrases(careful)[0]
 
 
-def _trusted(brief: Heard) -> Heard:
-    """Given a cough and nothing else, Whisper guesses, most often a single word."""
-    if len(brief.words) == 1:
-        return brief if brief.is_confident and brief.score > _CERTAIN else Heard(())
-    return replace(brief, doubtful=not brief.is_confident)
+def _trusted(heard: Heard, seconds: float) -> Heard:
+    """Given a cough and nothing else, Whisper guesses."""
+    least = _CERTAIN if len(heard.words) == 1 and seconds < _MOMENT else _LIKELY
+    if heard.score > least and not heard.doubtful:
+        return heard
+    # Even a guess at a number is kept, so that it can be masked and muted.
+    return replace(heard, doubtful=True) if any(map(str.isdigit, heard.text)) else Heard(())
 
 
 def _suspects(window: Window, heard: Heard, most: float = _MOST_UNHEARD) -> list[int]:
@@ -114,10 +140,10 @@ def _suspects(window: Window, heard: Heard, most: float = _MOST_UNHEARD) -> list
     return sorted(found)
 
 
-def _is_better(heard: Heard, had: Sequence[Word], was_doubtful: bool) -> bool:
-    if heard.doubtful != was_doubtful and had:
-        return was_doubtful and bool(heard.words)
-    return len(heard.words) > len(had)
+def _is_better(new: Heard | Phrase, old: Heard | Phrase | None) -> bool:
+    if old and old.words and new.words and new.doubtful != old.doubtful:
+        return old.doubtful
+    return len(new.words) > len(old.words if old else ())
 
 
 def _drop_repeats(placed: dict[int, Phrase], index: int) -> None:

@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 _REMEMBERED = 60
 # The stated language is doubted below the first chance, and can be given up below the second.
 _DOUBTED, _RULED_OUT = 0.5, 0.15
-# The chance that another language needs if its words were heard, and if only its sound was.
+# The chance that another language needs if the words bear it out, and if they do not.
 _WITH_WORDS, _BY_SOUND = 0.25, 0.7
 
 
@@ -68,7 +68,9 @@ class Local:
         heard = self.recognise(samples, stated, "")
         if language_of_text((each.text for each in heard), stated) != stated:
             return _WITH_WORDS
-        return _BY_SOUND if chances and not all(each.is_confident for each in heard) else None
+        if not chances or all(each.is_confident for each in heard):
+            return None
+        return _WITH_WORDS if all(each.doubtful for each in heard) else _BY_SOUND
 
     def _quick_chances(self, samples: Sequence[Window]) -> dict[str, float]:
         if Path(self._model).is_dir():  # Whoever names a folder may have no hub.

@@ -50,20 +50,20 @@ def find_prompts(
         if before or after:
             found |= {p for p in turn if p in heard_before or QUEUE_CUE.search(sentences[p])}
         if after and (before or turn[-1].end < begins < inf):
-            suspects.append((turn, turn))
+            suspects.append((turn, turn, ANOTHER / 2))
         elif seeds := [
             piece
             for piece in turn
             if piece in cued
             or (is_early and piece.start < begins and NOTICE_CUE.search(sentences[piece]))
         ]:
-            suspects.append((turn, seeds))
+            suspects.append((turn, seeds, ANOTHER / 2 if before or after else ANOTHER))
     if suspects:
-        doubted = {piece for _, seeds in suspects for piece in seeds}
+        doubted = {piece for _, seeds, _ in suspects for piece in seeds}
         spoken = [piece for piece in rest if piece not in doubted]
         people = voices.groups(spoken) if other_side is None else [spoken]
-        for turn, seeds in suspects:
-            found.update(_in_another_voice(turn, seeds, people, voices))
+        for turn, seeds, apart in suspects:
+            found.update(_in_another_voice(turn, seeds, people, voices, apart))
     return found
 
 
@@ -129,11 +129,15 @@ def _opening(
 
 
 def _in_another_voice(
-    turn: list[Phrase], seeds: list[Phrase], people: list[list[Phrase]], voices: Voices
+    turn: list[Phrase],
+    seeds: list[Phrase],
+    people: list[list[Phrase]],
+    voices: Voices,
+    apart: float,
 ) -> list[Phrase]:
     """The pieces of a turn that sound like its seeds, if those sound like none of the people."""
     distances = [voices.distance(seeds, person) for person in people]
-    if min(distances, default=0) < ANOTHER:
+    if min(distances, default=0) < apart:
         return []
     leans = voices.leans(turn, seeds, people[distances.index(min(distances))])
     return [piece for piece, lean in zip(turn, leans, strict=True) if piece in seeds or lean > 0]

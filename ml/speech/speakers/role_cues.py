@@ -121,6 +121,11 @@ IN_PERSON = re.compile(
     r"|me llamo|mi nombre es|le atiende|puedo ayudar\w*|je m'appelle|puis je vous aider"
     r"|mein name ist|meu nome é|mi chiamo|mijn naam is|u spreekt met)\b"
 )
+OWN_NAME = re.compile(
+    r"\b(?:my name(?: is|'s)|me llamo|mi nombre es|je m'appelle|mein name ist) (\w+)"
+    r"|\bthis is (\w+) (?:from|in|at|with|here|again)\b"
+    r"|\b(?!am |i |i'm |you're )(\w+) speaking\b(?! to| with)"
+)
 HANDOVER_CUE = re.compile(
     r"\b(?:(?:transfer|connect|patch|redirect)\w* (?:you|your call|the call|this call)"
     r"|(?:put|pass|hand|get|switch)\w* you (?:\w+ )?(?:through|over|across|on to|to)"

@@ -7,14 +7,19 @@ let off. The less the words and the music say of a handover, the more the voice 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from rapidfuzz.fuzz import ratio
+
 from ml.speech.frames import Stretch
-from ml.speech.speakers.role_cues import HANDOVER_CUE, IN_PERSON, plain
+from ml.speech.speakers.role_cues import HANDOVER_CUE, IN_PERSON, OWN_NAME, plain
 from ml.speech.speakers.roles import agent_lean
 from ml.speech.speakers.voices import ANOTHER, Voices, turns_of
 from ml.speech.windows import Phrase
 
-# How far apart the voices must lie after music alone, with one cue in the words, and with both.
-_APART = (3 * ANOTHER, ANOTHER, ANOTHER / 2)
+# How far apart the voices must lie, by the number of cues: the first agent announces a transfer,
+# the newcomer greets, and gives another name. With none there must at least be music.
+_APART = (3 * ANOTHER, ANOTHER, ANOTHER / 2, ANOTHER / 4)
+_SAME = ANOTHER / 2
+_ALIKE_NAMES = 60  # Of 100, since names are often misheard.
 _WAIT = 3.0
 # Pieces before a handover in which it is announced, and after it in which the newcomer greets.
 _ANNOUNCING, _GREETING = 10, 4
@@ -45,7 +50,7 @@ def second_agent(pieces: list[Phrase], voices: Voices, music: Sequence[Stretch])
     for handover in _handovers(pieces, music):
         first = pieces[: handover.at]
         if voices.distance(first, handover.greeting) >= handover.apart:
-            return _not_by(first, pieces[handover.at :], handover.greeting, voices)
+            return _not_by(first, pieces[handover.at :], [handover.greeting], voices)
     return []
 
 
@@ -64,14 +69,16 @@ def legs_of_mix(pieces: list[Phrase], voices: Voices, music: Sequence[Stretch]) 
             continue
         if voices.distance(customer, greeting) < ANOTHER:
             continue
+        newer = _not_by(agent, later, [greeting, customer], voices)
+        agent += [piece for piece in later if piece not in newer]
         # What the customer said before shows which of the later voices is theirs.
-        groups = sorted(voices.groups(customer + later), key=lambda g: len({*g} & {*customer}))
+        groups = sorted(voices.groups(customer + newer), key=lambda g: len({*g} & {*customer}))
         if len(groups) < 2:
-            return Legs(agent, customer, greeting, later[len(greeting) :])
-        agents = [piece for piece in later if piece in groups[0]]
-        second = _not_by(agent, agents, greeting, voices)
-        back = [piece for piece in agents if piece not in second]
-        return Legs(agent + back, customer + [p for p in later if p in groups[1]], second, [])
+            return Legs(agent, customer, greeting, newer[len(greeting) :])
+        second, theirs = (
+            [piece for piece in newer if piece in group] for group in map(set, groups)
+        )
+        return Legs(agent, customer + theirs, second, [])
     return None
 
 
@@ -90,7 +97,17 @@ def _handovers(pieces: Sequence[Phrase], music: Sequence[Stretch]) -> Iterator[H
         if not (opens or (starts - ended >= _WAIT and (introduces or is_announced or after_music))):
             continue
         if min(_seconds(pieces[:at]), 2 * _seconds(greeting)) >= _LEAST_SPEECH:
-            yield Handover(at, greeting, _APART[bool(introduces) + is_announced], is_announced)
+            name = _new_name(words, " ".join(texts[:at]))
+            cues = bool(introduces) + (is_announced or (after_music and name > 0)) + name
+            yield Handover(at, greeting, _APART[max(cues, 0)], is_announced)
+
+
+def _new_name(greeting: str, earlier: str) -> int:
+    """1 if the speaker gives a name that nobody has given, -1 if someone has, and else 0."""
+    own, given = (["".join(found) for found in OWN_NAME.findall(t)] for t in (greeting, earlier))
+    if not (own and given):
+        return 0
+    return -1 if any(ratio(own[0], name) >= _ALIKE_NAMES for name in given) else 1
 
 
 def _greeting(pieces: Sequence[Phrase]) -> list[Phrase]:
@@ -101,16 +118,18 @@ def _greeting(pieces: Sequence[Phrase]) -> list[Phrase]:
 
 
 def _not_by(
-    first: list[Phrase], later: list[Phrase], greeting: list[Phrase], voices: Voices
+    first: list[Phrase], later: list[Phrase], others: list[list[Phrase]], voices: Voices
 ) -> list[Phrase]:
-    """The later pieces, less the turns in which the first agent is back."""
-    found = []
-    for turn in turns_of(later):
-        leans = voices.leans(turn, first, greeting)
-        back = [piece for piece, lean in zip(turn, leans, strict=True) if lean > 0]
-        is_back = _seconds(back) >= 1 and voices.distance(first, back) < _APART[-1]
-        found += [piece for piece in turn if piece in greeting or not (is_back and piece in back)]
-    return found
+    """The later pieces, less those in which the first agent is back and not one of the others."""
+    leans = zip(*(voices.leans(later, first, other) for other in others), strict=True)
+    alike = [piece for piece, own in zip(later, leans, strict=True) if min(own) > 0]
+    back = {
+        piece
+        for turn in turns_of(piece for piece in alike if piece not in others[0])
+        if _seconds(turn) >= 1 and voices.distance(first, turn) < _SAME
+        for piece in turn
+    }
+    return [piece for piece in later if piece not in back]
 
 
 def _lean(pieces: Sequence[Phrase]) -> int:

@@ -29,6 +29,7 @@ _SPECTRUM_WEIGHT = 0.7
 _DIFFERENT, _DISTINCT = 2.0, 6.0
 # Beyond this, speech that the words or the music set apart is someone else's.
 ANOTHER = 4.0
+_LONG_WEIGHT = 8.0  # Of a piece with about a second and a half of loud frames.
 _ROUNDS = 10
 _TURN_PAUSE = 1.2
 
@@ -198,7 +199,9 @@ def _distance(sounds: _Sounds, sides: np.ndarray) -> float:
     first, second = weights @ sounds.spectra / weights.sum(axis=1, keepdims=True)
     distance = np.sum((first - second) ** 2) - len(first) * np.sum(1 / weights.sum(axis=1))
     pitches = [sounds.pitches[side & np.isfinite(sounds.pitches)] for side in (sides, ~sides)]
-    if min(map(len, pitches)) >= 2:
+    # The pitch of one short piece can be an octave out.
+    is_long = weights.max(axis=1) >= _LONG_WEIGHT
+    if all(len(own) >= 2 - long for own, long in zip(pitches, is_long.tolist(), strict=True)):
         apart = abs(np.median(pitches[0]) - np.median(pitches[1]))
         distance += (5 * max(apart - _PITCH_SPREAD, 0)) ** 2
     return float(distance)

@@ -9,8 +9,8 @@ from callqa.calls.models import Call
 from callqa.intake.details import Details
 from callqa.judge.backends import Local
 from callqa.scoring import files as scoring
+from ml.errors import ModelUnavailable
 from ml.reader.reading import ReaderUnavailable
-from ml.speech.recognition.model_files import ModelUnavailable
 from tests.callqa.intake.samples import EMPTY_WAV, wav
 from tests.factories import GOOD_CALL, SHORT_RECORDING
 from tests.reader import MANAGER, PROMISE

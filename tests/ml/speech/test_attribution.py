@@ -13,7 +13,7 @@ from ml.speech.speakers.attribution import attributed
 from ml.speech.windows import Phrase
 from tests.ml.speech.sounds import DEMO, decoded, music, pcm, script
 
-# Three voices, each as a call and a part in it.
+# Three voices, each as a call and a part in it. The two women have one pitch and one line.
 CAST = {
     "woman": ("double-charge", "agent"),
     "man": ("double-charge", "customer"),
@@ -84,7 +84,6 @@ CALLS = {
         prompt("Please hold for the next available agent."),
         *TALK,
     ],
-    "only a notice": [prompt("This call may be recorded."), *TALK],
     "the agent gives the notice": [("woman", "This call may be recorded.", "agent"), *TALK],
     "a menu in unknown words": [prompt("Croeso i'r banc."), TUNE, *TALK],
     "an announcement on hold": [
@@ -131,6 +130,11 @@ CALLS = {
 @pytest.mark.parametrize("name", CALLS)
 def test_every_line_goes_to_whoever_said_it(name, mono):
     assert who_spoke(CALLS[name], mono=mono) == [who for *_, who in CALLS[name]]
+
+
+def test_a_notice_is_a_recording_if_its_voice_is_not_the_agents():
+    lines = [("man", "This call may be recorded.", "recording"), TALK[0], TALK[2], TALK[4]]
+    assert who_spoke(lines, mono=True)[:2] == ["recording", "agent"]
 
 
 def test_a_prompt_with_no_telling_words_is_known_from_other_calls():

@@ -60,6 +60,16 @@ def test_a_stretch_that_was_passed_over_is_heard_again_alone():
     assert said(heard(FIRST, LAST), alone(MIDDLE[0])) == WHOLE
 
 
+def test_stretches_in_a_row_are_heard_again_together():
+    again = heard((MIDDLE[0], 0.16, 1.66), (LAST[0], 1.96, 3.46))
+    assert said(heard(FIRST), again) == WHOLE
+
+
+def test_a_guess_is_kept_only_if_it_has_digits_to_mask():
+    assert said(heard(FIRST, LAST), alone("0787.", score=-0.9))[1] == "?4 0787."
+    assert said(heard(FIRST, LAST), alone("I'm sorry.", score=-0.9))[1] == "?4 [not understood]"
+
+
 def test_words_that_were_only_timed_wrongly_are_not_written_twice():
     crowded = (f"{FIRST[0]} {MIDDLE[0]}", 0.16, 1.66)
     assert said(heard(crowded, LAST), alone(MIDDLE[0])) == WHOLE

@@ -28,3 +28,11 @@ def test_a_loop_is_kept_once_and_doubted():
 def test_words_with_no_time_to_be_said_are_dropped():
     heard = screened(said("Good bye.") + said("Please subscribe to my channel today.", 0.01, 0.6))
     assert (text_of(heard), heard.doubtful) == ("Good bye.", True)
+
+
+@pytest.mark.parametrize(
+    ("text", "pace", "times"), [("Bye now.", 0.05, 1), ("Bye now.", 0.3, 2), ("4 2", 0.05, 2)]
+)
+def test_last_words_written_again_in_no_time_are_dropped_unless_they_are_digits(text, pace, times):
+    heard = screened(said(text) + said(text, pace, 0.6))
+    assert (text_of(heard), heard.doubtful) == (" ".join([text] * times), False)

@@ -8,7 +8,7 @@ from ml.speech.language import language_of_text
     [
         ("Gracias por llamar al banco. | Buenos días, quiero pagar mi factura.", "en", "es"),
         (
-            "How can I help? | No hablo inglés, lo siento. | Claro, ¿me da el número de la tarjeta?",
+            "How can I help? | No hablo inglés. | Claro, ¿me da el número de la tarjeta?",
             "en",
             "es",
         ),

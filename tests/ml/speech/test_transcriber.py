@@ -30,6 +30,7 @@ from tests.ml.speech.sounds import (
     plain,
     script,
     silence,
+    tone,
     write_wav,
 )
 
@@ -131,6 +132,16 @@ def test_the_playback_copy_can_be_transcribed_again_without_what_was_muted(trans
     text = plain(transcribed(transcriber, tmp_path / "a.mp3"))
     assert "is there anything else" in text
     assert "dana" not in text
+
+
+def test_keypad_tones_give_one_line_and_are_not_in_the_playback_copy(transcriber, tmp_path):
+    tones, wait = tone(3, 770, 1336, on=0.15, every=0.5), silence(len(greeting()) / RATE + 0.5)
+    customer = np.concatenate([wait, tones, silence(1)])
+    agent = np.pad(greeting(), (0, len(customer) - len(greeting())))
+    path = write_wav(tmp_path / "a.wav", agent, customer)
+    last = transcribed(transcriber, path).utterances[-1]
+    assert (last.speaker, last.text) == (Speaker.CUSTOMER, "[keypad]")
+    assert max(write_playback([path], tmp_path / "a.mp3").peaks[1]) == 0
 
 
 def test_vocabulary_steers_spelling(transcriber, hello):
