@@ -129,7 +129,7 @@ class Window:
         """Each run of speech that no word accounts for: its part of each stretch, by index."""
         starts, ends, shifts = self._layout()
         # A word's time swells to cover whatever was passed over just before it.
-        spans = [(max(w.start, w.end - _longest_saying(w.text)), w.end) for w in heard.words]
+        spans = [(max(w.start, w.end - longest_saying(w.text)), w.end) for w in heard.words]
         gaps = zip([0.0, *(end for _, end in spans)], [*(s for s, _ in spans), inf], strict=True)
         found = []
         for start, end in gaps:
@@ -266,6 +266,6 @@ def _filling(words: list[Word], stretch: Stretch) -> tuple[Word, ...]:
     )
 
 
-def _longest_saying(text: str) -> float:
+def longest_saying(text: str) -> float:
     # Digits and the letters of "S-M-I-T-H" are each said as a word.
     return 0.4 + 0.1 * len(text) + 0.5 * len(re.findall(r"\d|(?<![^-])\w(?![^-.,])", text))

@@ -16,7 +16,7 @@ from ml.speech.recognition.invention import bare_texts
 from ml.speech.recognition.prompt import prompt_for
 from ml.speech.recognition.recogniser import Recogniser
 from ml.speech.sounds import is_voice
-from ml.speech.windows import Heard, Phrase, Window, joined
+from ml.speech.windows import Heard, Phrase, Window, joined, longest_saying
 
 # Seconds of speech without words that are heard again: in a row, or as a whole stretch.
 _MOST_UNHEARD, _SHORTEST_WORD = 1.0, 0.35
@@ -90,8 +90,12 @@ class Hearing:
 
     def _alone(self, stretch: Window, heard: Heard) -> _Found:
         """A stretch as it was heard by itself, or in halves if that still left words out."""
+        seconds = stretch.pieces[0].stretch.seconds
+        if seconds >= _LOST_WHOLE and (heard.doubtful or not heard.words or heard.score < _LIKELY):
+            careful = self._carefully(stretch)
+            heard = careful if careful.words else heard
         if stretch.is_slight:
-            heard = _trusted(heard, stretch.pieces[0].stretch.seconds)
+            heard = _trusted(heard, seconds)
         elif _suspects(stretch, heard, 1.5 * _MOST_UNHEARD):
             halves = stretch.halves()
             in_halves = joined(halves, self._plainly(halves))
@@ -105,16 +109,24 @@ class Hearing:
         return self.recogniser.recognise(windows, self.language, "")
 
     def _checked(self, stretch: Window, phrase: Phrase) -> Phrase:
-        """Words that would accuse an agent stand only if a careful hearing has them too."""
+        """Words that would accuse an agent stand only if other hearings have them too.
+
+        If the hearings differ, the harmless one is shown, as doubtful.
+        """
         if phrase.doubtful or not (self.accuses and self.accuses(phrase.text)):
             return phrase
-        careful = self._carefully(stretch)
-        if self.accuses(careful.text):
+        [alone] = self._plainly([stretch])
+        if self.accuses(alone.text) and alone.score > _CERTAIN:
             return phrase
-        # A hearing that passes over the words has not cleared them.
-        if not careful.words or careful.doubtful or _suspects(stretch, careful):
+        harmless = [
+            heard
+            for heard in (self._carefully(stretch), alone)
+            # A hearing that passes over the words has not cleared them.
+            if heard.words and not (self.accuses(heard.text) or _suspects(stretch, heard))
+        ]
+        if not harmless:
             return phrase
-        return stretch.phrases(careful)[0]
+        return replace(stretch.phrases(harmless[0])[0], doubtful=len(harmless) == 1)
 
 
 def _trusted(heard: Heard, seconds: float) -> Heard:
@@ -143,7 +155,9 @@ def _suspects(window: Window, heard: Heard, most: float = _MOST_UNHEARD) -> list
 def _is_better(new: Heard | Phrase, old: Heard | Phrase | None) -> bool:
     if old and old.words and new.words and new.doubtful != old.doubtful:
         return old.doubtful
-    return len(new.words) > len(old.words if old else ())
+    # By how much speech they account for, since a whole number is written as one word.
+    saying = [sum(longest_saying(word.text) for word in each.words) for each in (new, old) if each]
+    return saying[0] > 1.1 * sum(saying[1:])
 
 
 def _drop_repeats(placed: dict[int, Phrase], index: int) -> None:

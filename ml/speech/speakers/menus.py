@@ -39,17 +39,16 @@ def find_prompts(
     heard_before = {piece for piece, text in sentences.items() if text in known} - {*greeting}
     found = _opening(pieces, cued | heard_before, begins, voices, is_mix=other_side is None)
 
-    def beside_music(time: float) -> bool:
-        return any(tune.start - _BESIDE < time < tune.end + _BESIDE for tune in music)
-
     rest = [piece for piece in pieces if piece not in found]
     suspects = []
     for turn in turns_of(rest):
-        before, after = beside_music(turn[0].start), beside_music(turn[-1].end)
+        before = any(tune.start < turn[0].start < tune.end + _BESIDE for tune in music)
+        after = any(tune.start - _BESIDE < turn[-1].end < tune.end for tune in music)
         is_early = turn[0].start < begins < inf
         if before or after:
             found |= {p for p in turn if p in heard_before or QUEUE_CUE.search(sentences[p])}
-        if after and (before or turn[-1].end < begins < inf):
+        opens = turn[0] is rest[0] and all(p.start > turn[-1].end for p in (other_side or ())[:1])
+        if after and (before or (opens and turn[-1].end < begins < inf)):
             suspects.append((turn, turn, ANOTHER / 2))
         elif seeds := [
             piece

@@ -22,7 +22,7 @@ _SAME = ANOTHER / 2
 _ALIKE_NAMES = 60  # Of 100, since names are often misheard.
 _WAIT = 3.0
 # Pieces before a handover in which it is announced, and after it in which the newcomer greets.
-_ANNOUNCING, _GREETING = 10, 4
+_ANNOUNCING, _GREETING = 10, 5
 # Seconds of speech from which a voice can be known.
 _LEAST_SPEECH = 2.0
 
@@ -35,6 +35,7 @@ class Handover(NamedTuple):
     greeting: list[Phrase]
     apart: float
     is_announced: bool
+    greets: bool
 
 
 class Legs(NamedTuple):
@@ -59,12 +60,14 @@ def legs_of_mix(pieces: list[Phrase], voices: Voices, music: Sequence[Stretch]) 
     for handover in _handovers(pieces, music):
         greeting, later = handover.greeting, pieces[handover.at :]
         # Else it may be someone whom the customer has passed the phone to.
-        if not (handover.is_announced or _lean(greeting) > 0):
+        if not (handover.is_announced or (handover.greets and _lean(greeting) > 0)):
             continue
         groups = sorted(voices.groups(pieces[: handover.at]), key=_lean)
         if len(groups) < 2 or _lean(groups[0]) == _lean(groups[1]):
             continue
         customer, agent = groups
+        # A turn of the customer's and the agent's together would sound like neither.
+        greeting = [p for p in greeting if voices.distance(customer, [p]) >= _SAME]
         if voices.distance(agent, greeting) < handover.apart:
             continue
         if voices.distance(customer, greeting) < ANOTHER:
@@ -74,7 +77,7 @@ def legs_of_mix(pieces: list[Phrase], voices: Voices, music: Sequence[Stretch]) 
         # What the customer said before shows which of the later voices is theirs.
         groups = sorted(voices.groups(customer + newer), key=lambda g: len({*g} & {*customer}))
         if len(groups) < 2:
-            return Legs(agent, customer, greeting, newer[len(greeting) :])
+            return Legs(agent, customer, greeting, [p for p in newer if p not in greeting])
         second, theirs = (
             [piece for piece in newer if piece in group] for group in map(set, groups)
         )
@@ -99,7 +102,7 @@ def _handovers(pieces: Sequence[Phrase], music: Sequence[Stretch]) -> Iterator[H
         if min(_seconds(pieces[:at]), 2 * _seconds(greeting)) >= _LEAST_SPEECH:
             name = _new_name(words, " ".join(texts[:at]))
             cues = bool(introduces) + (is_announced or (after_music and name > 0)) + name
-            yield Handover(at, greeting, _APART[max(cues, 0)], is_announced)
+            yield Handover(at, greeting, _APART[max(cues, 0)], is_announced, bool(introduces))
 
 
 def _new_name(greeting: str, earlier: str) -> int:
@@ -112,7 +115,9 @@ def _new_name(greeting: str, earlier: str) -> int:
 
 def _greeting(pieces: Sequence[Phrase]) -> list[Phrase]:
     """The first turn, as far as a question, which someone else may answer at once."""
-    turn = turns_of(pieces)[0]
+    turn, *later = turns_of(pieces)
+    if later and len(turn[0].words) == len(turn) == 1 and later[0][0].start - turn[0].end < _WAIT:
+        turn += later[0]  # After a "hello" that waits for an answer.
     asks = (at for at, p in enumerate(turn, 1) if p.text.endswith("?") and len(p.words) > 2)
     return turn[: next(asks, None)]
 

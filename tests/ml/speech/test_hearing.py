@@ -65,9 +65,16 @@ def test_stretches_in_a_row_are_heard_again_together():
     assert said(heard(FIRST), again) == WHOLE
 
 
+def test_a_number_replaces_a_word_that_had_strayed_into_its_stretch():
+    assert said(heard(FIRST, ("No,", 3.3, 3.46), LAST), alone("0787"))[1] == "4 0787"
+
+
 def test_a_guess_is_kept_only_if_it_has_digits_to_mask():
-    assert said(heard(FIRST, LAST), alone("0787.", score=-0.9))[1] == "?4 0787."
-    assert said(heard(FIRST, LAST), alone("I'm sorry.", score=-0.9))[1] == "?4 [not understood]"
+    assert said(heard(FIRST, LAST), alone("0787.", score=-0.9), careful=[heard()])[1] == "?4 0787."
+    assert (
+        said(heard(FIRST, LAST), alone("I'm sorry.", score=-0.9), careful=[heard()])[1]
+        == "?4 [not understood]"
+    )
 
 
 def test_words_that_were_only_timed_wrongly_are_not_written_twice():
@@ -84,22 +91,28 @@ def test_a_doubtful_window_is_heard_carefully_and_then_stretch_by_stretch():
 
 
 def test_speech_that_no_hearing_finds_words_for_is_not_understood():
-    assert said(heard(FIRST, LAST), heard())[1] == "?4 [not understood]"
+    assert said(heard(FIRST, LAST), heard(), careful=[heard()])[1] == "?4 [not understood]"
+    assert said(heard(FIRST, LAST), heard(), careful=[alone(MIDDLE[0])]) == WHOLE
 
 
 def test_a_hum_that_was_taken_for_speech_is_not():
-    assert len(said(heard(FIRST, LAST), heard(), sound=NOT_SPEECH["hum"])) == 2
+    assert len(said(heard(FIRST, LAST), heard(), careful=[heard()], sound=NOT_SPEECH["hum"])) == 2
+
+
+BOOKED, SWORN = alone(MIDDLE[0]), alone("That's the damn thing.", score=-0.6)
 
 
 @pytest.mark.parametrize(
-    ("careful", "expected"),
+    ("second", "careful", "expected"),
     [
-        (alone("That is booked now."), "4 That is booked now."),
-        (alone("That's the damn thing."), "4 That is damn now."),
-        (heard(), "4 That is damn now."),
+        (BOOKED, [BOOKED], "4 That is booked now."),
+        (BOOKED, [SWORN], "?4 That is booked now."),
+        (SWORN, [SWORN], "4 That is damn now."),
+        (alone(SWORN.text, score=-0.1), [], "4 That is damn now."),
+        (heard(), [heard()], "4 That is damn now."),
     ],
-    ids=["cleared", "confirmed", "passed over"],
+    ids=["cleared", "disputed", "confirmed", "plain to hear", "passed over"],
 )
-def test_words_that_would_accuse_get_a_careful_hearing(careful, expected):
+def test_words_that_would_accuse_are_heard_again(second, careful, expected):
     first = heard(FIRST, ("That is damn now.", 1.96, 3.46), LAST)
-    assert said(first, careful=[careful])[1] == expected
+    assert said(first, second, careful=careful)[1] == expected
