@@ -34,8 +34,8 @@ class Handover(NamedTuple):
     # What is said first from there, and how far it must lie from the first agent's voice.
     greeting: list[Phrase]
     apart: float
-    is_announced: bool
-    greets: bool
+    # Without a channel to go by, it could also be someone whom the customer passes the phone to.
+    is_to_staff: bool
 
 
 class Legs(NamedTuple):
@@ -59,8 +59,7 @@ def legs_of_mix(pieces: list[Phrase], voices: Voices, music: Sequence[Stretch]) 
     """A mono call's pieces by speaker, if a third voice takes it over."""
     for handover in _handovers(pieces, music):
         greeting, later = handover.greeting, pieces[handover.at :]
-        # Else it may be someone whom the customer has passed the phone to.
-        if not (handover.is_announced or (handover.greets and _lean(greeting) > 0)):
+        if not handover.is_to_staff:
             continue
         groups = sorted(voices.groups(pieces[: handover.at]), key=_lean)
         if len(groups) < 2 or _lean(groups[0]) == _lean(groups[1]):
@@ -102,7 +101,8 @@ def _handovers(pieces: Sequence[Phrase], music: Sequence[Stretch]) -> Iterator[H
         if min(_seconds(pieces[:at]), 2 * _seconds(greeting)) >= _LEAST_SPEECH:
             name = _new_name(words, " ".join(texts[:at]))
             cues = bool(introduces) + (is_announced or (after_music and name > 0)) + name
-            yield Handover(at, greeting, _APART[max(cues, 0)], is_announced, bool(introduces))
+            greets_as_staff = bool(introduces) and (after_music or _lean(greeting) > 0)
+            yield Handover(at, greeting, _APART[max(cues, 0)], is_announced or greets_as_staff)
 
 
 def _new_name(greeting: str, earlier: str) -> int:
