@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
 
@@ -12,16 +13,18 @@ from ml.redaction.kinds import Kind
 from ml.redaction.lines import MASKS, Line, words_of
 from ml.redaction.masking import Finding
 from ml.redaction.numbers.words import MONTHS, NUMBER_WORDS
+from ml.redaction.phrases import LABEL_WORDS
 from ml.redaction.vocabulary import COMMON, PHONETIC_ALPHABET, SPELLING, UNITS, words
 
 # These come with the names in speakers' labels, as in "Agent (Dana)".
 _ROLES = words("agent customer caller client rep service support supervisor system bot user")
-_TELLS_NOTHING = (
-    COMMON | SPELLING | UNITS | STREETS | PHONETIC_ALPHABET - {"mike", "victor"} | _ROLES
+_TELLS_NOTHING = COMMON.union(
+    SPELLING, UNITS, STREETS, LABEL_WORDS, PHONETIC_ALPHABET - {"mike", "victor"}, _ROLES
 )
 # A read-back comes within so many sentences, and is so alike, of 100, in so many letters at least.
 _SOON, _ALIKE, _FEWEST_LETTERS = 4, 80, 6
-_LATELY = 50
+_LATELY = 50  # In sentences.
+_MOST_IN_A_TURN = 4  # Each is compared with every word around it, which a pasted list would stall.
 _BEFORE_A_NAME = words("mr mrs ms miss dr you thanks hi hello")
 
 
@@ -39,7 +42,9 @@ def find_repeats(lines: Iterable[Line], secrets: Sequence[tuple[str, Kind]]) -> 
             if kind in {Kind.PASSWORD, Kind.NAME}:
                 single.setdefault(word, kind)
             elif kind is Kind.ADDRESS and at + 1 < len(said):
-                follows_house_number = at > 0 and said[at - 1].isdecimal()
+                follows_house_number = at > 0 and (
+                    said[at - 1].isdecimal() or said[at - 1] in NUMBER_WORDS
+                )
                 if said[at + 1] in STREETS or follows_house_number:
                     streets.add((word, said[at + 1]))
     known = single.keys() | {name for name, _ in streets}
@@ -71,10 +76,12 @@ def find_read_backs(
 
     One party may spell it, and a recogniser seldom writes a rare word the same way twice.
     """
+    sought: Counter[int] = Counter()
     for secret, text in secrets:
         letters = _letters_of(text) if secret.kind in {Kind.PASSWORD, Kind.EMAIL} else ""
-        if len(letters) < _FEWEST_LETTERS:
+        if len(letters) < _FEWEST_LETTERS or sought[secret.span.utterance] == _MOST_IN_A_TURN:
             continue
+        sought[secret.span.utterance] += 1
         at = bisect_left(lines, secret.span.utterance, key=attrgetter("utterance"))
         # A mailbox that is named for someone who was just introduced gives nothing more away.
         earlier = [

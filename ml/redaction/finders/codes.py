@@ -1,10 +1,12 @@
 """Secrets that are neither plain numbers nor words: those with letters, or in an unknown tongue."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
-from ml.dialogue import Speaker
+from ml.dialogue import NOT_UNDERSTOOD, Speaker
 from ml.redaction.finders.requests import ASKS_AGAIN, IN_WORDS, is_instruction, is_request
 from ml.redaction.finders.spelling import CASES, Spelling, find_spellings
 from ml.redaction.kinds import Kind
@@ -14,13 +16,14 @@ from ml.redaction.lines import MASKS
 from ml.redaction.masking import Finding
 from ml.redaction.numbers.words import MONTHS, NUMBER_WORDS, ORDINALS
 from ml.redaction.phrases import LABEL_WORDS, Force
-from ml.redaction.questions import ATTENTION, PATIENCE, Question
+from ml.redaction.questions import ATTENTION, PATIENCE, Question, question_in
 from ml.redaction.sentences import Sentence
 from ml.redaction.vocabulary import COMMON, FILLERS, REQUESTS, SPELLING, UNITS, words
 
 _ALL_DIGITS = frozenset({Kind.CARD, Kind.EXPIRY, Kind.PHONE, Kind.BIRTH_DATE})
 # Beside the others, "Mike" or "USA" is more likely a word.
 _ANY_LETTERS = frozenset({Kind.ACCOUNT, Kind.SOCIAL_SECURITY, Kind.NUMBER, Kind.SECURITY_CODE})
+_NO_SECRET = frozenset({Kind.KEYPAD, Kind.OTHER})
 _ASKS_FOR_PARTS = words("letter letters character characters")
 _SHORT_FOR_A_WORD = words("k n r s u x y N Y")  # In a chat: "okay", "no", "you".
 _ENGLISH = COMMON.union(UNITS, LABEL_WORDS, NUMBER_WORDS, MONTHS, ORDINALS, SPELLING)
@@ -56,7 +59,10 @@ def find_codes(sentences: Sequence[Sentence], *, names: bool) -> Iterator[Findin
             if kind and (names or kind is not Kind.NAME):
                 given.append(kind)
                 yield line.finding(spelling.first, spelling.stop, kind)
-        if not given and subject.kind and _is_unreadable_answer(sentence, subject, at):
+        if NOT_UNDERSTOOD in line.text:
+            if kind := _kind_not_understood(sentences, at, subject):
+                yield line.finding_at(line.text.index("["), line.text.rindex("]") + 1, kind)
+        elif not given and subject.kind and _is_unreadable_answer(sentence, subject, at):
             yield line.finding(0, len(line.words), subject.kind)
             subject.at, subject.answered = at, True
         else:
@@ -78,7 +84,9 @@ def _kind_of(
         not label and subject.harmless
     ):
         return None
-    is_all = FILLERS.issuperset(line.words[: spelling.first] + line.words[spelling.stop :])
+    is_all = len(line.words) - len(said) <= _REACH and FILLERS.issuperset(
+        line.words[: spelling.first] + line.words[spelling.stop :]
+    )
     has_case = not CASES.isdisjoint(said)
     is_dictated = spelling.named >= 3 or (spelling.named > 0 and spelling.size >= 4)
     is_dictated = is_dictated or (has_case and spelling.size > 1)
@@ -128,8 +136,10 @@ def _answers(
 
 
 def _label_of(spelling: Spelling, sentence: Sentence) -> Label | None:
-    before = [a for a in sentence.labels if 0 <= spelling.first - a.stop <= _REACH]
-    after = [a for a in sentence.labels if 0 <= a.first - spelling.stop <= 3]
+    at = bisect_left(sentence.labels, spelling.first, key=attrgetter("first"))
+    near = sentence.labels[max(at - 3, 0) : at + 3]
+    before = [a for a in near if 0 <= spelling.first - a.stop <= _REACH]
+    after = [a for a in near if 0 <= a.first - spelling.stop <= 3]
     before = [a for a in before if a.force is not Force.AMOUNT or spelling.first - a.stop <= 3]
     return before[-1] if before else next((a for a in after if a.force is Force.NAMES), None)
 
@@ -148,11 +158,21 @@ def _is_unreadable_answer(sentence: Sentence, subject: _Subject, at: int) -> boo
     return caseless >= 3 or (len(unknown) >= 3 and not all(map(line.is_capitalised, unknown)))
 
 
+def _kind_not_understood(sentences: Sequence[Sentence], at: int, subject: _Subject) -> Kind | None:
+    """The secret that speech without words may hold: one just asked for, or given beside it."""
+    who = sentences[at].line.who
+    is_reply = not subject.answered and at - subject.at <= 3 and who != (subject.asker or None)
+    beside = (s.line for s in sentences[max(at - 2, 0) : at + 3] if s.line.who == who)
+    given = [MASKS[word] for line in beside for word in line.words if word in MASKS]
+    kinds = [*subject.kinds, *given] if is_reply else given
+    return next((kind for kind in kinds if kind not in {*_NO_SECRET, Kind.NAME}), None)
+
+
 def _subject_after(
     sentence: Sentence, at: int, subject: _Subject, given: Sequence[Kind]
 ) -> _Subject:
     line = sentence.line
-    secrets = [kind for kind in given if kind not in {Kind.KEYPAD, Kind.OTHER}]
+    secrets = [kind for kind in given if kind not in _NO_SECRET]
     if PLACEHOLDER in line.vocabulary and line.who != subject.asker:
         return _Subject(at=at)
     if given:
@@ -168,6 +188,8 @@ def _subject_after(
     if named and (is_asking or sentence.other_words <= 3):
         wants_parts = Kind.PASSWORD in named and not _ASKS_FOR_PARTS.isdisjoint(line.vocabulary)
         return _Subject(named, None, line.who, at, False, wants_parts, not is_instruction(sentence))
+    if is_asking and not named and (hinted := question_in(sentence, at, ())) and hinted.kinds:
+        return _Subject(hinted.kinds, asker=line.who, at=at)
     if is_asking and any(label.force is Force.REFERENCE for label in sentence.labels):
         return _Subject(harmless=Force.REFERENCE, at=at)
     is_new_question = sentence.is_question and sentence.other_words > 1
