@@ -72,7 +72,7 @@ def legs_of_mix(pieces: list[Phrase], voices: Voices, music: Sequence[Stretch]) 
         if voices.distance(customer, greeting) < ANOTHER:
             continue
         newer = _not_by(agent, later, [greeting, customer], voices)
-        agent += [piece for piece in later if piece not in newer]
+        agent += set(later) - set(newer)
         # What the customer said before shows which of the later voices is theirs.
         groups = sorted(voices.groups(customer + newer), key=lambda g: len({*g} & {*customer}))
         if len(groups) < 2:
