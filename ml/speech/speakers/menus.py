@@ -39,31 +39,30 @@ def find_prompts(
     heard_before = {piece for piece, text in sentences.items() if text in known} - {*greeting}
     found = _opening(pieces, cued | heard_before, begins, voices, is_mix=other_side is None)
 
-    def beside_music(time: float) -> bool:
-        return any(tune.start - _BESIDE < time < tune.end + _BESIDE for tune in music)
-
     rest = [piece for piece in pieces if piece not in found]
     suspects = []
     for turn in turns_of(rest):
-        before, after = beside_music(turn[0].start), beside_music(turn[-1].end)
+        before = any(tune.start < turn[0].start < tune.end + _BESIDE for tune in music)
+        after = any(tune.start - _BESIDE < turn[-1].end < tune.end for tune in music)
         is_early = turn[0].start < begins < inf
         if before or after:
             found |= {p for p in turn if p in heard_before or QUEUE_CUE.search(sentences[p])}
-        if after and (before or turn[-1].end < begins < inf):
-            suspects.append((turn, turn))
+        opens = turn[0] is rest[0] and all(p.start > turn[-1].end for p in (other_side or ())[:1])
+        if after and (before or (opens and turn[-1].end < begins < inf)):
+            suspects.append((turn, turn, ANOTHER / 2))
         elif seeds := [
             piece
             for piece in turn
             if piece in cued
             or (is_early and piece.start < begins and NOTICE_CUE.search(sentences[piece]))
         ]:
-            suspects.append((turn, seeds))
+            suspects.append((turn, seeds, ANOTHER / 2 if before or after else ANOTHER))
     if suspects:
-        doubted = {piece for _, seeds in suspects for piece in seeds}
+        doubted = {piece for _, seeds, _ in suspects for piece in seeds}
         spoken = [piece for piece in rest if piece not in doubted]
         people = voices.groups(spoken) if other_side is None else [spoken]
-        for turn, seeds in suspects:
-            found.update(_in_another_voice(turn, seeds, people, voices))
+        for turn, seeds, apart in suspects:
+            found.update(_in_another_voice(turn, seeds, people, voices, apart))
     return found
 
 
@@ -129,11 +128,15 @@ def _opening(
 
 
 def _in_another_voice(
-    turn: list[Phrase], seeds: list[Phrase], people: list[list[Phrase]], voices: Voices
+    turn: list[Phrase],
+    seeds: list[Phrase],
+    people: list[list[Phrase]],
+    voices: Voices,
+    apart: float,
 ) -> list[Phrase]:
     """The pieces of a turn that sound like its seeds, if those sound like none of the people."""
     distances = [voices.distance(seeds, person) for person in people]
-    if min(distances, default=0) < ANOTHER:
+    if min(distances, default=0) < apart:
         return []
     leans = voices.leans(turn, seeds, people[distances.index(min(distances))])
     return [piece for piece, lean in zip(turn, leans, strict=True) if piece in seeds or lean > 0]
