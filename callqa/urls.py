@@ -1,9 +1,10 @@
 from django.urls import include, path
 
-from callqa.web.views import home
+from callqa.web.views import home, masking
 
 urlpatterns = [
     path("", home, name="home"),
+    path("masking/", masking, name="masking"),
     path("", include("callqa.accounts.urls")),
     path("", include("callqa.accounts.allauth_urls")),
     path("", include("callqa.calls.urls")),

@@ -70,7 +70,7 @@ class CallSerializer(serializers.ModelSerializer[Call]):
 class UtteranceSerializer(serializers.ModelSerializer[Utterance]):
     class Meta:
         model = Utterance
-        fields = ["id", "speaker", "start", "end", "text", "doubtful"]
+        fields = ["id", "speaker", "voice", "start", "end", "text", "doubtful"]
 
 
 class CallFilter(filters.FilterSet):

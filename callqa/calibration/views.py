@@ -1,3 +1,4 @@
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Count, Q
 from django.http import Http404, HttpResponse
@@ -14,7 +15,7 @@ from callqa.calibration.results import Results
 from callqa.calls.files import peaks_of
 from callqa.calls.models import Call
 from callqa.calls.views import send_ranges, send_recording
-from callqa.reviews.forms import AnswerForm
+from callqa.reviews.forms import AnswerForm, ShownForm
 from callqa.reviews.sheet import Sheet
 from callqa.web.forms import shown_on
 
@@ -55,6 +56,8 @@ def round_page(request: Request, pk: int) -> HttpResponse:
 def close(request: Request, pk: int) -> HttpResponse:
     owned = get_object_or_404(Round.objects.visible_to(request.user), pk=pk, owner=request.user)
     rounds.close(owned)
+    if not owned.pk:
+        messages.info(request, f'The round "{owned}" is called off, and its scorers are told.')
     return redirect(owned if owned.pk else "calibration:rounds")
 
 
@@ -100,5 +103,5 @@ def answer(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def submit(request: Request, pk: int) -> HttpResponse:
     card = _card(request, pk)
-    rounds.submit(card)
+    rounds.submit(card, **ShownForm(request.POST).values())
     return redirect(card.item.round.scorecards.to_do(request.user).first() or card.item.round)

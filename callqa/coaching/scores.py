@@ -92,9 +92,11 @@ class Scores:
         own = reviews_of(self.calls).select_related("reviewer", "call__queue_entry")
         return list(own.order_by("-call__queue_entry__date"))
 
-    @property
-    def unread(self) -> list[Review]:
-        return [review for review in self.reviews if not review.acknowledged_at]
+    @cached_property
+    def unread(self) -> int:
+        """How many reviews the agent has yet to read, however old their calls are."""
+        calls = QueueEntry.objects.visible_to(self._viewer).filter(agent=self.agent)
+        return reviews_of(calls).unread().count()
 
     @cached_property
     def automatic(self) -> dict[str, float | None]:

@@ -10,4 +10,5 @@ urlpatterns = [
     path("agents/<int:pk>/", views.scores, name="scores"),
     path("agents/<int:pk>/one-to-one/", views.one_to_one, name="one_to_one"),
     path("agents/<int:pk>/actions/", views.record_action, name="record_action"),
+    path("coaching-actions/<int:pk>/", views.edit_action, name="edit_action"),
 ]

@@ -1,29 +1,40 @@
 from django import forms
 from django.core.paginator import Paginator
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 from plotly import graph_objects as go
 
 from callqa.accounts.access import Request, for_roles
 from callqa.accounts.models import Centre, User
-from callqa.coaching.actions import record
+from callqa.coaching import actions
+from callqa.coaching.models import Action
 from callqa.coaching.scores import DAYS, Scores, summaries
-from callqa.coaching.weaknesses import weaknesses
 from callqa.reports.rates import before_and_after
+from callqa.reports.weaknesses import split, weaknesses
 from callqa.reviews.forms import ActionForm
 from callqa.web.charts import Chart, chart
+from callqa.web.middleware import back
+from callqa.web.seen import version_of
+from callqa.web.widgets import MASKED
 from ml.sampling.estimates import MIN_FOR_AVERAGE
 
 MOST_TICKS = 5
-ACTIONS_SHOWN = 5
+ACTIONS_A_PAGE = 10
 
 
 class CoachingForm(ActionForm):
     criterion = forms.SlugField(max_length=100)
     title = forms.CharField(max_length=200)
     note = forms.CharField(label="Action", max_length=2000)
+
+
+class NoteForm(forms.Form):
+    note = forms.CharField(
+        label="Action", max_length=2000, widget=forms.Textarea({"rows": 3, **MASKED})
+    )
+    seen = forms.CharField(widget=forms.HiddenInput)
 
 
 def _agent(request: Request, pk: int) -> User:
@@ -58,9 +69,8 @@ def _scores_page(request: Request, agent: User) -> HttpResponse:
         "days": DAYS,
         "needed": MIN_FOR_AVERAGE,
         "chart": _trend(found) if found.automatic["calls"] or found.reviews else None,
-        "actions": _actions(agent, request.user),
     }
-    return render(request, "coaching/scores.html", context)
+    return render(request, "coaching/scores.html", context | _actions(request, agent))
 
 
 def _trend(found: Scores) -> Chart:
@@ -89,19 +99,18 @@ def _trend(found: Scores) -> Chart:
     return chart("Trend", caption, [automatic, reviewed], yaxis=axis, xaxis=dates)
 
 
-def _actions(agent: User, viewer: User) -> list[tuple[object, ...]]:
-    latest = agent.coaching.select_related("coach")[:ACTIONS_SHOWN]
-    return [(action, *before_and_after(action, viewer)) for action in latest]
+def _actions(request: Request, agent: User) -> dict[str, object]:
+    every = agent.coaching.select_related("coach")
+    page = Paginator(every, ACTIONS_A_PAGE).get_page(request.GET.get("page"))
+    rows = [(action, *before_and_after(action, request.user)) for action in page]
+    return {"page": page, "actions": rows}
 
 
 @for_roles("supervisor")
 def one_to_one(request: Request, pk: int) -> HttpResponse:
     agent = _agent(request, pk)
-    context = {
-        "agent": agent,
-        "weaknesses": weaknesses(agent, request.user),
-        "actions": _actions(agent, request.user),
-    }
+    shown, others = split(weaknesses(agent, request.user))
+    context = {"agent": agent, "weaknesses": shown, "others": others} | _actions(request, agent)
     return render(request, "coaching/one_to_one.html", context)
 
 
@@ -109,8 +118,23 @@ def one_to_one(request: Request, pk: int) -> HttpResponse:
 @for_roles("supervisor")
 def record_action(request: Request, pk: int) -> HttpResponse:
     agent = _agent(request, pk)
-    record(agent, request.user, **CoachingForm(request.POST).values())
-    return redirect("coaching:one_to_one", pk)
+    actions.record(agent, request.user, **CoachingForm(request.POST).values())
+    return back(request)
+
+
+@for_roles("supervisor")
+def edit_action(request: Request, pk: int) -> HttpResponse:
+    theirs = User.objects.agents_of(request.user)
+    action = get_object_or_404(Action, pk=pk, coach=request.user, agent__in=theirs)
+    if "delete" in request.POST:
+        actions.delete(action, request.POST.get("seen"))
+        return back(request)
+    initial = {"note": action.note, "seen": version_of(action.note)}
+    form = NoteForm(request.POST or None, initial=initial)
+    if form.is_valid():
+        actions.reword(action, **form.cleaned_data)
+        return back(request)
+    return render(request, "coaching/edit_action.html", {"action": action, "form": form})
 
 
 def explanation(request: Request) -> HttpResponse:

@@ -8,9 +8,9 @@ from callqa.calibration import rounds
 from callqa.calibration.models import Round
 from callqa.coaching.actions import record
 from callqa.coaching.models import Action
-from callqa.coaching.weaknesses import weaknesses
 from callqa.demo.cast import Cast
 from callqa.notices.models import Notice
+from callqa.reports.weaknesses import weaknesses
 from callqa.reviews import disputes
 from callqa.reviews.models import Review
 from callqa.reviews.queue_entries import failed_criteria

@@ -5,13 +5,13 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from callqa.editor.fields import Lines, Steps, WeightField
+from callqa.editor.fields import Examples, Lines, Steps, WeightField
 from callqa.editor.forms import SPEAKERS
 from callqa.rubrics.drafts import keys_ever_used
 from callqa.rubrics.scopes import versions_in_use
 from callqa.rubrics.versions import shipped_rubrics
 from ml.assessment import Method
-from ml.patterns.tags import MAX_EXAMPLES, Tag, Term
+from ml.patterns.tags import Tag, Term
 from ml.rubric.editing import Part, new_key
 from ml.rubric.form import Criterion, Module, Rubric, Section, walk
 
@@ -77,9 +77,8 @@ class NewSection(NewCriterion):
 
 class NewTag(NewPart):
     speaker = forms.ChoiceField(label="Said by", choices=SPEAKERS)
-    examples = Lines(
+    examples = Examples(
         rows=5,
-        limit=MAX_EXAMPLES,
         help_text="If you like, start from five or more sentences that show it, one a line.",
     )
     # From the rule builder, which makes a tag of a phrase.

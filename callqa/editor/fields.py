@@ -5,6 +5,8 @@ from typing import Any
 import pydantic
 from django import forms
 
+from callqa.web.widgets import MASKED_LINES
+from ml.patterns.tags import MAX_EXAMPLES
 from ml.rubric.form import MAX_PLAN_POINTS, PlanPoint
 from ml.rubric.rows import Row, plain_number, rows_of, rule_of
 from ml.rubric.rules import BadRule
@@ -45,6 +47,14 @@ class Lines(Text):
             if len(line) > MAX_LINE:
                 raise forms.ValidationError(f"Line {number} has over {MAX_LINE:,} characters.")
         return lines
+
+
+class Examples(Lines):
+    """Sentences that may be pasted from real calls, so each is masked when it is saved."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(limit=MAX_EXAMPLES, **options)
+        self.widget.attrs |= MASKED_LINES
 
 
 class PlanField(Lines):

@@ -7,13 +7,13 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from callqa.editor.fields import Lines, PlanField, RuleField, Steps, Text, WeightField
+from callqa.editor.fields import Examples, Lines, PlanField, RuleField, Steps, Text, WeightField
 from callqa.rubrics.drafts import Unfit
 from ml.assessment import Method
 from ml.patterns.heads import HEADS
 from ml.patterns.matcher import compile_regex, parse_term
 from ml.patterns.phrases import BadPhrase, Choice, parse_phrase
-from ml.patterns.tags import MAX_EXAMPLES, Position, Quality, Tag, TagKind, Term, lineage
+from ml.patterns.tags import Position, Quality, Tag, TagKind, Term, lineage
 from ml.rubric.differences import AUTO_FAILS, METHODS
 from ml.rubric.editing import Part, shelf_of
 from ml.rubric.form import (
@@ -232,14 +232,11 @@ class TagForm(PartForm):
         required=False,
         help_text="As for swearing. Otherwise “I'm not sorry” is no apology.",
     )
-    examples = Lines(
+    examples = Examples(
         rows=4,
-        limit=MAX_EXAMPLES,
         help_text="Five or more whole sentences, one a line. Others that mean the same count too.",
     )
-    counterexamples = Lines(
-        limit=MAX_EXAMPLES, help_text="Sentences that come close but should not count."
-    )
+    counterexamples = Examples(help_text="Sentences that come close but should not count.")
     good = Text(label="Well put means", max_length=1000)
     bad = Text(label="Poorly put means", max_length=1000)
 

@@ -45,6 +45,7 @@ class Search:
     # Matches that do not count, being too early or too late in their call.
     misplaced: int = 0
     quotes: list[Quote] = field(default_factory=list)
+    more_quotes: int = 0
     # For a tag with a head: calls in which it is only in doubt, and the sentences behind that.
     unsure_calls: int = 0
     unsure_quotes: list[Quote] = field(default_factory=list)
@@ -69,7 +70,7 @@ def search(tag: Tag, terms: Sequence[Term]) -> Search:
         for index in sorted(spans.keys() & inside):
             row = rows[call.pk][index]
             quotes.setdefault(row.text, _quote(row, spans[index])).times += 1
-    found.quotes = _commonest(quotes)
+    found.quotes, found.more_quotes = _commonest(quotes), max(len(quotes) - SHOWN, 0)
     return found
 
 
@@ -97,6 +98,7 @@ def search_with_reader(tag: Tag, rubric: Rubric) -> Search:
         _count(result.hits, own, sure)
         _count(result.suspects, own, unsure)
     found.quotes, found.unsure_quotes = _commonest(sure), _commonest(unsure)
+    found.more_quotes = max(len(sure) - SHOWN, 0)
     return found
 
 

@@ -19,6 +19,11 @@ def _ticks(label: str, **options: Any) -> forms.TypedMultipleChoiceField:
 class ScopeForm(forms.Form):
     seen = forms.CharField(widget=forms.HiddenInput)
     other_site = forms.CharField(label="Another site", max_length=100, required=False)
+    is_for_bots = forms.BooleanField(
+        label="For bots' calls",
+        required=False,
+        help_text="It then scores only calls that a bot took. No other rubric scores those.",
+    )
     is_active = forms.BooleanField(
         label="In use",
         required=False,
@@ -26,7 +31,7 @@ class ScopeForm(forms.Form):
     )
 
     def __init__(self, series: Series, data: QueryDict | None) -> None:
-        names = ("directions", "teams", "sites", "is_active")
+        names = ("directions", "teams", "sites", "is_active", "is_for_bots")
         initial = {name: getattr(series, name) for name in names}
         super().__init__(data, initial=initial | {"seen": scope_state(series)})
         teams = dict.fromkeys(series.teams, "A deleted team")
@@ -39,7 +44,7 @@ class ScopeForm(forms.Form):
         }
         self.order_fields(["directions", "teams", "sites"])
         if series.is_main:
-            del self.fields["is_active"]
+            del self.fields["is_active"], self.fields["is_for_bots"]
 
     def scope(self) -> dict[str, Any]:
         given = dict(self.cleaned_data)

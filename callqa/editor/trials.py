@@ -11,11 +11,14 @@ from callqa.editor.models import Trial
 from callqa.jobs.queue import enqueue
 from callqa.reviews.models import Review
 from callqa.rubrics.models import RubricVersion, Series
-from callqa.rubrics.scopes import version_for, versions_in_use
+from callqa.rubrics.scopes import scope_state, version_for, versions_in_use
 from callqa.scoring.assessment import LoadedCall, load_calls
 from callqa.trained.loading import current_models
+from callqa.trained.models import ModelVersion
+from callqa.web.seen import version_of
 from ml.assess import Form
 from ml.judge.judgement import Judgement, needs_confirming
+from ml.rubric.editing import fingerprint
 from ml.rubric.form import Rubric
 
 RECENT_CALLS = 200
@@ -28,6 +31,14 @@ SEARCHED_CALLS = 20_000
 def start_trial(series: Series, tag: str = "") -> Trial:
     job = enqueue("editor.try", series=series.pk, tag=tag, priority=3)
     return Trial.objects.update_or_create(series=series, tag=tag, defaults={"job": job})[0]
+
+
+def basis_of_trial(series: Series) -> str:
+    """A fingerprint of the draft, and of all else that an admin can change about its trial."""
+    in_use = [(v.number, v.series.precedence, scope_state(v.series)) for v in versions_in_use()]
+    models = ModelVersion.objects.filter(is_current=True).order_by("pk").values_list("pk")
+    own = fingerprint(series.working, whole=True), series.precedence, scope_state(series)
+    return version_of(own, in_use, list(models))
 
 
 def try_draft(series: Series, draft: Rubric, progress: Callable[[float, str], None]) -> Comparison:
@@ -50,9 +61,7 @@ def calls_to_try(series: Series, in_use: Sequence[RubricVersion], only_read: boo
         own = (c for c in calls if series.covers(c) and not version_for(c, ahead))
         return [call.pk for call in islice(own, count)]
 
-    scorable = (
-        Call.objects.latest_scored().filter(not_scorable="").only("site", "team", "direction")
-    )
+    scorable = Call.objects.latest_scored().filter(not_scorable="").only(*Series.CALL_FIELDS)
     if only_read:
         scorable = scorable.filter(reading__isnull=False)
     reviewed = scorable.filter(reviews__state=Review.State.SUBMITTED)

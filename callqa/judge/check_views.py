@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -155,7 +156,8 @@ def answer(request: Request, pk: int) -> HttpResponse:
 @require_POST
 @for_roles("admin")
 def undo(request: Request, pk: int) -> HttpResponse:
-    checking.undo(found := get_object_or_404(QuestionCheck, pk=pk), request.user)
+    if call := checking.undo(found := get_object_or_404(QuestionCheck, pk=pk), request.user):
+        messages.success(request, f"Took back your answer about {call}.")
     return redirect(found)
 
 

@@ -98,7 +98,7 @@ def _recent_calls(series: Series, user: User, known: set[int], count: int) -> li
     forms = Prefill.objects.filter(call=OuterRef("pk"), is_current=True)
     has_talk = Exists(forms.filter(unscorable__in=["", OUT_OF_SCOPE]))
     calls = calls_open_to(user).filter(has_talk, state=Call.State.READY, not_scorable="")
-    newest = calls.order_by("-pk").only("site", "team", "direction")[:SEARCHED_CALLS]
+    newest = calls.order_by("-pk").only(*series.CALL_FIELDS)[:SEARCHED_CALLS]
     own = (c for c in newest.iterator() if series.covers(c) and not version_for(c, ahead))
     return list(islice((call for call in own if call.pk not in known), count))
 
@@ -166,11 +166,13 @@ def last_answer(check: QuestionCheck, by: User) -> CheckedCall | None:
 
 
 @transaction.atomic
-def undo(check: QuestionCheck, by: User) -> None:
+def undo(check: QuestionCheck, by: User) -> Call | None:
+    """Take back the person's last answer, and give the call that it was about."""
     _lock_while_answering(check)
     if row := last_answer(check, by):
         row.value, row.answered_by, row.answered_at = "", None, None
         row.save()
+    return row.call if row else None
 
 
 @transaction.atomic

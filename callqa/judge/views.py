@@ -4,6 +4,7 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
+from django_htmx.http import trigger_client_event
 
 from callqa.accounts import audit
 from callqa.accounts.access import Request, for_roles
@@ -24,7 +25,6 @@ from ml.judge.judgement import questions_in
 from ml.reader.reading import ReaderUnavailable
 
 DAYS_SHOWN = 14
-VERSIONS_SHOWN = 6
 MOST_COUNTED = 100_000
 LONGEST_QUESTION, LONGEST_GUIDANCE = 200, 4000
 
@@ -53,7 +53,7 @@ def overview(request: Request) -> HttpResponse:
         "distilling": distilling.unfinished().first(),
         "failure": ended.error if ended and ended.state == State.FAILED else "",
         "run": Run.objects.filter(kind=ModelKind.JUDGE).first(),
-        "versions": ModelVersion.objects.filter(kind=ModelKind.JUDGE)[:VERSIONS_SHOWN],
+        "versions": ModelVersion.objects.filter(kind=ModelKind.JUDGE),
         "in_use": current(ModelKind.JUDGE),
     }
     return render(request, "judge/overview.html", context)
@@ -101,7 +101,10 @@ def awaited(request: Request, pk: int, key: str) -> HttpResponse:
     if explanation and not explanation.opinion:
         backlog.hurry(call)
         return HttpResponse(status=204)
-    return render(request, "judge/reasoning.html", {"explanation": explanation})
+    response = render(request, "judge/reasoning.html", {"explanation": explanation})
+    # An answer that counts has changed the form around it too.
+    has_counted = explanation and explanation.counts
+    return trigger_client_event(response, "refresh") if has_counted else response
 
 
 @require_POST

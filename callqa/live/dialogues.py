@@ -8,6 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from callqa.accounts.models import Centre, Team, User
+from callqa.calls import lifecycle
 from callqa.calls.keys import keyed
 from callqa.calls.models import Call
 from callqa.intake.admission import admit_transcript
@@ -153,6 +154,10 @@ def _as_call(dialogue: LiveDialogue) -> Call | None:
         details = replace(details, external_id=_distinct_id(dialogue))
         admitted = admit_transcript(replace(arrival, details=details), transcript, own_id)
     call = admitted.call
+    if call.agent_id is None and not call.agent_label:
+        call.is_bot = True
+        call.save(update_fields=["is_bot"])
+        lifecycle.request_assessment(call)
     if call.team_id is None and dialogue.team_id:
         call.team_id = dialogue.team_id
         call.save(update_fields=["team"])

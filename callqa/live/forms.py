@@ -3,11 +3,12 @@ from typing import Any
 from django import forms
 
 from callqa.live.models import BusinessModel
+from callqa.web.seen import SeenMixin
 from ml.escalation.log_files import SUFFIXES
 from ml.tables.text import MAX_MEGABYTES
 
 
-class BusinessModelForm(forms.ModelForm[BusinessModel]):
+class BusinessModelForm(SeenMixin, forms.ModelForm[BusinessModel]):
     class Meta:
         model = BusinessModel
         fields = ["per_minute", "automated", "partly_automated", "scheme"]

@@ -5,6 +5,8 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.core.mail import send_mail
+from django.db.models import Q
+from django.urls import reverse
 
 from callqa.accounts.models import User
 from callqa.jobs.queue import enqueue
@@ -25,8 +27,17 @@ def notify(people: Iterable[User], text: str, path: str, *, is_urgent: bool = Fa
                 enqueue("notices.mail", person=person.pk, delay=delay, priority=5)
 
 
+def about(path: str) -> Q:
+    """The notices that lead to a page, but for urgent ones, which are never held back."""
+    return Q(path__startswith=path, is_urgent=False)
+
+
 def take_back(people: Iterable[User], path: str) -> None:
-    Notice.objects.filter(person__in=people, path__startswith=path, is_urgent=False).delete()
+    Notice.objects.filter(about(path), person__in=people).delete()
+
+
+def cancel_mail(people: Iterable[User], path: str) -> None:
+    Notice.objects.filter(about(path), person__in=people).update(awaits_mail=False)
 
 
 def mail_notices(person: User) -> None:
@@ -34,6 +45,8 @@ def mail_notices(person: User) -> None:
     waiting = list(unsent.order_by("-is_urgent", "pk"))
     if unread := [notice for notice in waiting if not notice.is_read]:
         lines = [f"{n.text}\n{settings.PUBLIC_URL}{n.path}\n" for n in unread[:LINES_IN_A_MAIL]]
+        if (more := len(unread) - LINES_IN_A_MAIL) > 0:
+            lines.append(f"And {more} more.\n{settings.PUBLIC_URL}{reverse('notices:inbox')}\n")
         is_named = len(unread) == 1 or unread[0].is_urgent
         # One line, whatever a name holds: a line break would begin another header.
         subject = " ".join(unread[0].text.split()) if is_named else f"{len(unread)} notices"

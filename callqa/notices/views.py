@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 from callqa.accounts import audit
 from callqa.accounts.access import Request, for_roles
 from callqa.notices.models import Delivery, Webhook
+from callqa.reviews.announcing import notices_of
 
 
 class WebhookForm(forms.ModelForm[Webhook]):
@@ -20,7 +21,7 @@ class WebhookForm(forms.ModelForm[Webhook]):
 
 
 def inbox(request: Request) -> HttpResponse:
-    page = Paginator(request.user.notices.all(), 50).get_page(request.GET.get("page"))
+    page = Paginator(notices_of(request.user), 50).get_page(request.GET.get("page"))
     # Read out first, so that this one time the page still shows which are new.
     shown = [notice.pk for notice in page]
     request.user.notices.filter(pk__in=shown, is_read=False).update(is_read=True)
@@ -33,10 +34,11 @@ def webhooks(request: Request) -> HttpResponse:
     if form.is_valid():
         _record(request, "Added", form.save())
         return redirect("notices:webhooks")
+    deliveries = Delivery.objects.select_related("webhook")
     context = {
         "form": form,
         "webhooks": Webhook.objects.all(),
-        "deliveries": Delivery.objects.select_related("webhook")[:30],
+        "page": Paginator(deliveries, 30).get_page(request.GET.get("page")),
     }
     return render(request, "notices/webhooks.html", context)
 

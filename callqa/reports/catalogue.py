@@ -198,7 +198,7 @@ def disputes(tally: Tally) -> Iterator[Panel]:
     def figures(row: int | str) -> list[Figure | None]:
         return [Figure.count(len(calls[row, outcome])) for outcome in OUTCOMES]
 
-    tones = ("muted", "accent", "unsure")
+    tones = ("muted", "accent", "customer", "unsure")
     columns = [Slice(o.label, {"dispute": o}, tone) for o, tone in zip(Outcome, tones, strict=True)]
     keys = list(dict.fromkeys(row for row, _ in calls if isinstance(row, str)))
     keys.sort(key=lambda key: (-sum(len(calls[key, outcome]) for outcome in OUTCOMES), key))

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import tzinfo
 from itertools import chain
 
-from django.conf import settings
 from django.urls import reverse
 from django.utils import timezone
 
+from callqa.accounts.models import User
 from callqa.refusal import Refusal
-from callqa.reports.models import FactQuerySet, Trait
+from callqa.reports.models import Fact, Trait, traits_shown_to
 from callqa.reports.panels import Panel
 from callqa.reports.traits import unpack
 from callqa.web.downloads import Cell
@@ -24,15 +24,17 @@ MOST_CALLS = 1_000_000
 def report_rows(panels: Iterable[Panel]) -> Iterator[Row]:
     yield "Chart", "Row", "Column", "Value", "Unit", "Calls", "Out of", "From", "To"
     for panel in panels:
+        # A spreadsheet's cell that starts with "%" would be quoted against formulas.
+        unit = "percent" if panel.unit == "%" else panel.unit
         for row, column, figure in panel.cells():
             filters = {**row.filters, **column.filters}
             days = (str(filters.get(name, "")) for name in ("since", "until"))
             names = panel.title, row.label, column.label
-            yield *names, figure.value, panel.unit, figure.calls, figure.out_of, *days
+            yield *names, figure.value, unit, figure.calls, figure.out_of, *days
 
 
-def call_rows(ids: Iterable[int], facts: FactQuerySet) -> Iterator[Row]:
-    """The calls in the order given, but only those among `facts`."""
+def call_rows(ids: Iterable[int], viewer: User, site_url: str) -> Iterator[Row]:
+    """The calls in the order given, but only those that the viewer may see."""
     # Eight bytes for each call, so that a slow download holds nothing open in the database.
     chosen = array("q", ids)
     if len(chosen) > MOST_CALLS:
@@ -42,17 +44,18 @@ def call_rows(ids: Iterable[int], facts: FactQuerySet) -> Iterator[Row]:
         *("Length (s)", "Automatic score", "Reviewed score", "Silence (s)", "Talk-over (s)"),
         *("Failed criteria", "Tags", "Link"),
     )
-    return chain([heading], _calls(chosen, facts, timezone.get_current_timezone()))
+    return chain([heading], _calls(chosen, viewer, site_url, timezone.get_current_timezone()))
 
 
-def _calls(ids: Sequence[int], facts: FactQuerySet, zone: tzinfo) -> Iterator[Row]:
+def _calls(ids: Sequence[int], viewer: User, site_url: str, zone: tzinfo) -> Iterator[Row]:
+    facts = Fact.objects.visible_to(viewer)
     names = "queue_entry__external_id", "date", "agent__name", "team__name", "site"
     figures = "queue_entry__duration", "automatic_score", "reviewed_score", "silence", "talk_over"
     for done in range(0, len(ids), BATCH):
         batch = list(ids[done : done + BATCH])
         found = facts.filter(pk__in=batch).values_list("pk", "traits", *names, *figures)
         rows = {row[0]: row for row in found}
-        traits = list(Trait.objects.filter(kind__in=[Trait.Kind.FAILURE, Trait.Kind.TAG]))
+        traits = traits_shown_to(viewer)
         titles = [
             {trait.pk: trait.title for trait in traits if trait.kind == kind}
             for kind in (Trait.Kind.FAILURE, Trait.Kind.TAG)
@@ -68,5 +71,5 @@ def _calls(ids: Sequence[int], facts: FactQuerySet, zone: tzinfo) -> Iterator[Ro
                 ),
                 *(None if number is None else round(number, 1) for number in numbers),
                 *("; ".join(filter(None, map(known.get, unpack(own)))) for known in titles),
-                settings.PUBLIC_URL + reverse("reviews:call", args=[pk]),
+                site_url + reverse("reviews:call", args=[pk]),
             )

@@ -12,11 +12,12 @@ from django.utils.http import urlencode
 from callqa.accounts.models import Team, User
 from callqa.calls.models import seen_by
 from callqa.refusal import Refusal
-from callqa.reports.models import Fact, Trait
+from callqa.reports.models import Fact, Trait, traits_shown_to
 from callqa.reports.search.index import LETTERS
 from callqa.reports.selection import NOBODY, Measure, Outcome, Scored, Selection
 from callqa.reviews.forms import ActionForm
 from callqa.web.widgets import LongSelect
+from ml.ranking.wording import with_answer
 
 DEFAULT_DAYS = 30
 MOST_DAYS = 366
@@ -129,14 +130,14 @@ class SearchForm(FilterForm):
     def __init__(self, user: User, data: QueryDict) -> None:
         super().__init__(data)
         self.offer_people_of(user)
-        traits = list(Trait.objects.all())
+        traits = traits_shown_to(user)
         tags = {trait.key: trait.title for trait in traits if trait.kind == Trait.Kind.TAG}
         self.offer("tag", sorted(tags.items(), key=lambda tag: tag[1]))
         answers: dict[str, dict[str, str]] = {}
         for trait in traits:
             if trait.kind != Trait.Kind.TAG:
                 options = answers.setdefault(trait.key, {})
-                options[trait.key] = f"{trait.title}: failed"
+                options[trait.key] = with_answer(trait.title, "failed")
                 options[f"{trait.key}={trait.value}"] = str(trait)
         self.offer("answer", [each for options in answers.values() for each in options.items()])
         self.offer("disputed", list({t.key: t.title for t in traits if t.key in answers}.items()))

@@ -5,8 +5,11 @@ from django.db import models
 
 from callqa.accounts.models import Team, User
 from callqa.calls.models import Call, Utterance, seen_by
+from callqa.reviews.alerts import raises_alert
 from callqa.reviews.models import QueueEntry, blind_calls_of
 from callqa.rubrics.models import RubricVersion
+from callqa.rubrics.scopes import versions_in_use
+from ml.ranking.wording import with_answer
 
 # Every time zone's midnight falls on a quarter of an hour.
 QUARTER_SECONDS = 900
@@ -51,11 +54,21 @@ class Trait(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"{self.title}: {self.value_title}" if self.value else self.title
+        return with_answer(self.title, self.value_title) if self.value else self.title
 
     @property
     def identity(self) -> tuple[str, str, str]:
         return self.kind, self.key, self.value
+
+
+def traits_shown_to(user: User) -> list[Trait]:
+    """All the traits, except that an agent is not shown the tags that raise alerts."""
+    if user.is_supervisor:
+        return list(Trait.objects.all())
+    traits = list(Trait.objects.prefetch_related("version"))
+    versions = {*versions_in_use(), *(trait.version for trait in traits)}
+    alerts = {tag.key for version in versions for tag in version.rubric.tags if raises_alert(tag)}
+    return [t for t in traits if not (t.kind == Trait.Kind.TAG and t.key in alerts)]
 
 
 class FactQuerySet(models.QuerySet["Fact"]):

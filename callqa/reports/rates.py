@@ -1,12 +1,28 @@
 """Whether coaching helped: how often an agent met a criterion before and after."""
 
+from dataclasses import dataclass
 from datetime import timedelta
 
 from callqa.accounts.models import User
 from callqa.coaching.models import Action
-from callqa.coaching.weaknesses import DAYS, Rate
 from callqa.reports.models import Fact, Trait, quarter_of
 from callqa.reports.traits import count
+
+DAYS = 30
+
+
+@dataclass(frozen=True)
+class Rate:
+    met: int
+    calls: int
+
+    @property
+    def missed(self) -> int:
+        return self.calls - self.met
+
+    @property
+    def share(self) -> float | None:
+        return self.met / self.calls if self.calls else None
 
 
 def before_and_after(action: Action, viewer: User) -> tuple[Rate, Rate]:

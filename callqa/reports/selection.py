@@ -14,6 +14,7 @@ from callqa.reports.search.index import calls_saying
 from callqa.reports.search.words import Phrase, phrases_of
 from callqa.reports.traits import having_any
 from callqa.reviews.models import Dispute
+from callqa.reviews.models.dispute import UPHELD
 
 NOBODY = "none"
 # Scores are compared as they are shown, and 79.5 is shown as 80.
@@ -30,6 +31,7 @@ class Scored(models.TextChoices):
 class Outcome(models.TextChoices):
     OPEN = "open", "Open"
     UPHELD = "upheld", "Upheld"
+    SETTLED = "settled", "Settled otherwise"
     TURNED_DOWN = "turned_down", "Turned down"
 
 
@@ -46,7 +48,8 @@ SCORED: dict[str, Q] = {
 }
 OUTCOMES: dict[str, Q] = {
     Outcome.OPEN: Q(decided_at=None),
-    Outcome.UPHELD: Q(decided_at__isnull=False) & ~Q(final=F("contested")),
+    Outcome.UPHELD: UPHELD,
+    Outcome.SETTLED: Q(decided_at__isnull=False) & ~Q(final=F("contested")) & ~UPHELD,
     Outcome.TURNED_DOWN: Q(final=F("contested")),
 }
 

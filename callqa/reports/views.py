@@ -1,6 +1,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from django.conf import settings
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.http.response import HttpResponseBase
@@ -75,14 +76,22 @@ def export_search(request: Request, suffix: str) -> HttpResponseBase:
     facts = Fact.objects.visible_to(request.user)
     found = SearchForm(request.user, request.GET).selection().in_order(facts)
     ids = found.values_list("pk", flat=True).iterator()
-    return _download(request, exports.call_rows(ids, facts), "calls", suffix)
+    return _download(
+        request, exports.call_rows(ids, request.user, _site_url(request)), "calls", suffix
+    )
 
 
 @for_roles("supervisor")
 def export_queue(request: Request, suffix: str) -> HttpResponseBase:
     ids = QueueForm(request.user, request.GET).queue().rows().values_list("pk", flat=True)
-    rows = exports.call_rows(ids.iterator(), Fact.objects.visible_to(request.user))
+    rows = exports.call_rows(ids.iterator(), request.user, _site_url(request))
     return _download(request, rows, "queue", suffix)
+
+
+def _site_url(request: Request) -> str:
+    if settings.HAS_PUBLIC_URL:
+        return settings.PUBLIC_URL
+    return request.build_absolute_uri("/").removesuffix("/")
 
 
 def _download(

@@ -14,6 +14,8 @@ from callqa.refusal import Refusal
 from callqa.reviews.announcing import announce_alert, warn_of_self_harm
 from callqa.reviews.models import Alert, Review
 from callqa.reviews.queue_entries import refresh_entry
+from ml.patterns.heads import ALERTS
+from ml.patterns.tags import Tag
 from ml.reader.alerts import SELF_HARM
 
 
@@ -26,6 +28,10 @@ class FoundAlerts:
     alerts: Sequence[Alert]
     # Without a reading, not finding an alert says nothing.
     is_read: bool
+
+
+def raises_alert(tag: Tag) -> bool:
+    return tag.alert or tag.head in ALERTS
 
 
 def by_call(alerts: Iterable[Alert]) -> Mapping[int, list[Alert]]:
@@ -80,5 +86,6 @@ def acknowledge_alert(call: Call, key: str, by: User) -> None:
 
 
 def clear_alerts(review: Review) -> None:
-    """Close the open alerts of a call whose review is being submitted, except for self-harm."""
-    review.call.alerts.open().exclude(key=SELF_HARM).update(cleared_by=review)
+    """Close the alerts that were open when a review was submitted, except for self-harm."""
+    known = review.call.alerts.open().filter(raised_at__lte=review.submitted_at)
+    known.exclude(key=SELF_HARM).update(cleared_by=review)

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
+from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
 from callqa.accounts.models import Team, User
 from callqa.calls.models import Call
-from callqa.notices.inbox import notify
+from callqa.notices.inbox import about, notify
+from callqa.notices.models import Notice
 from callqa.notices.webhooks import announce
 from callqa.reviews.models import Alert, Dispute, Prefill, QueueEntry, Review
 from callqa.reviews.models.review import blind_calls_of
@@ -55,6 +57,14 @@ def _warn_of_auto_fail(people: Iterable[User], call: Call) -> None:
 
 def scores_blind(person: User, call: Call) -> bool:
     return Call.objects.filter(pk=call.pk, pk__in=blind_calls_of(person)).exists()
+
+
+def notices_of(person: User) -> QuerySet[Notice]:
+    """A person's inbox. Notices about a call that they score blind wait until they have."""
+    notices = person.notices.all()
+    for row in blind_calls_of(person) if person.is_supervisor else ():
+        notices = notices.exclude(about(reverse("reviews:call", args=[row["call"]])))
+    return notices
 
 
 def deciders_of(call: Call) -> list[User]:

@@ -1,9 +1,11 @@
 """What a person and their answers must satisfy, in a review, a dispute or a calibration round."""
 
+from collections.abc import Mapping
+
 from callqa.accounts.models import User
 from callqa.calls.models import Call
 from callqa.refusal import Refusal
-from ml.assessment import NOT_APPLICABLE
+from ml.assessment import NOT_APPLICABLE, UNSURE
 from ml.rubric.arithmetic import Score
 from ml.rubric.form import Criterion, Rubric
 
@@ -30,3 +32,9 @@ def require_complete(rubric: Rubric, result: Score) -> None:
 def require_impartial(call: Call, person: User) -> None:
     if call.disputes.against(person).exists():
         raise Refusal("Your own review of this call was disputed, so another supervisor decides.")
+
+
+def require_as_shown(shown: Mapping[str, str] | None, values: Mapping[str, str]) -> None:
+    # A new assessment, a dispute, a second tab or a save that failed can each make them differ.
+    if shown not in (None, {key: value for key, value in values.items() if value != UNSURE}):
+        raise Refusal("The saved answers differ from those on your page. Check them, then submit.")

@@ -5,6 +5,7 @@ from django.utils.text import capfirst
 
 from callqa.accounts import audit
 from callqa.accounts.models import User
+from callqa.calls import lifecycle
 from callqa.calls.models import Call
 from callqa.refusal import Refusal
 from callqa.reviews.announcing import tell_agent, tell_new_team
@@ -29,8 +30,13 @@ def change_agent(call: Call, agent: User, by: User, reason: str = "") -> None:
     earlier = call.team
     # Without a label, no call record or change of ids overrules this choice.
     call.agent, call.team, call.agent_label = agent, agent.team or call.team, ""
-    call.save(update_fields=["agent", "team", "agent_label"])
+    was_bot, call.is_bot = call.is_bot, False
+    call.save(update_fields=["agent", "team", "agent_label", "is_bot"])
+    # What was submitted about one agent must not come back as another's review.
+    call.reviews.drafts().update(reopened=None)
     follow_scope(call)
+    if was_bot:
+        lifecycle.request_assessment(call)
     for draft in call.reviews.drafts():
         _end_if_out_of_reach(draft)
     _note(call, by, action, reason)

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from callqa.accounts.models import Centre, User
 from callqa.calls.models import Call
-from callqa.notices.inbox import take_back
+from callqa.notices.inbox import cancel_mail
 from callqa.reviews.holds import HOLD, hold, release
 from callqa.reviews.models import (
     Answer,
@@ -142,7 +142,7 @@ def _give(call: Call, reviewer: User, pick: Pick, minutes: int) -> Review:
     is_fresh = not (Answer.objects.filter(review__call=call).exists() or call.disputes.exists())
     if pick.how.is_random and is_fresh:
         review.is_blind = True
-        take_back([reviewer], call.get_absolute_url())
+        cancel_mail([reviewer], call.get_absolute_url())
     review.save()
     return review
 

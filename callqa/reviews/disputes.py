@@ -9,19 +9,19 @@ from datetime import datetime, timedelta
 from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.text import capfirst
 
 from callqa.accounts import audit
 from callqa.accounts.models import Centre, User
 from callqa.calls.models import Call
+from callqa.free_text import masked
 from callqa.notices.inbox import notify
 from callqa.refusal import Refusal
 from callqa.reviews.announcing import announce_review, deciders_of, tell_deciders
 from callqa.reviews.checks import check_answer, require_impartial
 from callqa.reviews.models import Answer, Dispute, Review
 from callqa.reviews.queue_entries import refresh_entry
-from callqa.web.templatetags.display import whole
 from ml.assessment import NOT_APPLICABLE, UNSURE
-from ml.redaction.redact import redact_text
 from ml.rubric.arithmetic import score
 
 
@@ -36,7 +36,7 @@ def acknowledge(call: Call, agent: User, text: str = "") -> None:
     review.save(update_fields=["acknowledged_at"])
     call.history.create(actor=agent, action="acknowledged the review")
     if text:
-        review.comments.create(author=agent, text=redact_text(text))
+        review.comments.create(author=agent, text=masked(text))
         notify([review.reviewer], f"{agent} commented on your review", call.get_absolute_url())
 
 
@@ -71,7 +71,7 @@ def contest(call: Call, agent: User, key: str, wanted: str, reason: str) -> Disp
         criterion=key,
         contested=contested,
         wanted=wanted,
-        reason=redact_text(reason),
+        reason=masked(reason),
         score_before=form.score,
     )
     call.history.create(actor=agent, action=f'disputed "{dispute.title}"')
@@ -113,10 +113,13 @@ def decide(dispute: Dispute, by: User, value: str, decision: str) -> None:
             "Reopen the review and answer both; submitting it decides the dispute."
         )
     review.answers.filter(criterion__in=result.hidden).delete()
+    # Another decision may have changed the score since this dispute was raised.
+    dispute.score_before = review.score
     review.take_score(result)
     review.save()
-    _close(dispute, by, value, redact_text(decision), review)
+    _close(dispute, by, value, masked(decision), review)
     for moot in call.disputes.open().filter(criterion__in=result.hidden):
+        moot.score_before = review.score
         _close(moot, by, NOT_APPLICABLE, "The question no longer applies.", review)
     announce_review(review)
     refresh_entry(call)
@@ -136,8 +139,8 @@ def _close(dispute: Dispute, by: User, value: str, decision: str, review: Review
     dispute.save()
     outcome = dispute.outcome
     dispute.call.history.create(actor=by, action=f'{outcome} the dispute of "{dispute.title}"')
-    change = f"{whole(dispute.score_before)} to {whole(dispute.score_after)}"
-    audit.record(by, audit.Action.SCORE, f"Decided a dispute: {change}", dispute.call_id)
+    subject = f"{capfirst(outcome)} a dispute. {dispute.effect}"
+    audit.record(by, audit.Action.SCORE, subject, dispute.call_id)
     path = dispute.get_absolute_url()
     notify([dispute.agent], f'{by} {outcome} your dispute of "{dispute.title}"', path)
     if dispute.review:

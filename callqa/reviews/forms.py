@@ -5,14 +5,14 @@ from django.db.models import QuerySet
 
 from callqa.accounts.models import Team, User
 from callqa.calls.models import Call, Utterance
+from callqa.free_text import masked
 from callqa.refusal import Refusal
 from callqa.reviews.queue import Progress, Queue, Show
 from callqa.reviews.queue_entries import SEVERITIES
 from callqa.reviews.reranking import MARK_SHARES
 from callqa.web.forms import JSONField
-from callqa.web.widgets import LongSelect
+from callqa.web.widgets import MASKED, LongSelect
 from ml.dialogue import Speaker
-from ml.redaction.redact import redact_text
 
 LONGEST_REASON = 300
 
@@ -71,10 +71,10 @@ class ActionForm(forms.Form):
 
 
 class ReasonForm(ActionForm):
-    reason = forms.CharField(max_length=LONGEST_REASON)
+    reason = forms.CharField(max_length=LONGEST_REASON, widget=forms.TextInput(MASKED))
 
     def clean_reason(self) -> str:
-        return redact_text(self.cleaned_data["reason"])[:LONGEST_REASON]
+        return masked(self.cleaned_data["reason"])[:LONGEST_REASON]
 
 
 class ChangeAgentForm(ReasonForm):
@@ -103,15 +103,20 @@ class CommentForm(ActionForm):
     moment = forms.FloatField(min_value=0, required=False)
 
 
-class SubmitForm(CommentForm):
-    """Carries a comment that was typed but not yet added, so that submitting does not lose it."""
+class ShownForm(ActionForm):
+    """The answers that were on the page when it was submitted."""
 
-    text = forms.CharField(label="Comment", max_length=4000, required=False)
     shown = JSONField(required=False)
 
     def clean_shown(self) -> object:
         # The field takes an empty form for no form at all.
         return self.cleaned_data["shown"] or ({} if "shown" in self.data else None)
+
+
+class SubmitForm(CommentForm, ShownForm):
+    """Carries a comment that was typed but not yet added, so that submitting does not lose it."""
+
+    text = forms.CharField(label="Comment", max_length=4000, required=False)
 
 
 class LineForm(ActionForm):

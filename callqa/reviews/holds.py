@@ -36,6 +36,8 @@ def hold(call: Call, reviewer: User, period: timedelta = HOLD) -> Review:
             raise Refusal(f"{review.reviewer} is reviewing this call, so nothing was changed.")
         if not call.reviews.untouched().exists():
             call.history.create(actor=reviewer, action=f"took over {review.reviewer}'s draft")
+            text = f"{reviewer} took over your draft of the call {call}"
+            notify([review.reviewer], text, call.get_absolute_url())
     until = timezone.now() + period + timedelta(seconds=call.duration or 0)
     review.held_until = max(until, review.held_until or until)
     review.pass_to(reviewer)
@@ -93,6 +95,8 @@ def hand_over(call: Call, by: User, to: User, reason: str) -> None:
         raise Refusal(f"{to} cannot review this call.")
     # Any of the call's supervisors may pass it on, or someone's sick day would block it.
     review = call.reviews.drafts().first() or hold(call, by)
+    text = f"{by} handed your draft of the call {call} to {to}"
+    notify({review.reviewer} - {by, to}, text, call.get_absolute_url())
     review.pass_to(to)
     review.is_handed, review.held_until = True, timezone.now() + HANDED_HOLD
     review.save()

@@ -23,6 +23,7 @@ from callqa.reviews.models import (
     blind_calls_of,
     of_call,
 )
+from callqa.reviews.scale import NUDGE, TOP
 from ml.sampling.draws import How
 
 POOL_SHARE = 0.2
@@ -116,9 +117,16 @@ class Queue:
         )
 
     @property
-    def pool_size(self) -> int:
+    def fifth(self) -> int:
         scored: int = self.totals["scored"]
         return math.ceil(round(scored * POOL_SHARE, 6))
+
+    @cached_property
+    def pool_size(self) -> int:
+        """A fifth of the calls, and for the worst at least all the suspected auto-fails."""
+        if self.show != Show.WORST or not self.totals["suspected"]:
+            return self.fifth
+        return max(self.fifth, self.calls.scorable().filter(sort_key__gte=TOP - NUDGE).count())
 
     def rows(self) -> QueueEntryQuerySet:
         """The whole list. For one page of it, `ids` is far quicker."""

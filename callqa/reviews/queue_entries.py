@@ -7,6 +7,7 @@ from django.dispatch import Signal
 from callqa.calls.models import Call
 from callqa.reviews.models import Alert, Prefill, QueueEntry, Reranking, Review
 from callqa.reviews.scale import Scale, apart, machine_sort_key
+from ml.ranking.wording import with_answer
 from ml.rubric.arithmetic import hidden_criteria, score
 from ml.rubric.form import AutoFail, Criterion, Rubric, Severity
 
@@ -125,7 +126,7 @@ def failed_criteria(rubric: Rubric, values: Mapping[str, str]) -> list[Criterion
 
 
 def failure_of(criterion: Criterion) -> str:
-    return criterion.failure or f"{criterion.title}: {criterion.worst.title}"
+    return criterion.failure or with_answer(criterion.title, criterion.worst.title)
 
 
 def _gravest(failed: list[Criterion]) -> int:

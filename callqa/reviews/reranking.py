@@ -69,11 +69,13 @@ def _record(
 
 
 @transaction.atomic
-def undo_last(by: User) -> None:
-    if last := by.rerankings.filter(of_call(supervised_by(by))).last():
-        last.call.lock()
-        last.delete()
-        refresh_entry(last.call)
+def undo_last(by: User) -> Reranking:
+    if (last := by.rerankings.filter(of_call(supervised_by(by))).last()) is None:
+        raise Refusal("You have no move or mark to undo.")
+    last.call.lock()
+    last.delete()
+    refresh_entry(last.call)
+    return last
 
 
 def follow_new_risks() -> None:

@@ -8,19 +8,24 @@ from django.utils import timezone
 from callqa.accounts import audit
 from callqa.accounts.models import User
 from callqa.calls.models import Call, Utterance
+from callqa.free_text import masked
 from callqa.jobs.queue import enqueue
 from callqa.refusal import Refusal
 from callqa.reviews.alerts import clear_alerts
-from callqa.reviews.announcing import announce_review, tell_agent
-from callqa.reviews.checks import check_answer, criterion_of, require_complete, require_impartial
+from callqa.reviews.announcing import announce_first_scores, announce_review, tell_agent
+from callqa.reviews.checks import (
+    check_answer,
+    criterion_of,
+    require_as_shown,
+    require_complete,
+    require_impartial,
+)
 from callqa.reviews.disputes import settle_by
-from callqa.reviews.holds import HOLD, hold
-from callqa.reviews.models import Answer, Comment, QueueEntry, Review
+from callqa.reviews.holds import HOLD, hold, release
+from callqa.reviews.models import Answer, Comment, Prefill, QueueEntry, Review
 from callqa.reviews.queue_entries import refresh_entry
 from callqa.reviews.scale import Scale, machine_sort_key
 from callqa.web.templatetags.display import whole
-from ml.assessment import UNSURE
-from ml.redaction.redact import redact_text
 from ml.rubric.arithmetic import score
 
 
@@ -46,7 +51,7 @@ def weigh_evidence(utterance: Utterance, reviewer: User, key: str, *, is_added: 
 
 @transaction.atomic
 def add_comment(call: Call, author: User, text: str, moment: float | None = None) -> Comment:
-    return hold(call, author).comments.create(author=author, text=redact_text(text), moment=moment)
+    return hold(call, author).comments.create(author=author, text=masked(text), moment=moment)
 
 
 @transaction.atomic
@@ -56,9 +61,7 @@ def submit_review(call: Call, reviewer: User, shown: Mapping[str, str] | None = 
     if call.state == Call.State.ASSESSING:
         raise Refusal("The call is being assessed again. Submit when the form has refreshed.")
     rubric, values = review.prefill.version.rubric, review.values
-    # A new assessment, a dispute, a second tab or a save that failed can each make them differ.
-    if shown not in (None, {key: value for key, value in values.items() if value != UNSURE}):
-        raise Refusal("The saved answers differ from those on your page. Check them, then submit.")
+    require_as_shown(shown, values)
     result = score(rubric, values, confirmed=True)
     require_complete(rubric, result)
     review.answers.filter(criterion__in=result.hidden).delete()
@@ -85,9 +88,51 @@ def submit_review(call: Call, reviewer: User, shown: Mapping[str, str] | None = 
     settle_by(review)
     clear_alerts(review)
     tell_agent(call, f"{reviewer} reviewed your call {call}")
+    _announce_if_unread(review.prefill)
     announce_review(review)
     refresh_entry(call)
     return review
+
+
+def _announce_if_unread(prefill: Prefill) -> None:
+    """A submitted review keeps its form, so the reading that it awaits will announce nothing."""
+    if prefill.awaits_reading and not prefill.was_scored:
+        prefill.was_scored = True
+        prefill.save(update_fields=["was_scored"])
+        announce_first_scores([prefill])
+
+
+@transaction.atomic
+def discard_draft(call: Call, by: User) -> str:
+    """Give up one's own draft without touching anyone else's work, and say what became of it."""
+    call.lock()
+    draft = call.reviews.live().first()
+    if draft is None:
+        return f"You had no draft of {call}."
+    if draft.is_submitted or draft.reviewer != by:
+        raise Refusal(f"This review is {draft.reviewer}'s, so nothing was discarded.")
+    if draft.is_shared:
+        draft.held_until, draft.is_handed = timezone.now(), False
+        draft.save(update_fields=["held_until", "is_handed"])
+        refresh_entry(call)
+        return f"{call} is back in the queue. Its draft is kept, since a colleague worked on it."
+    release(call.reviews.filter(pk=draft.pk))
+    if draft.reopened is None:
+        return f"Discarded your draft. {call} is back in the queue, unreviewed."
+    _restore(draft.reopened, by)
+    return f"Discarded your draft. {draft.reopened.reviewer}'s review stands again."
+
+
+def _restore(review: Review, by: User) -> None:
+    review.state = Review.State.SUBMITTED
+    review.save(update_fields=["state"])
+    call, restored = review.call, f"{review.reviewer}'s review of {whole(review.score)}"
+    call.history.create(actor=by, action=f"let {review.reviewer}'s review stand")
+    audit.record(by, audit.Action.SCORE, f"Restored {restored}", call.pk)
+    clear_alerts(review)
+    tell_agent(call, f"The review of your call {call} stands again, unchanged")
+    announce_review(review)
+    refresh_entry(call)
 
 
 @transaction.atomic
@@ -106,6 +151,7 @@ def reopen_review(call: Call, by: User, reason: str) -> Review:
     old = _withdraw(call, by, Review.State.REOPENED)
     draft = call.reviews.create(
         reviewer=by,
+        reopened=old,
         prefill=old.prefill,
         pick=old.pick,
         chance=old.chance,
@@ -118,7 +164,8 @@ def reopen_review(call: Call, by: User, reason: str) -> Review:
         draft.answers.create(**answer)
     for comment in old.comments.exclude(author=call.agent).values("author_id", "text", "moment"):
         draft.comments.create(**comment)
-    old.evidence.update(review=draft)
+    for verdict in old.evidence.values("criterion", "utterance_id", "is_added"):
+        draft.evidence.create(**verdict)
     call.history.create(actor=by, action=f"reopened {old.reviewer}'s review", reason=reason)
     refresh_entry(call)
     return draft

@@ -5,9 +5,19 @@ from dataclasses import dataclass, field, replace
 
 from callqa.calls.models import Utterance
 from callqa.reviews.models import Dispute, MachineAnswer, Prefill, Review
+from callqa.rubrics.clarity import looks_built_in
 from ml.assessment import NOT_APPLICABLE, UNSURE
+from ml.rubric.answers import JUDGE_IS_SILENT, NONE_FOUND
 from ml.rubric.arithmetic import NodeScore, Score, score
 from ml.rubric.form import Criterion, Rubric
+from ml.rubric.verdicts import NOT_HEARD
+
+
+def in_plain_words(note: str) -> str:
+    """The machine's remark on an answer. "Not heard" could be taken for a call nobody played."""
+    # The judge's own line on the page says whether it has answered by now.
+    whole = {JUDGE_IS_SILENT: "", NONE_FOUND: "nothing was found against it"}
+    return whole.get(note, note.replace(NOT_HEARD, "no such words were found"))
 
 
 @dataclass(frozen=True)
@@ -51,7 +61,10 @@ class Row:
         """Each answer's key, title and tone."""
         assert self.criterion
         tones = {self.criterion.best.key: "pass", self.criterion.worst.key: "fail"}
-        options = [(o.key, o.title, tones.get(o.key, "part")) for o in self.criterion.options]
+        options = [
+            (o.key, o.title + " (scored)" * looks_built_in(o), tones.get(o.key, "part"))
+            for o in self.criterion.options
+        ]
         return [*options, (NOT_APPLICABLE, "N/A", "na")]
 
     @property
@@ -67,7 +80,7 @@ class Row:
         """The machine's remark. Why it was unsure is of no interest once a person has answered."""
         if self.machine is None or self.machine["value"] == UNSURE != self.value:
             return ""
-        return self.machine["note"]
+        return in_plain_words(self.machine["note"])
 
     @property
     def overruled(self) -> str:
@@ -127,16 +140,20 @@ class CallSheet(Sheet):
         review: Review | None,
         utterances: Mapping[int, Utterance],
         disputes: Sequence[Dispute] = (),
+        *,
+        is_editable: bool = False,
     ) -> None:
         self.prefill, self._utterances, self._disputes = prefill, utterances, disputes
         self._review_id = review.pk if review else None
         self._verdicts = list(review.evidence.all()) if review else []
         self.is_blind = bool(review and review.hides_machine)
+        own = prefill.starting_values if is_editable and not review else prefill.values
+        values = review.values if review else own
         if review and review.is_submitted:
             self.label = "Reviewed"
-        elif not (self.is_blind or (review and review.answers.all())):
+        elif values == prefill.values and not (self.is_blind or (review and review.answers.all())):
             self.label, self.is_automatic = "Automatic", True
-        super().__init__(prefill.version.rubric, review.values if review else prefill.values)
+        super().__init__(prefill.version.rubric, values)
 
     @property
     def value(self) -> float | None:

@@ -16,6 +16,7 @@ from callqa.refusal import Refusal
 from callqa.reviews.holds import hold
 from callqa.reviews.models import StoredSpan
 from ml.dialogue import Span, Speaker
+from ml.redaction.corrections import corrected
 from ml.redaction.masking import Redacted
 from ml.redaction.redact import mask, redact
 
@@ -59,16 +60,25 @@ def correct_text(utterance: Utterance, text: str, by: User) -> None:
     row, text = rows[utterance.position], " ".join(text.split())
     if text == row.text:
         return
-    dialogue = dialogue_of(call, rows)
-    lines = list(dialogue.utterances)
-    lines[row.position] = replace(lines[row.position], text=text, words=(), doubtful=False)
     row.original_text = row.original_text or row.text
-    # In its context, since the corrected words may be the answer to "what is your password?"
-    redacted = redact(
-        replace(dialogue, utterances=tuple(lines)), names=Centre.current().masks_names
-    )
+    redacted = _with_correction(call, rows, row.position, text)
     _store(call, rows, redacted, {row.position, *redacted.findings})
     _assess_again(call, by, f"corrected line {row.position + 1}")
+
+
+def as_stored(utterance: Utterance, text: str) -> str:
+    """What a line would say after this correction and its masking."""
+    call, position = utterance.call, utterance.position
+    redacted = _with_correction(call, list(call.utterances.all()), position, text)
+    return redacted.dialogue.utterances[position].text
+
+
+def _with_correction(call: Call, rows: Sequence[Utterance], position: int, text: str) -> Redacted:
+    dialogue = dialogue_of(call, rows)
+    lines = list(dialogue.utterances)
+    lines[position] = corrected(lines[position], text)
+    # In its context, since the corrected words may be the answer to "what is your password?"
+    return redact(replace(dialogue, utterances=tuple(lines)), names=Centre.current().masks_names)
 
 
 @transaction.atomic

@@ -17,6 +17,7 @@ of_a_call = [
     path("swap-speakers/", reviewing.swap_speakers, name="swap_speakers"),
     path("speaker/", reviewing.set_speaker, name="set_speaker"),
     path("text/", reviewing.correct_text, name="correct_text"),
+    path("text/masking/", reviewing.correction_masking, name="correction_masking"),
     path("mask/", reviewing.mask, name="mask"),
     path("alerts/<slug:key>/acknowledge/", reviewing.acknowledge_alert, name="acknowledge_alert"),
     path("acknowledge/", disputes.acknowledge, name="acknowledge"),

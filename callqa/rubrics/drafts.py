@@ -8,12 +8,13 @@ from contextlib import contextmanager
 from django.db import transaction
 from django.utils import timezone
 
-from callqa.accounts.models import Centre, User
+from callqa.accounts.models import User
+from callqa.free_text import masked
 from callqa.refusal import Refusal
+from callqa.rubrics.clarity import check_answer_names
 from callqa.rubrics.models import RubricVersion, Series
 from callqa.rubrics.versions import current_version, publish
 from ml.errors import UnreadableFile
-from ml.redaction.redact import redact_text
 from ml.rubric.checks import Flaw
 from ml.rubric.editing import (
     Part,
@@ -51,7 +52,9 @@ def edit(series: Series, by: User, change: Callable[[Rubric], Rubric]) -> Rubric
     series.lock()
     rubric = series.working
     try:
-        rubric = _with_examples_redacted(change(rubric), earlier=rubric)
+        earlier = rubric
+        rubric = _with_examples_redacted(change(rubric), earlier)
+        check_answer_names(rubric, earlier)
         stored = rubric.model_dump_json(exclude_defaults=True)
         if r"\u0000" in stored:
             raise Flaw((), "The rubric holds a null character, which cannot be stored.")
@@ -74,11 +77,10 @@ def _with_examples_redacted(rubric: Rubric, earlier: Rubric) -> Rubric:
 
     Examples get pasted from real calls, and nothing can be taken out of a published version.
     """
-    names = Centre.current().masks_names
     checked = {text for tag in earlier.tags for text in tag.examples + tag.counterexamples}
 
     def redacted(texts: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(text if text in checked else redact_text(text, names=names) for text in texts)
+        return tuple(text if text in checked else masked(text) for text in texts)
 
     tags = tuple(
         tag.model_copy(

@@ -17,6 +17,9 @@ _parse = lru_cache(maxsize=32)(read_rubric)
 class Series(models.Model):
     """One rubric through its versions: the calls that it is for, and its draft."""
 
+    # What `covers` reads of a call.
+    CALL_FIELDS = ("site", "team", "direction", "is_bot")
+
     # The first rubric. It takes the calls that no other does, and cannot be switched off.
     is_main = models.BooleanField(default=False)
     # Where scopes overlap, the rubric with the higher precedence takes the call.
@@ -26,6 +29,8 @@ class Series(models.Model):
     sites = models.JSONField(default=list)
     teams = models.JSONField(default=list)
     directions = models.JSONField(default=list)
+    # A rubric is for bots' calls or for people's, and never for both.
+    is_for_bots = models.BooleanField(default=False)
 
     # A checked `Rubric` as JSON, or None while it would say the same as the newest version.
     draft = models.JSONField(null=True)
@@ -63,7 +68,8 @@ class Series(models.Model):
     @property
     def scope(self) -> str:
         """The rubric's scope in words, such as "Outbound calls at Leeds or Manila"."""
-        kind = f"{' or '.join(self.directions)} calls" if self.directions else "all calls"
+        calls = "calls taken by bots" if self.is_for_bots else "calls"
+        kind = f"{' or '.join(self.directions) or 'all'} {calls}"
         teams = [team.name for team in Team.objects.filter(pk__in=self.teams)]
         of = f" of {' or '.join(teams) or 'a deleted team'}" if self.teams else ""
         at = f" at {' or '.join(self.sites)}" if self.sites else ""
@@ -72,7 +78,8 @@ class Series(models.Model):
     def covers(self, call: Call) -> bool:
         sites = [site.casefold() for site in self.sites]
         return (
-            (not sites or call.site.casefold() in sites)
+            call.is_bot == self.is_for_bots
+            and (not sites or call.site.casefold() in sites)
             and (not self.teams or call.team_id in self.teams)
             and (not self.directions or call.direction in self.directions)
         )

@@ -58,7 +58,9 @@ def follow_scope(call: Call) -> None:
 
 
 def scope_state(series: Series) -> str:
-    return repr((series.sites, series.teams, series.directions, series.is_active))
+    return repr(
+        (series.sites, series.teams, series.directions, series.is_active, series.is_for_bots)
+    )
 
 
 @transaction.atomic
@@ -70,6 +72,7 @@ def set_scope(
     teams: Sequence[int] = (),
     directions: Sequence[str] = (),
     is_active: bool = True,
+    is_for_bots: bool = False,
 ) -> None:
     """Set which calls a rubric is for and whether it is active, and reassess if that changed.
 
@@ -80,6 +83,7 @@ def set_scope(
         raise Refusal("Someone else has just changed this scope. Here is theirs.")
     series.sites, series.teams, series.directions = list(sites), list(teams), list(directions)
     series.is_active = is_active or series.is_main
+    series.is_for_bots = is_for_bots and not series.is_main
     series.save()
     if series.newest and scope_state(series) != seen:
         enqueue("scoring.reassess")

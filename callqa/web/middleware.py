@@ -11,7 +11,7 @@ from django.shortcuts import redirect, resolve_url
 from django.utils import timezone
 from django.utils.cache import patch_cache_control
 from django.utils.http import url_has_allowed_host_and_scheme
-from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
+from django_htmx.http import HttpResponseClientRedirect, trigger_client_event
 
 from callqa.refusal import Refusal
 from callqa.web.api_replies import API_PREFIX, api_reply
@@ -68,8 +68,10 @@ class PageMiddleware:
 
 
 def back(request: HttpRequest) -> HttpResponse:
-    """Show the page that the request came from, afresh."""
-    return HttpResponseClientRefresh() if _is_htmx(request) else redirect(_previous_page(request))
+    """Show the page that the request came from, afresh. `refresh.js` does that in place."""
+    if _is_htmx(request):
+        return trigger_client_event(HttpResponse(status=204), "refresh")
+    return redirect(_previous_page(request))
 
 
 def _previous_page(request: HttpRequest) -> str:

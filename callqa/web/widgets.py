@@ -2,8 +2,14 @@ from typing import Any
 
 from django import forms
 from django.forms.utils import flatatt
+from django.urls import reverse_lazy
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.text import format_lazy
+
+# For a field whose text is masked when it is saved, whole or line by line; see `masking.js`.
+MASKED = {"data-masked": reverse_lazy("masking")}
+MASKED_LINES = {"data-masked": format_lazy("{}?lines", reverse_lazy("masking"))}
 
 
 class LongSelect(forms.Select):

@@ -15,6 +15,7 @@ from ml.reader.detection import SIGNAL_PREFIX
 from ml.rubric.form import Criterion, Rubric, walk
 from ml.rubric.metrics import METRICS
 from ml.rubric.rules import Compare, Found, parse_rule, parts
+from ml.rubric.verdicts import NOT_HEARD
 
 READER_SIGNALS = {
     SIGNAL_PREFIX + key: f"{head.speaker} {head.title[0].lower()}{head.title[1:]}"
@@ -66,15 +67,16 @@ class Call:
                 return Said(answer.note, _subject(key))
         title, named = _in_sentence(criterion.title), names_in(criterion.rule)
         subject = min(named) if len(named) == 1 else title
+        option = criterion.option(answer.value) or criterion.worst
         if criterion.failure and answer.value == criterion.worst.key:
             return Said(criterion.failure, subject)
         if answer.note:
-            return Said(f"{title}: {answer.note}", subject)
+            note = _in_sentence(option.title) if answer.note == NOT_HEARD else answer.note
+            return Said(with_answer(title, note), subject)
         for hit in self.findings.hits:
             if hit.tag in named and hit.spans[0] in answer.evidence:
                 return _tag(self.rubric.tag(hit.tag), 1, low=False)
-        option = criterion.option(answer.value) or criterion.worst
-        return Said(f"{title}: {_in_sentence(option.title)}", criterion.key)
+        return Said(with_answer(title, _in_sentence(option.title)), criterion.key)
 
     def _signal(self, key: str, low: bool) -> Said | None:
         """Put a sentence model's signal into words, or return None if it is no cause for concern.
@@ -140,7 +142,8 @@ def _metric(key: str, value: float, low: bool) -> Said | None:
     # That a call had little dead air is nothing to listen for, whatever it goes with.
     if key not in METRICS or (low and (not value or _subject(key) != key)):
         return None
-    text = METRICS[key].noun if key == "cut_off" else METRICS[key].describe(value)
+    is_yes_or_no = key in ("cut_off", "warm_transfer", "cold_transfer")
+    text = METRICS[key].noun if is_yes_or_no else METRICS[key].describe(value)
     return Said(f"only {text}" if low else text, _subject(key))
 
 
@@ -166,6 +169,13 @@ def _phrase(feature: Feature, said: bool) -> str:
     if feature.speaker == Speaker.UNKNOWN:
         return f'{"someone" if said else "nobody"} said "{words}"'
     return f'{feature.speaker} {"said" if said else "never said"} "{words}"'
+
+
+def with_answer(title: str, answer: str) -> str:
+    """A criterion's title and its answer, such as "Gave their name: no" or "Was it solved? No"."""
+    if title.endswith("?"):
+        return f"{title} {answer[:1].upper()}{answer[1:]}"
+    return f"{title}: {answer}"
 
 
 def _in_sentence(title: str) -> str:

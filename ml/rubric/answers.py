@@ -10,6 +10,7 @@ from ml.rubric.verdicts import NOT_HEARD, Facts, Verdict
 
 MAX_EVIDENCE = 5
 NONE_FOUND = "none found"
+JUDGE_IS_SILENT = "the judge has not answered"
 
 
 def answer(criterion: Criterion, facts: Facts) -> Answer:
@@ -20,7 +21,7 @@ def answer(criterion: Criterion, facts: Facts) -> Answer:
     if method == Method.PERSON:
         return Answer(UNSURE, method, note="for a reviewer to answer")
     if method == Method.JUDGE:
-        return Answer(UNSURE, method, note="the judge has not answered")
+        return Answer(UNSURE, method, note=JUDGE_IS_SILENT)
     value, verdict = judged(criterion, facts)
     # Nobody fails on a question that may not apply.
     if value != criterion.best.key and excuse.holds is None:

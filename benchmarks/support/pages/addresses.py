@@ -94,6 +94,7 @@ def _samples(agent: User) -> dict[str, dict[str, list[Any]]]:
         **dict.fromkeys(("reviews:", "calls:", "tags:line", "judge:awaited", "api:call"), call),
         "api:review": {"pk": [review.pk]},
         "api:dispute": {"pk": [Dispute.objects.latest("pk").pk]},
+        "coaching:edit_action": {"pk": [1]},
         "coaching:": {"pk": [agent.pk]},
         "calibration:scorecard": {
             "pk": [Scorecard.objects.filter(is_submitted=False).latest("pk").pk]

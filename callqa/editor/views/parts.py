@@ -62,6 +62,9 @@ def _save(request: Request, series: Series, shelf: str, key: str) -> HttpRespons
         return page(request, "part.html#gone", series)
     form = form_for(rubric, part, request.POST)
     seen = request.POST.get("overwrite") or request.POST.get("seen", "")
+    if form.is_valid() and part.model_copy(update=form.values()) == part:
+        # It changes nothing: it may be a second try at a save whose reply was lost.
+        seen = fingerprint(part)
     is_conflict = seen != fingerprint(part)
     if not is_conflict and form.is_valid():
         try:

@@ -12,7 +12,7 @@ from callqa.editor.comparison import Comparison
 from callqa.editor.forms import TagForm
 from callqa.editor.lookalikes import sentences_of
 from callqa.editor.samples import search, search_with_reader
-from callqa.editor.trials import start_trial
+from callqa.editor.trials import basis_of_trial, start_trial
 from callqa.editor.views.frame import part_or_404, series_or_404
 from callqa.reviews.models import blind_calls_of
 from callqa.rubrics.models import Series
@@ -89,6 +89,6 @@ def trial_of(request: Request, series: Series) -> dict[str, Any]:
     visible = theirs.in_bulk([each.call for each in result.most_changed])
     return context | {
         "result": result,
-        "is_outdated": found.tried != fingerprint(rubric, whole=True),
+        "is_outdated": found.tried != basis_of_trial(series),
         "calls": [(each, visible.get(each.call)) for each in result.most_changed],
     }

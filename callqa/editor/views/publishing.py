@@ -11,10 +11,12 @@ from callqa.editor.scope_form import ScopeForm
 from callqa.editor.views.frame import page, series_or_404
 from callqa.editor.views.previews import trial_of
 from callqa.rubrics import drafts
+from callqa.rubrics.clarity import score_warning
 from callqa.rubrics.forms import RubricFileForm
 from callqa.rubrics.models import Series
-from callqa.rubrics.scopes import set_scope
+from callqa.rubrics.scopes import scope_state, set_scope
 from callqa.rubrics.views import as_file
+from callqa.web.seen import require_unchanged, version_of
 from ml.rubric.differences import differences
 from ml.rubric.file import write_rubric
 from ml.rubric.form import Rubric
@@ -35,11 +37,14 @@ def scope(request: Request, pk: int) -> HttpResponse:
 @for_roles("admin")
 def publish(request: Request, pk: int) -> HttpResponse:
     series = series_or_404(pk)
+    scope_seen = version_of(scope_state(series))
     if request.method == "POST":
+        require_unchanged(request.POST.get("scope_seen"), scope_seen, "The scope")
         version = drafts.publish_draft(series, request.user, request.POST.get("seen", ""))
         messages.success(request, f"Published {version}. Open calls are being assessed again.")
         return redirect(series)
-    return page(request, "publish.html", series, **trial_of(request, series))
+    context = {"scope_seen": scope_seen, "score_warning": score_warning(series.working)}
+    return page(request, "publish.html", series, **context, **trial_of(request, series))
 
 
 @for_roles("admin")

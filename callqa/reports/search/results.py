@@ -46,7 +46,7 @@ class Search:
         self.has_more = len(newest) > MOST_LISTED
         self.page = Paginator(newest[:MOST_LISTED] if is_limited else ids, PAGE_SIZE).get_page(page)
         shown = list(self.page)
-        facts = Fact.objects.select_related("queue_entry", "agent", "team").in_bulk(shown)
+        facts = Fact.objects.select_related("queue_entry__call", "agent", "team").in_bulk(shown)
         lines = _lines(shown, selection) if selection.phrases else defaultdict(list)
         self.results = [_result(facts[pk], lines[pk]) for pk in shown if pk in facts]
 

@@ -7,6 +7,10 @@ from callqa.accounts.models import User
 from callqa.calls.models import Call, seen_by, supervised_by
 from callqa.reviews.models.review import Review, blind_calls_of, of_call
 from callqa.rubrics.models import RubricVersion
+from callqa.web.templatetags.display import whole
+
+# `Dispute.is_upheld`, for queries.
+UPHELD = Q(final=F("wanted")) & ~Q(review__isnull=False, score_after__lt=F("score_before"))
 
 
 class DisputeQuerySet(models.QuerySet["Dispute"]):
@@ -23,7 +27,7 @@ class DisputeQuerySet(models.QuerySet["Dispute"]):
         return theirs.exclude(call__in=blind_calls_of(user))
 
     def against(self, reviewer: User) -> Self:
-        """The open or upheld disputes of this reviewer's answers.
+        """The disputes of this reviewer's answers that are open, or changed the answer.
 
         These take the call out of that reviewer's hands for good.
         """
@@ -31,7 +35,7 @@ class DisputeQuerySet(models.QuerySet["Dispute"]):
 
 
 class Dispute(models.Model):
-    """An agent's objection to one answer. It keeps the original answer and score for good."""
+    """An agent's objection to one answer. It keeps the original answer for good."""
 
     call = models.ForeignKey(Call, models.CASCADE, related_name="disputes")
     agent = models.ForeignKey(User, models.PROTECT, related_name="disputes")
@@ -74,11 +78,24 @@ class Dispute(models.Model):
 
     @property
     def is_upheld(self) -> bool:
-        return bool(self.final) and self.final != self.contested
+        """Whether the agent got the answer that they asked for, and did not lose by it."""
+        before, after = self.score_before, self.score_after
+        has_lost = before is not None and after is not None and after < before
+        # The review that decides an automatic answer changes other answers too.
+        return self.final == self.wanted and not (has_lost and self.review_id)
 
     @property
     def outcome(self) -> str:
-        if not self.is_upheld:
+        if self.final == self.contested:
             return "turned down"
-        # A third answer may be worse for the agent than the one that they contested.
-        return "upheld" if self.final == self.wanted else "settled"
+        return "upheld" if self.is_upheld else "settled"
+
+    @property
+    def effect(self) -> str:
+        """What the decision did to the score, as a sentence."""
+        before, after = whole(self.score_before), whole(self.score_after)
+        if self.review_id is None:
+            return f"The automatic score was {before}, and the review of the call gave {after}."
+        if self.final == self.contested or before == after:
+            return "This did not change the score."
+        return f"The score was {before} and became {after}."

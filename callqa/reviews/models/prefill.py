@@ -7,6 +7,7 @@ from django.db.models import Q
 
 from callqa.calls.models import Call
 from callqa.rubrics.models import RubricVersion
+from ml.assessment import UNSURE
 from ml.rubric.arithmetic import Score
 
 # An utterance's id, and the first and last character of a stretch of its text.
@@ -73,3 +74,9 @@ class Prefill(models.Model):
     @property
     def values(self) -> dict[str, str]:
         return {key: answer["value"] for key, answer in self.answers.items()}
+
+    @property
+    def starting_values(self) -> dict[str, str]:
+        """What a reviewer starts from. A disputed answer cannot be left standing."""
+        disputed = self.call.disputes.open().values_list("criterion", flat=True)
+        return self.values | dict.fromkeys(disputed, UNSURE)

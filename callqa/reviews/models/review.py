@@ -9,7 +9,6 @@ from django.utils import timezone
 from callqa.accounts.models import User
 from callqa.calls.models import Call, Utterance, seen_by, supervised_by
 from callqa.reviews.models.prefill import Prefill, section_scores
-from ml.assessment import UNSURE
 from ml.rubric.arithmetic import Score
 from ml.sampling.draws import How
 
@@ -31,6 +30,9 @@ class ReviewQuerySet(models.QuerySet["Review"]):
 
     def submitted(self) -> Self:
         return self.filter(state=Review.State.SUBMITTED)
+
+    def unread(self) -> Self:
+        return self.submitted().filter(acknowledged_at=None)
 
     def drafts(self) -> Self:
         return self.filter(state=Review.State.DRAFT)
@@ -75,6 +77,10 @@ class Review(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
     held_until = models.DateTimeField(null=True)
     is_handed = models.BooleanField(default=False)
+    # A draft that holds an earlier reviewer's work, and so is never discarded.
+    is_shared = models.BooleanField(default=False)
+    # The review that a draft was reopened from, which stands again if the draft is discarded.
+    reopened = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
 
     pick = models.CharField(max_length=10, choices=PICKS, default=How.HAND.value)
     # Its call's running chance when it was dealt; see `ml.sampling.draws`. None if never dealt.
@@ -126,15 +132,13 @@ class Review(models.Model):
         own = {answer.criterion: answer.value for answer in self.answers.all()}
         if not self.is_draft or self.is_blind:
             return own
-        # A disputed answer cannot be left standing: the reviewer has to give one.
-        disputed = dict.fromkeys(
-            self.call.disputes.open().values_list("criterion", flat=True), UNSURE
-        )
-        return self.prefill.values | disputed | own
+        return self.prefill.starting_values | own
 
     def pass_to(self, reviewer: User) -> None:
-        # Anyone else could see the machine's opinion of the call in their lists.
-        self.is_blind &= reviewer.pk == self.reviewer_id
+        if self.pk and reviewer.pk != self.reviewer_id:
+            # Anyone else could see the machine's opinion of the call in their lists.
+            self.is_blind = False
+            self.is_shared = not Review.objects.untouched().filter(pk=self.pk).exists()
         self.reviewer = reviewer
 
     def take_score(self, result: Score) -> None:

@@ -9,6 +9,7 @@ from django.shortcuts import redirect, render
 from callqa.accounts.access import Request
 from callqa.calls.models import Call
 from callqa.reviews import corrections, forms, holds, reviewing
+from callqa.reviews.as_seen import result_as_seen
 from callqa.reviews.views.reviewing import reviewable
 from callqa.web.forms import shown_on
 from callqa.web.middleware import back
@@ -61,11 +62,13 @@ def action(request: Request, pk: int, name: str) -> HttpResponse:
     if (chosen := ACTIONS.get(name)) is None:
         raise Http404
     form = chosen.form(request.POST if request.method == "POST" else None)
+    # It passes from the page, through the dialog, to the change.
+    seen = (request.POST or request.GET).get("seen")
     if isinstance(form, forms.HandOverForm):
         form.offer_reviewers_of(call)
     if form.is_valid():
-        with shown_on(form):
+        with result_as_seen(call, seen), shown_on(form):
             chosen.do(call, by=request.user, **form.cleaned_data)
             still_theirs = Call.objects.reviewable_by(request.user).filter(pk=pk).exists()
             return back(request) if still_theirs else redirect("reviews:queue")
-    return render(request, "reviews/action.html", {"action": chosen, "form": form})
+    return render(request, "reviews/action.html", {"action": chosen, "form": form, "seen": seen})

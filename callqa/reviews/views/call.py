@@ -7,17 +7,20 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils import timezone
-from django_htmx.http import HttpResponseClientRefresh
 
 from callqa.accounts.access import Request
 from callqa.calibration.models import Scorecard
-from callqa.calls.models import Call
+from callqa.calls.models import Call, Utterance
+from callqa.reviews.alerts import raises_alert
+from callqa.reviews.as_seen import result_version, speakers_version
 from callqa.reviews.disputes import last_day_to_dispute
 from callqa.reviews.models import Prefill, Review
 from callqa.reviews.queue import waiting_for
 from callqa.reviews.sheet import CallSheet
-from ml.dialogue import Speaker
-from ml.patterns.heads import ALERTS
+from callqa.web.middleware import back
+from ml.dialogue import Dialogue, Speaker
+from ml.dialogue import Utterance as Line
+from ml.speech.notes import notes_on
 
 
 def call(request: Request, pk: int) -> HttpResponse:
@@ -44,9 +47,9 @@ def call(request: Request, pk: int) -> HttpResponse:
         "agent", "review", "version", "decided_by"
     )
     last_day = last_day_to_dispute(shown, review)
-    sheet = CallSheet(
-        prefill, review, {utterance.pk: utterance for utterance in utterances}, list(disputes)
-    )
+    can_edit = is_impartial and not shown.not_scorable and (is_free or is_mine)
+    by_id = {utterance.pk: utterance for utterance in utterances}
+    sheet = CallSheet(prefill, review, by_id, list(disputes), is_editable=can_edit)
     tags = {} if sheet.is_blind else _tags_by_utterance(prefill, with_alerts=is_supervisor)
     context: dict[str, Any] = {
         "call": shown,
@@ -54,10 +57,14 @@ def call(request: Request, pk: int) -> HttpResponse:
         "sheet": sheet,
         "lines": [(utterance, tags.get(utterance.pk, ())) for utterance in utterances],
         "speakers_unknown": any(u.speaker == Speaker.UNKNOWN for u in utterances),
+        "hearing_notes": _hearing_notes(shown, utterances),
         "comments": review.comments.select_related("author") if review else (),
         "is_supervisor": is_supervisor,
         "is_impartial": is_impartial,
-        "can_edit": is_impartial and not shown.not_scorable and (is_free or is_mine),
+        "can_edit": can_edit,
+        "seen": result_version(shown, review),
+        "answers_seen": result_version(shown, review, prefill),
+        "speakers_seen": speakers_version(utterances),
         "is_mine": is_mine,
         "can_dispute": not (is_supervisor or shown.not_scorable) and timezone.now() <= last_day,
         "last_day_to_dispute": last_day,
@@ -74,13 +81,19 @@ def call(request: Request, pk: int) -> HttpResponse:
 def _tags_by_utterance(prefill: Prefill, *, with_alerts: bool) -> dict[int, list[str]]:
     rubric = prefill.version.rubric
     parents = {tag.parent for tag in rubric.tags}
-    shown = (tag for tag in rubric.tags if with_alerts or not (tag.alert or tag.head in ALERTS))
+    shown = (tag for tag in rubric.tags if with_alerts or not raises_alert(tag))
     titles = {tag.key: tag.title for tag in shown if tag.key not in parents}
     found: dict[int, list[str]] = defaultdict(list)
     for key, _, stored_spans in prefill.hits:
         if key in titles and stored_spans and titles[key] not in found[stored_spans[0][0]]:
             found[stored_spans[0][0]].append(titles[key])
     return found
+
+
+def _hearing_notes(call: Call, rows: list[Utterance]) -> list[str]:
+    # Not `dialogue_of`, which would load every line's words.
+    lines = (Line(Speaker(r.speaker), r.text, r.start, r.end, voice=r.voice) for r in rows)
+    return notes_on(Dialogue(tuple(lines)), call.agent_channel)
 
 
 def _earlier_reviews(call: Call) -> list[Review]:
@@ -91,4 +104,4 @@ def _earlier_reviews(call: Call) -> list[Review]:
 def refresh_when_ready(request: Request, pk: int) -> HttpResponse:
     """Polled while a call is being transcribed or assessed."""
     polled = get_object_or_404(Call.objects.visible_to(request.user), pk=pk)
-    return HttpResponse(status=204) if polled.is_busy else HttpResponseClientRefresh()
+    return HttpResponse(status=204) if polled.is_busy else back(request)

@@ -1,5 +1,7 @@
 from django.contrib import messages
+from django.contrib.humanize.templatetags.humanize import naturaltime
 from django.core.paginator import Paginator
+from django.db.models import Exists, OuterRef
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
@@ -13,7 +15,7 @@ from callqa.reviews import reranking
 from callqa.reviews.alerts import by_call
 from callqa.reviews.dealing import deal_list, short_of_quota
 from callqa.reviews.forms import DealForm, QueueForm, RerankForm
-from callqa.reviews.models import Alert, QueueEntry, Reranking
+from callqa.reviews.models import Alert, QueueEntry, Reranking, Review
 from callqa.reviews.queue import Show, take_next, waiting_for
 
 PAGE_SIZE = 50
@@ -26,7 +28,7 @@ def queue(request: Request) -> HttpResponse:
     page = Paginator(range(listed.length), PAGE_SIZE).get_page(request.GET.get("page"))
     # Ids first: sorting whole rows, with their people, takes several times as long.
     ids = listed.ids(page[0], page[-1] + 1) if page else []
-    rows = QueueEntry.objects.select_related("agent", "team", "reviewer").in_bulk(ids)
+    rows = QueueEntry.objects.select_related("call", "agent", "team", "reviewer").in_bulk(ids)
     reviewable = Call.objects.reviewable_by(request.user)
     context = {
         "form": form,
@@ -38,7 +40,8 @@ def queue(request: Request) -> HttpResponse:
         "own": waiting_for(request.user),
         "short": short_of_quota(request.user),
         "can_undo": request.user.rerankings.exists(),
-        "in_work": reviewable.filter(state=Call.State.TRANSCRIBING).count(),
+        "in_work": reviewable.filter(state=Call.State.TRANSCRIBING).count()
+        + reviewable.filter(state=Call.State.ASSESSING, queue_entry=None).count(),
     }
     return render(request, "reviews/queue.html", context)
 
@@ -97,15 +100,21 @@ def _row(request: Request, pk: int) -> QueueEntry:
 @require_POST
 @for_roles("supervisor")
 def undo_reranking(request: Request) -> HttpResponse:
-    reranking.undo_last(request.user)
+    undone = reranking.undo_last(request.user)
+    kind = undone.get_kind_display().lower()
+    messages.success(request, f"Undone: {undone.call} was {kind} {naturaltime(undone.at)}.")
     return queue(request)
 
 
 @for_roles("agent")
 def mine(request: Request) -> HttpResponse:
     calls = QueueEntry.objects.visible_to(request.user).filter(agent=request.user).scorable()
-    if request.GET.get("show") != "all":
+    show = asked if (asked := request.GET.get("show")) in ("all", "unread") else "reviewed"
+    calls = calls.annotate(is_unread=Exists(Review.objects.unread().filter(call=OuterRef("pk"))))
+    if show != "all":
         calls = calls.filter(state=QueueEntry.State.REVIEWED)
+    if show == "unread":
+        calls = calls.filter(is_unread=True)
     rows = calls.select_related("reviewer").order_by("-date", "pk")
     page = Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
-    return render(request, "reviews/mine.html", {"page": page})
+    return render(request, "reviews/mine.html", {"page": page, "show": show})

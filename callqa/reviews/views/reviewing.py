@@ -2,13 +2,15 @@
 
 from django.contrib import messages
 from django.db import transaction
-from django.http import HttpResponse
+from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from callqa.accounts.access import Request
 from callqa.calls.models import Call
+from callqa.free_text import masking_warning
 from callqa.reviews import alerts, forms, holds, reviewing, transcript_edits
+from callqa.reviews.as_seen import lines_as_seen, speakers_as_seen
 from callqa.reviews.models import Review
 from callqa.reviews.queue import waiting_for
 from callqa.reviews.sheet import CallSheet
@@ -29,8 +31,7 @@ def hold(request: Request, pk: int) -> HttpResponse:
 
 @require_POST
 def discard(request: Request, pk: int) -> HttpResponse:
-    draft = holds.hold(reviewable(request, pk), request.user)
-    holds.release(request.user.reviews.drafts().filter(pk=draft.pk))
+    messages.success(request, reviewing.discard_draft(reviewable(request, pk), request.user))
     return redirect("reviews:queue")
 
 
@@ -97,7 +98,9 @@ def acknowledge_alert(request: Request, pk: int, key: str) -> HttpResponse:
 
 @require_POST
 def swap_speakers(request: Request, pk: int) -> HttpResponse:
-    transcript_edits.swap_speakers(reviewable(request, pk), request.user)
+    call = reviewable(request, pk)
+    with speakers_as_seen(call, request.POST.get("speakers")):
+        transcript_edits.swap_speakers(call, request.user)
     return back(request)
 
 
@@ -112,12 +115,25 @@ def set_speaker(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def correct_text(request: Request, pk: int) -> HttpResponse:
     values = forms.CorrectionForm(reviewable(request, pk), request.POST).values()
-    transcript_edits.correct_text(by=request.user, **values)
+    with lines_as_seen(values["utterance"], None, request.POST.get("seen")):
+        transcript_edits.correct_text(by=request.user, **values)
     return back(request)
+
+
+@require_POST
+def correction_masking(request: Request, pk: int) -> HttpResponse:
+    """What would be masked in a correction that is being typed."""
+    data = request.GET.dict() | request.POST.dict()
+    form = forms.CorrectionForm(reviewable(request, pk), data)
+    if not form.is_valid():
+        return JsonResponse({"warning": ""})
+    stored = transcript_edits.as_stored(**form.cleaned_data)
+    return JsonResponse({"warning": masking_warning(form.cleaned_data["text"], stored)})
 
 
 @require_POST
 def mask(request: Request, pk: int) -> HttpResponse:
     values = forms.MaskForm(reviewable(request, pk), request.POST).values()
-    transcript_edits.mask_words(by=request.user, **values)
+    with lines_as_seen(values["utterance"], values["last"], request.POST.get("seen")):
+        transcript_edits.mask_words(by=request.user, **values)
     return back(request)

@@ -9,6 +9,7 @@ from django.db import transaction
 
 from callqa.accounts.models import Centre, User
 from callqa.calls.keys import keyed
+from callqa.free_text import masked
 from callqa.jobs.queue import enqueue
 from callqa.refusal import Refusal
 from callqa.rubrics.scopes import all_rubrics
@@ -17,7 +18,7 @@ from callqa.tags.labelling import store_settlement
 from callqa.tags.models import KEY_FORM, Label, LabelFile, Sentence
 from ml.dialogue import Dialogue, Speaker, Utterance
 from ml.errors import UnreadableFile
-from ml.redaction.redact import redact, redact_text
+from ml.redaction.redact import redact
 from ml.tables.text import MAX_MEGABYTES
 
 PROBLEMS_SHOWN = 50
@@ -27,7 +28,7 @@ BATCH = 200
 
 @transaction.atomic
 def accept_file(upload: "File[bytes]", by: User) -> LabelFile:
-    name = redact_text(upload.name or "")[:255]
+    name = masked(upload.name or "")[:255]
     if upload.size > MAX_MEGABYTES * 2**20:
         raise Refusal(f"{name} is over the limit of {MAX_MEGABYTES} MB.")
     file = LabelFile.objects.create(name=name, by=by)

@@ -18,7 +18,7 @@ from callqa.tags.views.workbench import send_clip
 from callqa.web.downloads import send_csv, send_export
 
 CONFLICTS_A_PAGE = 10
-FILES_SHOWN = 10
+FILES_A_PAGE = 10
 JSON_LINES = "application/jsonl; charset=utf-8"
 
 
@@ -55,11 +55,12 @@ def files(request: Request) -> HttpResponse:
     if form.is_valid():
         accept_file(form.cleaned_data["file"], request.user)
         return redirect("tags:files")
-    latest = LabelFile.objects.select_related("by", "job")[:FILES_SHOWN]
+    every = LabelFile.objects.select_related("by", "job")
+    page = Paginator(every, FILES_A_PAGE).get_page(request.GET.get("page"))
     context = {
         "form": form,
-        "files": latest,
-        "is_busy": any(not file.is_finished for file in latest),
+        "page": page,
+        "is_busy": any(not file.is_finished for file in page),
         "labelled": Sentence.objects.count(),
     }
     return render(request, "tags/files.html", context)

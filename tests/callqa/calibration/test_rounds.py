@@ -2,6 +2,7 @@ import pytest
 
 from callqa.calibration import rounds
 from callqa.calibration.results import Results
+from callqa.refusal import Refusal
 from callqa.reviews.disputes import contest
 from callqa.reviews.models import QueueEntry, Review
 from tests.factories import POOR_CALL, SWEARING_CALL, person, reviewed, scored_call
@@ -56,8 +57,8 @@ def test_no_list_or_notice_tells_a_scorer_what_others_made_of_the_call(
 ):
     call = scored_call(agent, SWEARING_CALL, external_id="veiled")
     reviewed(call, supervisor, agent_name="no")
-    contest(call, agent, "agent_name", "yes", "I said it.")
     started = rounds.start_round(supervisor, "May", [colleague], supervisor, [call])
+    contest(call, agent, "agent_name", "yes", "I said it.")
     client = client_of(colleague)
 
     def signs():
@@ -72,14 +73,44 @@ def test_no_list_or_notice_tells_a_scorer_what_others_made_of_the_call(
         ]
 
     assert not any(signs())
+    assert "1 more dispute is open" in client.get("/disputes/").text
     score_all(started, colleague)
-    assert signs().count(False) == 1  # The notices do not come back.
+    assert all(signs())
+    inbox = client.get("/inbox/").text
+    assert "Suspected auto-fail" in inbox
+    assert "Dana Reyes disputes" in inbox
+
+
+def test_a_round_may_not_hide_a_dispute_from_all_who_can_decide_it(
+    call, agent, supervisor, colleague, outsider
+):
+    contest(call, agent, "agent_name", "na", "No need.")
+    assert rounds.varied_calls(supervisor, [colleague], 3) == []
+    with pytest.raises(Refusal, match="open dispute"):
+        rounds.start_round(supervisor, "May", [colleague], supervisor, [call])
+    assert rounds.start_round(supervisor, "May", [outsider], supervisor, [call])
+
+
+def test_an_owner_who_scores_nothing_is_told_of_the_result(call, supervisor, colleague, outsider):
+    started = rounds.start_round(supervisor, "May", [outsider], colleague, [call])
+    for scorer in (colleague, outsider):
+        score_all(started, scorer)
+    assert supervisor.notices.get().text == 'The round "May" has its result'
+
+
+def test_a_card_is_not_submitted_with_other_answers_than_those_shown(started, colleague):
+    card = started.scorecards.get(scorer=colleague)
+    answers = {criterion.key: "yes" for criterion in card.item.version.rubric.criteria}
+    for key, value in answers.items():
+        rounds.save_answer(card, key, value)
+    with pytest.raises(Refusal, match="differ"):
+        rounds.submit(card, answers | {"greets": "no"})
 
 
 def test_a_round_that_its_reference_never_began_can_be_called_off(started, colleague, client_of):
     client_of(started.owner).post(f"{started.get_absolute_url()}close/")
     assert not colleague.scorecards.exists()
-    assert not colleague.notices.exists()
+    assert colleague.notices.get().text == 'The round "May" was called off'
 
 
 def test_closing_early_leaves_out_the_unfinished(started, supervisor, outsider):

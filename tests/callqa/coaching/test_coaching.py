@@ -7,8 +7,10 @@ from django.utils import timezone
 from callqa.coaching.actions import record
 from callqa.coaching.models import Action
 from callqa.coaching.scores import Scores
-from callqa.coaching.weaknesses import weaknesses
+from callqa.reports import weaknesses as one_to_one
 from callqa.reports.rates import before_and_after
+from callqa.reports.weaknesses import weaknesses
+from callqa.reviews.disputes import acknowledge
 from callqa.reviews.models import QueueEntry, Review
 from callqa.reviews.sampling import sample_for_averages
 from tests.factories import GOOD_CALL, POOR_CALL, person, reviewed, scored_call
@@ -97,3 +99,55 @@ def test_an_action_shows_its_criterion_before_and_after(agent, supervisor, clien
     assert (before.share, after.share) == (0.5, 1)
     page = client_of(supervisor).get(reverse("coaching:one_to_one", args=[agent.pk])).text
     assert "Say it first" in page
+
+
+def test_a_one_to_one_counts_every_call_of_its_month(agent, supervisor, client_of, monkeypatch):
+    monkeypatch.setattr(one_to_one, "CANDIDATES", 1)
+    monkeypatch.setattr(one_to_one, "WEAKEST", 1)
+    oldest = scored_call(agent, started_at=days_ago(28))
+    reviewed(oldest, supervisor, no_profanity="no", protects_secrets="no")
+    scored_call(agent, POOR_CALL, started_at=days_ago(31))
+    for _ in range(3):
+        scored_call(agent, NAMELESS_CALL)
+    found = weaknesses(agent, supervisor)
+    rates = {each.criterion.key: (each.rate.met, each.rate.calls) for each in found}
+    assert rates == {"no_profanity": (3, 4), "protects_secrets": (3, 4), "agent_name": (1, 4)}
+    client = client_of(supervisor)
+    page = client.get(reverse("coaching:one_to_one", args=[agent.pk])).text
+    with_clips, also_missed = page.split("Also missed")
+    assert (with_clips.count("Where it was missed"), "Gave their name" in also_missed) == (2, True)
+    search = client.get(f"{reverse('reports:search')}?{found[-1].query}")
+    assert search.context["found"].page.paginator.count == 3
+
+
+def test_a_clip_says_in_plain_words_what_was_missing(agent, supervisor, client_of):
+    scored_call(agent, NAMELESS_CALL)
+    page = client_of(supervisor).get(reverse("coaching:one_to_one", args=[agent.pk])).text
+    assert "answer. No such words were found." in page
+
+
+def test_every_action_can_be_reached_and_its_coach_can_change_it(
+    agent, supervisor, colleague, client_of
+):
+    first, *_ = (record(agent, supervisor, "greets", "Greeted", f"Step {n}.") for n in range(11))
+    assert "Step 0." in client_of(agent).get(reverse("coaching:own_scores") + "?page=2").text
+    url = reverse("coaching:edit_action", args=[first.pk])
+    assert client_of(colleague).get(url).status_code == 404
+    client = client_of(supervisor)
+    seen = client.get(url).context["form"]["seen"].value()
+    client.post(url, {"note": "Smile.", "seen": seen})
+    client.post(url, {"delete": "yes", "seen": seen})
+    assert Action.objects.get(pk=first.pk).note == "Smile."
+    client.post(url, {"delete": "yes", "seen": client.get(url).context["form"]["seen"].value()})
+    assert Action.objects.count() == 10
+
+
+def test_an_unread_review_of_an_old_call_can_be_found(agent, supervisor, client_of):
+    old = scored_call(agent, started_at=days_ago(200))
+    reviewed(old, supervisor)
+    reviewed(read := scored_call(agent), supervisor)
+    acknowledge(read, agent)
+    client = client_of(agent)
+    assert "1 review has not been read" in client.get(reverse("coaching:own_scores")).text
+    listed = client.get(reverse("reviews:mine") + "?show=unread").context["page"]
+    assert [row.pk for row in listed] == [old.pk]

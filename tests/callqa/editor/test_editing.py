@@ -8,6 +8,7 @@ from callqa.editor.forms import form_for
 from callqa.reviews.models import QueueEntry
 from callqa.rubrics import drafts
 from callqa.rubrics.models import Series
+from callqa.rubrics.scopes import scope_state
 from callqa.rubrics.versions import current_version, shipped_rubrics
 from ml.rubric.editing import all_parts, fingerprint
 from ml.rubric.file import read_rubric
@@ -224,9 +225,8 @@ def test_a_new_rubric_starts_from_a_template_and_goes_with_its_draft(editor):
     data = {"title": "Renewals", "model": "Template: Outbound survey"}
     editor.client.post(reverse("rubrics:rubric"), data)
     editor.series = Series.objects.get(is_main=False)
-    editor.post(
-        "scope", directions="outbound", other_site="Cork", is_active="on", seen="([], [], [], True)"
-    )
+    seen = scope_state(editor.series)
+    editor.post("scope", directions="outbound", other_site="Cork", is_active="on", seen=seen)
     assert (editor.draft.modules[0].key, editor.series.scope) == (
         "survey_script",
         "Outbound calls at Cork",

@@ -120,6 +120,7 @@ def test_opened_then_dealt_then_riskiest_then_old_calls(server, agent, superviso
     order = [opinion.call for opinion in Opinion.objects.order_by("pk")]
     assert order == [opened, dealt, risky, fine, old]
     assert "Judge suggests Yes" in client_of(supervisor).post(awaited).text
+    assert "has not answered" not in page(client_of(supervisor), opened)
 
 
 def test_it_gives_way_to_other_slow_work_after_each_call(server, agent):

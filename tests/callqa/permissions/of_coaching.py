@@ -1,3 +1,4 @@
+from callqa.coaching.actions import record
 from tests.callqa.permissions.cases import SIGNED_IN, Case
 
 
@@ -5,7 +6,12 @@ def the_agent(world):
     return [world.agent.pk]
 
 
+def an_action(world):
+    return [record(world.agent, world.supervisor, "greets", "Greeted", "Say hello.").pk]
+
+
 CASES = {
+    "coaching:edit_action": Case({"supervisor"}, an_action),
     "coaching:own_scores": Case({"agent", "teammate"}),
     "coaching:explanation": Case(SIGNED_IN),
     "coaching:agents": Case({"supervisor", "outsider"}),

@@ -6,7 +6,7 @@ from tests.factories import reviewed
 SUPERVISORS = {"supervisor", "outsider"}
 EDITS = (
     *("skip", "rerank", "hold", "discard", "answer", "evidence", "comment", "submit"),
-    *("swap_speakers", "set_speaker", "correct_text", "mask"),
+    *("swap_speakers", "set_speaker", "correct_text", "correction_masking", "mask"),
 )
 
 

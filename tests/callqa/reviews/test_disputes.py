@@ -3,13 +3,16 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from callqa.accounts.models import AuditEntry
+from callqa.jobs.queue import enqueue
 from callqa.refusal import Refusal
+from callqa.reports.selection import OUTCOMES
 from callqa.reviews.dealing import deal_list
 from callqa.reviews.disputes import acknowledge, contest, decide
-from callqa.reviews.models import QueueEntry, Review
+from callqa.reviews.models import Dispute, QueueEntry, Review
 from callqa.reviews.queue import Queue, take_next
 from callqa.reviews.reviewing import reopen_review, submit_review, void_review
-from tests.factories import POOR_CALL, fill_in, reviewed, scored_call
+from tests.factories import POOR_CALL, fill_in, reviewed, scored_call, work
 
 
 @pytest.fixture
@@ -141,3 +144,52 @@ def test_a_third_answer_is_not_called_upheld(call, agent, supervisor, colleague)
     dispute = contest(call, agent, "agent_name", "yes", "I said it at 0:03.")
     dispute.final = "na"
     assert dispute.outcome == "settled"
+
+
+def test_each_decision_tells_only_of_its_own_effect(call, agent, supervisor, colleague):
+    reviewed(call, supervisor, agent_name="no", greets="no", empathy="no")
+    name, greets, empathy = (
+        contest(call, agent, key, "yes", "I did.") for key in ("agent_name", "greets", "empathy")
+    )
+    decide(name, colleague, "yes", "True.")
+    decide(empathy, colleague, "no", "Not so.")
+    decide(greets, colleague, "yes", "True.")
+    assert empathy.effect == "This did not change the score."
+    assert greets.score_before == name.score_after == empathy.score_before < greets.score_after
+    assert AuditEntry.objects.filter(subject__startswith="Turned down").get().subject == (
+        "Turned down a dispute. This did not change the score."
+    )
+
+
+@pytest.mark.parametrize(
+    ("final", "score_after", "outcome"),
+    [
+        ("yes", 100, "upheld"),
+        ("yes", None, "upheld"),
+        ("yes", 90, "settled"),
+        ("na", 100, "settled"),
+    ],
+)
+def test_pages_and_reports_agree_on_what_is_upheld(dispute, final, score_after, outcome):
+    Dispute.objects.update(final=final, score_after=score_after, decided_at=timezone.now())
+    assert Dispute.objects.get().outcome == outcome
+    assert [name for name, q in OUTCOMES.items() if Dispute.objects.filter(q)] == [outcome]
+
+
+def test_a_disputed_automatic_answer_is_blank_for_whoever_decides(agent, supervisor, client_of):
+    call = scored_call(agent, POOR_CALL)
+    contest(call, agent, "agent_name", "yes", "The recording starts late.")
+
+    def shown_to(person):
+        rows = client_of(person).get(call.get_absolute_url()).context["sheet"].rows
+        return next(row.value for row in rows if row.key == "agent_name")
+
+    assert (shown_to(supervisor), shown_to(agent)) == ("unsure", "no")
+
+
+def test_whoever_becomes_able_to_decide_is_told_once(dispute, colleague, outsider, team):
+    outsider.supervised_teams.add(team)
+    for _ in range(2):
+        enqueue("reviews.tell_deciders")
+        work()
+    assert inbox(outsider) == inbox(colleague) == ['Dana Reyes disputes "Gave their name"']

@@ -67,7 +67,7 @@ def test_two_reviewers_cannot_overwrite_each_other(call, supervisor, colleague, 
     url = reverse("reviews:answer", args=[call.pk])
     client = client_of(colleague)
     reply = client.post(url, {"key": "empathy", "value": "yes"}, headers={"HX-Request": "true"})
-    assert reply["HX-Refresh"] == "true"
+    assert "refresh" in reply["HX-Trigger"]
     assert "Sam Okafor is reviewing this call" in client.get(call.get_absolute_url()).text
     assert call.reviews.get().values["empathy"] == "no"
 

@@ -106,3 +106,15 @@ def test_masked_words_cannot_be_heard_at_any_time(call, supervisor, client_of):
     work()
     assert client_of(supervisor).get(url).status_code == 200
     assert loudness_of_the_first_line() < 0.001
+
+
+def test_masking_a_corrected_word_silences_that_word_and_not_its_line(call, supervisor):
+    said = ["Good", "morning", "to", "you", "Mrs", "Smut", "and", "welcome", "to", "Acme."]
+    words = [[word, at, at + 0.9] for at, word in enumerate(said)]
+    call.utterances.filter(position=0).update(text=" ".join(said), words=words, end=10)
+    Call.objects.update(has_audio=True, recording_state="stored")
+    text = " ".join(said).replace("Smut", "Smart")
+    correct_text(call.utterances.first(), text, supervisor)
+    mask_words(call.utterances.first(), text.index("Smart"), text.index(" and"), supervisor)
+    ((start, end),) = Call.objects.get().awaiting_mute
+    assert 3 < start <= 5 < 5.9 <= end < 8

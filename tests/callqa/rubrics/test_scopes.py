@@ -4,13 +4,18 @@ from django.urls import reverse
 from django.utils import timezone
 
 from callqa.accounts.models import Team
+from callqa.calls.models import Call
 from callqa.jobs.worker import run_pending
+from callqa.live.dialogues import close, take_turn
+from callqa.live.models import LiveDialogue
 from callqa.reviews.corrections import change_agent
 from callqa.reviews.models import QueueEntry
+from callqa.reviews.queue import Queue
 from callqa.rubrics.drafts import publish_draft, start_rubric
 from callqa.rubrics.models import Series
 from callqa.rubrics.scopes import OUT_OF_SCOPE, all_rubrics, put_first, scope_state, set_scope
 from callqa.rubrics.versions import current_version, shipped_rubrics
+from ml.escalation.turns import Turn
 from ml.rubric.editing import fingerprint
 from tests.factories import person, scored_call
 
@@ -67,3 +72,16 @@ def test_tags_are_labelled_while_their_rubric_is_in_use(admin):
     assert {"greeting", "recording_notice"} <= {tag.key for tag in all_rubrics().tags}
     set_scope(series, scope_state(series), is_active=False)
     assert all_rubrics() == Series.main().working
+
+
+def test_a_bots_call_is_scored_only_by_a_rubric_for_bots(call, team, admin, supervisor, client_of):
+    take_turn(supervisor, "bot-1", 1, Turn("How can I help?", "My router is dead."), team=team)
+    close(LiveDialogue.objects.get())
+    run_pending()
+    bots = Call.objects.get(is_bot=True)
+    assert (bots.queue_entry.score, bots.queue_entry.reasons) == (None, [OUT_OF_SCOPE])
+    assert Queue(supervisor).totals["scored"] == 1
+    assert "A bot took this call" in client_of(supervisor).get(bots.get_absolute_url()).text
+    assert published("Bots", admin, is_for_bots=True).scope == "All calls taken by bots"
+    run_pending()
+    assert (scored_by(bots), scored_by(call)) == ("Bots", "Customer support")

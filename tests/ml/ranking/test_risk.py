@@ -52,7 +52,7 @@ def test_failures_are_told_as_what_happened_with_the_costliest_first():
     }
     findings = Findings(answers, (Hit("profanity", (oath,)),), {"longest_dead_air": 38}, 0)
     risk = rank(CALL, RUBRIC, findings, None)
-    assert texts(risk) == ["asked for identity: not heard", "38 s of dead air", "agent swears"]
+    assert texts(risk) == ["asked for identity: no", "38 s of dead air", "agent swears"]
     assert [reason.weight for reason in risk.reasons] == pytest.approx([0.5, 0.3, 0.2])
 
 
