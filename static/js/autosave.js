@@ -1,5 +1,8 @@
 // Saves a part of the draft as it is edited, and lets nobody leave an unsaved edit unawares.
 
+import { checkConnection } from "./notices.js";
+import { RETRY_PAUSE } from "./ordering.js";
+
 const PAUSE = 500;
 const form = document.getElementById("part");
 let timer;
@@ -8,6 +11,11 @@ let sent = 0;
 let saved = 0;
 let isInFlight = false;
 let afterSaving = null;
+
+function say(text) {
+  const state = document.querySelector("#save-state > .muted");
+  if (state) state.textContent = text;
+}
 
 function save() {
   clearTimeout(timer);
@@ -19,8 +27,7 @@ form.addEventListener("input", ({ target }) => {
   edits += 1;
   clearTimeout(timer);
   timer = setTimeout(save, PAUSE);
-  const state = document.querySelector("#save-state > .muted");
-  if (state) state.textContent = "Saving…";
+  say("Saving…");
 });
 
 form.addEventListener("submit", (event) => {
@@ -38,7 +45,13 @@ form.addEventListener("htmx:beforeRequest", (event) => {
 document.addEventListener("htmx:afterRequest", (event) => {
   if (!isSave(event)) return;
   isInFlight = false;
-  const isSaved = event.detail.xhr.getResponseHeader("HX-Trigger")?.includes('"saved"');
+  const { xhr } = event.detail;
+  if (!checkConnection(xhr.status) || xhr.status >= 500) {
+    say("Not saved yet. Trying again…");
+    clearTimeout(timer);
+    timer = setTimeout(save, RETRY_PAUSE);
+  } else if (xhr.status >= 400) say("Not saved.");
+  const isSaved = xhr.getResponseHeader("HX-Trigger")?.includes('"saved"');
   if (isSaved) saved = sent;
   if (sent < edits) return;
   const next = afterSaving;

@@ -1,6 +1,6 @@
 // Plays one sentence's clip at a time. An element with data-plays="address" needs no script.
 
-import { notify } from "./page.js";
+import { notify } from "./notices.js";
 
 let context, source;
 let turn = 0;

@@ -13,7 +13,47 @@ function takesText(element) {
 function press(element) {
   if (takesText(element) || element.matches("summary")) element.focus();
   if (!takesText(element)) element.click();
+  else if (element.matches("input")) element.select();
 }
+
+let held = null;
+
+// Keeps key presses back until the promise settles. They are then made if it gives true.
+export async function holdKeys(areWanted) {
+  const presses = (held = []);
+  const isWanted = await areWanted;
+  if (held !== presses) return;
+  held = null;
+  if (isWanted) presses.forEach(replay);
+}
+
+// The browser does nothing of its own for a key that a script presses.
+function replay({ key, ctrlKey, metaKey, shiftKey, altKey }) {
+  // A dialog that has just closed keeps the focus until the next frame.
+  if (document.activeElement.closest("dialog:not([open])")) document.activeElement.blur();
+  const target = document.activeElement;
+  const options = { key, ctrlKey, metaKey, shiftKey, altKey, bubbles: true, cancelable: true };
+  if (!target.dispatchEvent(new KeyboardEvent("keydown", options)) || !takesText(target)) return;
+  if (key === "Enter" && target.matches("input")) target.form.requestSubmit();
+  else if (key === "Backspace") document.execCommand("delete");
+  else if (key.length === 1) document.execCommand("insertText", false, key);
+}
+
+// AltGr, which many layouts need for [ and ], reports itself as Ctrl and Alt together.
+const isWithControl = (event) => (event.ctrlKey && !event.altKey) || event.metaKey;
+
+addEventListener(
+  "keydown",
+  (event) => {
+    if (event.key === "Escape") held = null;
+    const isTyping = /^(.|Backspace|Arrow(Up|Down))$/u.test(event.key) && !isWithControl(event);
+    if (!held || !(isTyping || event.key === "Enter")) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (!event.repeat) held.push(event);
+  },
+  { capture: true },
+);
 
 document.addEventListener("keydown", (event) => {
   const { key, target } = event;
@@ -23,8 +63,7 @@ document.addEventListener("keydown", (event) => {
     document.querySelector(".menu[open]")?.removeAttribute("open");
     return;
   }
-  // AltGr, which many layouts need for [ and ], reports itself as Ctrl and Alt together.
-  const withControl = (event.ctrlKey && !event.altKey) || event.metaKey;
+  const withControl = isWithControl(event);
   const name = withControl ? `Control+${key}` : key;
   if (!withControl && takesText(target)) return;
   if (event.altKey && key.startsWith("Arrow")) return;
@@ -33,7 +72,7 @@ document.addEventListener("keydown", (event) => {
   if (pressable && (name === " " || name === "Enter")) return;
 
   const element = document.querySelector(`[data-key="${CSS.escape(name)}"]`);
-  const action = bindings.get(name) ?? (element && (() => press(element)));
+  const action = bindings.get(name) ?? (element && (() => event.repeat || press(element)));
   if (action) {
     event.preventDefault();
     action(event);

@@ -1,27 +1,25 @@
 // Moving sections and criteria: by key, by button, or by dragging one above another.
 
 import { bind } from "./keys.js";
+import { inOrder } from "./ordering.js";
 
 const outline = document.getElementById("outline");
 const rowOf = (element) => element.closest?.("[data-entry]");
-let moves = Promise.resolve();
 let dragged;
 
-function move(row, values) {
+async function move(row, values) {
   if (!row) return;
   const { entry, move: url } = row.dataset;
-  // One after another, so that a key held down moves the row once for each press.
-  moves = moves
-    .then(() => htmx.ajax("POST", url, { source: outline, target: outline, values }))
-    .then(() => document.getElementById(`entry-${entry}`)?.focus(), () => {});
+  await htmx.ajax("POST", url, { source: outline, target: outline, values }).catch(() => {});
+  document.getElementById(`entry-${entry}`)?.focus();
 }
 
 for (const [key, step] of Object.entries({ K: "up", J: "down", ">": "in", "<": "out" })) {
-  bind(key, () => move(rowOf(document.activeElement), { step }));
+  bind(key, () => inOrder(() => move(rowOf(document.activeElement), { step })));
 }
 
 outline.addEventListener("click", ({ target }) => {
-  if (target.dataset.step) move(rowOf(target), { step: target.dataset.step });
+  if (target.dataset.step) inOrder(() => move(rowOf(target), { step: target.dataset.step }));
 });
 
 outline.addEventListener("dragstart", ({ target }) => (dragged = rowOf(target)));
@@ -33,7 +31,8 @@ outline.addEventListener("dragover", (event) => {
 });
 outline.addEventListener("drop", (event) => {
   event.preventDefault();
-  move(dragged, { before: rowOf(event.target).dataset.entry });
+  const row = dragged;
+  inOrder(() => move(row, { before: rowOf(event.target).dataset.entry }));
 });
 outline.addEventListener("dragend", () => {
   dragged = undefined;

@@ -11,32 +11,55 @@ export function clock(time) {
   return text.replace(/^00:0?|^0/, "");
 }
 
-function silencesBetween(lines) {
+// Where no channel rises above its own hiss and no line is spoken, however quietly. Music counts.
+function silencesIn({ perSecond, channels }, lines) {
+  const floors = channels.map((peaks) => 2 * peaks.toSorted((a, b) => a - b)[Math.floor(peaks.length / 10)] + 3);
+  const heard = channels[0].map((_, at) => channels.some((peaks, n) => peaks[at] > floors[n]));
+  const mark = (isHeard) => ({ start, end }) =>
+    heard.fill(isHeard, Math.floor(start * perSecond), Math.ceil(end * perSecond));
+  const isMusic = ({ text }) => text.textContent === "[music]";
+  lines.filter(isMusic).forEach(mark(false));
+  lines.filter((line) => !isMusic(line)).forEach(mark(true));
   const silences = [];
-  let heardUntil = 0;
-  for (const { start, end } of lines) {
-    if (start - heardUntil >= SHORTEST_SKIP) silences.push({ start: heardUntil, end: start });
-    heardUntil = Math.max(heardUntil, end);
+  for (let from = heard.indexOf(false); from >= 0; ) {
+    const found = heard.indexOf(true, from);
+    const to = found < 0 ? heard.length : found;
+    if (to - from >= SHORTEST_SKIP * perSecond) silences.push({ start: from / perSecond, end: to / perSecond });
+    from = heard.indexOf(false, to);
   }
   return silences;
 }
 
 export class Player {
   constructor(root, lines, onTime) {
+    this.root = root;
+    this.silences = [];
     this.audio = root.querySelector("audio");
     this.duration = Number(root.dataset.duration);
     this.canvas = root.querySelector("canvas");
-    this.silences = silencesBetween(lines);
-    this.waveform = new Waveform(this.canvas, this.duration, lines, this.silences);
+    this.waveform = new Waveform(this.canvas, this.duration);
     this.onTime = onTime;
     this.positionKey = `position:${root.dataset.call}`;
-    fetch(root.dataset.peaks)
-      .then((reply) => reply.json())
-      .then((peaks) => this.waveform.show(peaks));
+    this.load(lines, Number(sessionStorage.getItem(this.positionKey)));
     this.wireTransport();
     this.wireSeeking();
     this.wireSettings();
-    this.seek(Number(sessionStorage.getItem(this.positionKey)));
+    this.show();
+  }
+
+  // The address changes with the transcript, and there is none while masked words are being muted.
+  async load(lines, time = this.audio.currentTime) {
+    const { audio, peaks } = this.root.dataset;
+    if (!audio) return this.audio.pause();
+    if (audio === this.audio.getAttribute("src")) return;
+    const wasPlaying = !this.audio.paused;
+    Object.assign(this.audio, { src: audio, currentTime: time });
+    if (wasPlaying) this.play();
+    const reply = await fetch(peaks);
+    if (!reply.ok) return;
+    const sound = await reply.json();
+    this.silences = silencesIn(sound, lines);
+    this.waveform.show(sound, lines, this.silences);
   }
 
   seek(time) {
@@ -52,6 +75,7 @@ export class Player {
   }
 
   play() {
+    if (this.root.hidden) return;
     // Rejected when a pause overtakes it, which is no fault.
     this.audio.play().catch(() => {});
   }
@@ -106,7 +130,7 @@ export class Player {
     const skips = document.getElementById("skip-silence");
     const setSpeed = (index) => {
       speed.selectedIndex = Math.max(0, Math.min(index, speed.length - 1));
-      this.audio.playbackRate = localStorage.speed = speed.value;
+      this.audio.playbackRate = this.audio.defaultPlaybackRate = localStorage.speed = speed.value;
       speed.blur();
     };
     speed.value = localStorage.speed ?? "1";

@@ -1,31 +1,38 @@
 // Re-ranking the queue by drag, key or button. The server answers with the new list.
 
 import { bind } from "./keys.js";
+import { inOrder } from "./ordering.js";
 
 const rowOf = (element) => element?.closest?.("tr[data-call]");
+const linkOf = (row) => document.getElementById(`call-${row?.dataset.call}`);
+const focused = () => rowOf(document.activeElement);
+// A failure has been reported by then.
+const post = (url, values) => htmx.ajax("post", url, { source: "#ranking", values }).catch(() => {});
 
 async function rerank(row, values) {
   if (!row?.dataset.rerank) return;
-  const index = row.sectionRowIndex;
-  await htmx.ajax("post", row.dataset.rerank, { source: "#ranking", values });
+  const index = rowOf(linkOf(row))?.sectionRowIndex;
+  await post(row.dataset.rerank, values);
+  if (document.activeElement.matches("input, select")) return;
   // A marked call goes elsewhere, so the keys carry on from the row that took its spot.
   const links = document.querySelectorAll(".queue .row-link");
-  const moved = values.past && document.getElementById(`call-${row.dataset.call}`);
-  (moved || links[Math.min(index, links.length - 1)])?.focus();
+  ((values.past && linkOf(row)) || links[Math.min(index, links.length - 1)])?.focus();
 }
 
-function movePast(row, other) {
-  if (other && other !== row) rerank(row, { past: other.dataset.call });
-}
+const movePast = (row, other) => other && other !== row && rerank(row, { past: other.dataset.call });
+const undo = () => post(document.getElementById("ranking").dataset.undo);
 
-const focused = () => rowOf(document.activeElement);
-bind("K", () => movePast(focused(), focused()?.previousElementSibling));
-bind("J", () => movePast(focused(), focused()?.nextElementSibling));
+// Each key acts on the list that the one before it leaves.
+bind("K", () => inOrder(() => movePast(focused(), focused()?.previousElementSibling)));
+bind("J", () => inOrder(() => movePast(focused(), focused()?.nextElementSibling)));
 for (const [key, mark] of Object.entries({ b: "bad", f: "fine", x: "exemplary" })) {
-  bind(key, () => rerank(focused(), { mark }));
+  bind(key, ({ repeat }) => repeat || inOrder(() => rerank(focused(), { mark })));
 }
+bind("z", ({ repeat }) => repeat || inOrder(undo));
+
 document.addEventListener("click", ({ target }) => {
-  if (target.matches(".marks button")) rerank(rowOf(target), { mark: target.value });
+  if (target.matches(".marks button")) inOrder(() => rerank(rowOf(target), { mark: target.value }));
+  if (target.id === "undo") inOrder(undo);
 });
 
 let dragged;
@@ -43,5 +50,6 @@ document.addEventListener("dragover", (event) => {
 });
 document.addEventListener("drop", (event) => {
   event.preventDefault();
-  movePast(dragged, rowOf(event.target));
+  const row = dragged;
+  inOrder(() => movePast(row, rowOf(event.target)));
 });

@@ -15,16 +15,6 @@ function charactersBefore(text, node, offset) {
 export class Transcript {
   constructor(list, onChoose) {
     this.list = list;
-    this.tools = document.getElementById("line-tools");
-    this.lines = [...list.querySelectorAll("[data-id]")].map((element) => ({
-      element,
-      id: element.dataset.id,
-      speaker: element.dataset.speaker,
-      start: Number(element.dataset.start),
-      end: Number(element.dataset.end),
-      text: element.querySelector(".text"),
-    }));
-    this.timed = this.lines.filter((line) => !Number.isNaN(line.start));
     this.onChoose = onChoose;
     this.scrolledAt = -Infinity;
 
@@ -34,8 +24,28 @@ export class Transcript {
     }
     bind("ArrowDown", (event) => this.step(1, event.shiftKey));
     bind("ArrowUp", (event) => this.step(-1, event.shiftKey));
-    if (this.tools) document.addEventListener("selectionchange", () => this.offerMask());
-    this.select();
+    document.addEventListener("selectionchange", () => this.offerMask());
+    document.addEventListener("click", ({ target }) => target.id === "correct" && this.offerCorrection());
+    this.read();
+  }
+
+  // Takes the lines from the page, and keeps the selected ones selected.
+  read() {
+    this.tools = document.getElementById("line-tools");
+    this.lines = [...this.list.querySelectorAll("[data-id]")].map((element) => ({
+      ...element.dataset,
+      element,
+      start: Number(element.dataset.start),
+      end: Number(element.dataset.end),
+      text: element.querySelector(".text"),
+    }));
+    this.timed = this.lines.filter((line) => !Number.isNaN(line.start));
+    this.playing = this.line(this.playing?.id);
+    this.playing?.element.classList.add("playing");
+    const last = this.line(this.last?.id);
+    this.first = last && this.line(this.first.id);
+    this.select(last, true);
+    this.offerMask();
   }
 
   line(id) {
@@ -68,15 +78,23 @@ export class Transcript {
     for (const tool of this.tools.querySelectorAll("[data-needs-line]")) tool.disabled = !line;
     this.tools.elements.utterance.value = this.first?.id ?? "";
     this.tools.elements.last.value = line?.id ?? "";
+    this.tools.elements.seen.value = this.lines.slice(from, to + 1).map(({ seen }) => seen).join(" ");
     const reassign = document.getElementById("reassign");
     if (reassign && line) {
       reassign.value = this.first.speaker === "agent" ? "customer" : "agent";
       reassign.textContent = `Give to ${reassign.value}`;
-      document.querySelector("#correction [name=text]").value = this.first.text.textContent;
     }
   }
 
+  offerCorrection() {
+    const { id, seen, text } = this.first;
+    const { elements, dataset } = document.querySelector("#correction form");
+    [elements.utterance.value, elements.seen.value, elements.text.value] = [id, seen, text.textContent];
+    elements.text.dataset.masked = `${dataset.masking}?utterance=${id}`;
+  }
+
   offerMask() {
+    if (!this.tools) return;
     const selection = getSelection();
     const range = selection.isCollapsed ? null : selection.getRangeAt(0);
     const lines = range ? this.lines.filter(({ text }) => range.intersectsNode(text)) : [];

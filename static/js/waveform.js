@@ -6,15 +6,16 @@ const LONG_SILENCE = 5;
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
 
 export class Waveform {
-  constructor(canvas, duration, lines, silences) {
-    Object.assign(this, { canvas, duration, lines, silences, lanes: [], bars: [], time: 0 });
+  constructor(canvas, duration) {
+    Object.assign(this, { canvas, duration, silences: [], lanes: [], bars: [], time: 0 });
     new ResizeObserver(() => this.layOut()).observe(canvas);
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.draw());
   }
 
-  show({ perSecond, channels }) {
+  show({ perSecond, channels }, lines, silences) {
+    this.silences = silences;
     const stretch = ({ start, end }) => [Math.floor(start * perSecond), Math.ceil(end * perSecond)];
-    const spokenBy = (speaker) => this.lines.filter((line) => line.speaker === speaker).map(stretch);
+    const spokenBy = (speaker) => lines.filter((line) => line.speaker === speaker).map(stretch);
     if (channels.length === 2) {
       // The transcript says which channel is whose, so the lanes follow a swap of speakers.
       const loudness = (peaks, speaker) => sum(spokenBy(speaker).map((at) => sum(peaks.slice(...at))));

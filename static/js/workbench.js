@@ -1,8 +1,9 @@
 // The workbench. The next sentences are already in the page, and answers are sent behind them.
 
 import { isPlaying, play, stop } from "./clips.js";
-import { notify } from "./page.js";
 import { bind } from "./keys.js";
+import { notify } from "./notices.js";
+import { inOrder, unfinishedTasks, untilAnswered } from "./ordering.js";
 import { latestChoice, pressInPalette } from "./palette.js";
 
 const UNDO_DEPTH = 50;
@@ -10,9 +11,6 @@ const element = (id) => document.getElementById(id);
 const { deal, token } = element("workbench").dataset;
 const cards = element("cards");
 const answered = [];
-// Requests go one at a time, so that an undo never overtakes its answer.
-let requests = Promise.resolve();
-let unsent = 0;
 let shown, filling, nextLook;
 
 const current = () => cards.firstElementChild;
@@ -27,7 +25,7 @@ function show() {
   element("none").disabled = element("skip").disabled = !card;
   element("play").disabled = !card?.dataset.clip;
   element("undo").disabled = !answered.length;
-  const isEmpty = !card && !unsent;
+  const isEmpty = !card && !unfinishedTasks();
   element("filling").hidden = !isEmpty || filling === null;
   element("finished").hidden = !isEmpty || filling !== null;
   clearTimeout(nextLook);
@@ -39,26 +37,23 @@ function show() {
   if (card?.dataset.clip && element("autoplay").checked) play(card.dataset.clip);
 }
 
-function send(address, body = new URLSearchParams(), whenUnsent = () => {}) {
-  unsent += 1;
-  requests = requests.then(async () => {
+async function send(address, body = new URLSearchParams(), whenUnsaved = () => {}) {
+  await inOrder(async () => {
     for (const card of cards.children) body.append("have", card.dataset.offer);
-    try {
-      const options = { method: "POST", redirect: "manual", keepalive: true };
-      const reply = await fetch(address, { ...options, body, headers: { "X-CSRFToken": token } });
-      // Signed out, or refused: the page that loads says which.
-      if (reply.type === "opaqueredirect") location.reload();
-      else if (reply.status === 404) {
-        notify("That sentence is no longer yours, so the answer was not saved.");
-        send(deal);
-      } else take(await reply.json());
-    } catch {
-      notify("The server cannot be reached, so that was not saved. Try again.");
-      whenUnsent();
+    const options = { method: "POST", redirect: "manual", keepalive: true, headers: { "X-CSRFToken": token } };
+    const reply = await untilAnswered(() => fetch(address, { ...options, body }));
+    // Signed out, or refused: the page that loads says which.
+    if (reply.type === "opaqueredirect") location.reload();
+    else if (reply.ok) take(await reply.json());
+    else if (reply.status === 404) {
+      notify("That sentence is no longer yours, so nothing was saved.");
+      send(deal);
+    } else {
+      notify(`That was not saved (${reply.statusText}). Try again.`);
+      whenUnsaved();
     }
-    unsent -= 1;
-    show();
   });
+  show();
 }
 
 function take(reply) {
@@ -66,7 +61,7 @@ function take(reply) {
   // With more requests on their way, the hand is behind the page, and has what was answered since.
   const ids = new Set([...cards.children, ...answered].map((card) => card.dataset.offer));
   cards.append(...[...dealt.content.children].filter((card) => !ids.has(card.dataset.offer)));
-  for (const card of unsent === 1 ? [...cards.children] : []) {
+  for (const card of unfinishedTasks() === 1 ? [...cards.children] : []) {
     if (!reply.hand.includes(card.dataset.offer)) card.remove();
   }
   filling = reply.filling;
@@ -77,6 +72,7 @@ function take(reply) {
 function finish(action) {
   const card = current();
   const body = new URLSearchParams(new FormData(card));
+  card.dataset.verdict = action === "skip" ? "skip" : "label";
   card.remove();
   answered.push(card);
   if (answered.length > UNDO_DEPTH) answered.shift();
@@ -95,7 +91,12 @@ const actions = {
   undo() {
     const card = answered.pop();
     cards.prepend(card);
-    send(card.dataset.undo);
+    notify(`Took back your ${card.dataset.verdict} of this sentence.`, "info");
+    send(card.dataset.undo, undefined, () => {
+      // Its answer still stands.
+      card.remove();
+      answered.push(card);
+    });
   },
   play: () => (isPlaying() ? stop() : play(current().dataset.clip)),
 };
@@ -126,7 +127,4 @@ cards.addEventListener("submit", (event) => event.preventDefault());
 
 element("autoplay").checked = localStorage.autoplay === "true";
 element("autoplay").addEventListener("change", ({ target }) => (localStorage.autoplay = target.checked));
-// The request under way outlives the page; those behind it would not.
-addEventListener("beforeunload", (event) => unsent > 1 && event.preventDefault());
-
 send(deal);

@@ -1,7 +1,10 @@
 import os
 import shutil
+import time
+from contextlib import contextmanager
 
 import pytest
+from django.core.signals import request_started
 from playwright.sync_api import expect, sync_playwright
 
 from tests.factories import PASSWORD
@@ -23,9 +26,44 @@ def browser():
 
 
 @pytest.fixture
-def new_page(browser):
+def slow_replies():
+    """The server takes longer over each page than a test takes over its next keys."""
+
+    def wait(environ, **_):
+        if not environ["PATH_INFO"].startswith(("/static/", "/sign-in/")):
+            time.sleep(0.3)
+
+    request_started.connect(wait)
+    yield
+    request_started.disconnect(wait)
+
+
+@pytest.fixture
+def console_errors():
+    errors = []
+    yield errors
+    assert errors == []
+
+
+@pytest.fixture
+def outage(console_errors):
+    """A context in which a page cannot reach the server."""
+
+    @contextmanager
+    def of(page):
+        page.route("**/*", lambda route: route.abort())
+        yield
+        page.unroute("**/*")
+
+    yield of
+    expected = ("net::ERR_FAILED", "htmx:sendError", "htmx:afterRequest")
+    console_errors[:] = [e for e in console_errors if not any(part in e for part in expected)]
+
+
+@pytest.fixture
+def new_page(browser, console_errors):
     """Opens pages with cookies of their own. An error in any page's console fails the test."""
-    contexts, errors = [], []
+    contexts, errors = [], console_errors
 
     def open_page(address):
         context = browser.new_context(base_url=address, viewport={"width": 1366, "height": 800})
@@ -39,7 +77,6 @@ def new_page(browser):
     yield open_page
     for context in contexts:
         context.close()
-    assert errors == []
 
 
 @pytest.fixture

@@ -73,12 +73,8 @@ def test_a_recording_is_uploaded_reviewed_and_seen_by_its_agent(new_page, instal
     page.reload()
     expect(name.get_by_label("No", exact=True)).to_be_checked()
 
-    # One at a time, since an answer can reveal another question.
     while page.locator(".criterion:visible:not(:has(:checked))").count():
-        total = page.locator("#arithmetic").element_handle()
-        page.keyboard.press("u")
-        page.keyboard.press("1")
-        page.wait_for_function("old => !old.isConnected", arg=total)
+        page.keyboard.type("u1")
     page.keyboard.press("Control+Enter")
     expect(page.get_by_role("status")).to_contain_text("Submitted short")
     score = re.search(r"score of (\d+)", page.get_by_role("status").inner_text())[1]

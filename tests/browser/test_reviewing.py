@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
 from callqa.reviews.models import Reranking
+from tests.callqa.tags.factories import give_sound
 from tests.factories import POOR_CALL, fill_in, scored_call, work
 
 
@@ -23,7 +24,8 @@ def test_the_queue_is_reranked_by_key_and_by_drag(page_of, agent, supervisor):
     expect(page.get_by_text("Moved up")).to_be_visible()
     assert listed(page) == [c, b, a]
     page.get_by_role("button", name="Undo").click()
-    expect(page.get_by_text("Moved up")).to_be_hidden()
+    expect(page.get_by_text("Moved up", exact=True)).to_be_hidden()
+    expect(page.get_by_role("status")).to_contain_text("was moved up")
     assert (listed(page), Reranking.objects.count()) == ([b, a, c], 1)
 
 
@@ -33,8 +35,8 @@ def test_a_transcript_is_mended_by_keyboard(page_of, call, supervisor):
 
     def settle():
         expect(page.get_by_text("Assessing the changed transcript")).to_be_visible()
-        with page.expect_event("load"):
-            work()
+        work()
+        expect(page.get_by_text("Assessing the changed transcript")).to_be_hidden()
 
     first = page.locator(".transcript li").first
     page.keyboard.press("ArrowDown")
@@ -56,7 +58,7 @@ def test_a_transcript_is_mended_by_keyboard(page_of, call, supervisor):
         "[redacted] can I help you today?"
     )
 
-    page.keyboard.press("ArrowDown")
+    first.click()
     page.keyboard.press("r")
     settle()
     expect(first.locator(".who")).to_have_text("Customer")
@@ -99,3 +101,19 @@ def test_a_typed_comment_outlives_a_refusal_and_is_saved_once(page_of, call, sup
     assert [comment.text for comment in call.reviews.get().comments.all()] == ["Warm tone"]
     page.goto(call.get_absolute_url())
     assert "Warm tone" not in page.evaluate("Object.values(sessionStorage)")
+
+
+def test_skipping_silence_skips_only_what_is_silent(page_of, call, supervisor):
+    give_sound(call)
+    # One line's sound without its words, and another that is music.
+    call.utterances.filter(position=1).update(start=9, end=9)
+    call.utterances.filter(position=2).update(text="[music]")
+    page = page_of(supervisor)
+    with page.expect_response("**/peaks/**"):
+        page.goto(call.get_absolute_url())
+    page.locator("audio").evaluate(
+        "audio => audio.onseeking = () => (window.jumps ??= []).push(audio.currentTime)"
+    )
+    page.keyboard.type("s]]]]] ")
+    page.wait_for_function("() => window.jumps?.some((time) => time > 1)")
+    assert 14 < max(page.evaluate("jumps")) < 15.5
