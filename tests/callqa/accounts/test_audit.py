@@ -40,7 +40,7 @@ def test_each_change_of_a_score_is_recorded_with_its_figures(call, agent, superv
     void_review(call, colleague, "The wrong call.")
     assert trail(Action.SCORE) == [
         (supervisor, "Submitted a review of 96", call.pk),
-        (colleague, "Decided a dispute: 96 to 100", call.pk),
+        (colleague, "Upheld a dispute. The score was 96 and became 100.", call.pk),
         (colleague, "Withdrew Sam Okafor's review of 100", call.pk),
     ]
 
