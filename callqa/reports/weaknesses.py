@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
+from urllib.parse import urlencode
 
 from django.db.models import F
 from django.utils import timezone
-from django.utils.http import urlencode
 
 from callqa.accounts.models import User
 from callqa.coaching.clips import Clip, good_clip, missed_clips
@@ -47,8 +47,7 @@ class Weakness:
     @property
     def query(self) -> str:
         """The search for the calls that failed it."""
-        since = str(_month().since)
-        return urlencode({"agent": self.agent.pk, "answer": self.key, "since": since})
+        return urlencode({"agent": self.agent.pk, "answer": self.key, "since": _month().since})
 
     @cached_property
     def clips(self) -> list[Clip]:
