@@ -37,7 +37,7 @@ def merge(statements: Iterable[Statement]) -> Facts:
     # A call begins with the first of its legs.
     times = sorted(
         (s for s in ranked if s.started_at),
-        key=lambda s: (s.time_basis, s.origin, _leg_start(s)),
+        key=lambda s: (s.time_basis, s.origin, s.source_id is None, _leg_start(s)),
     )
     phones = [s for s in ranked if s.knows_phone] or ranked
     return Facts(
@@ -63,8 +63,8 @@ def _rank(statement: Statement) -> tuple[object, ...]:
         return statement.origin, statement.pk or inf
     return (
         statement.origin,
+        statement.source_id is None,  # An upload, or a source that has since been removed.
         -_leg_start(statement),  # A call belongs to the last agent who answered.
-        statement.source_id is None,
         len(statement.external_id),  # A copy's name is the longer one: "Copy of", " (1)".
         statement.external_id,
         statement.digest,

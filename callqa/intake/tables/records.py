@@ -77,11 +77,27 @@ def _row(batch: Import, record: call_records.CallRecord) -> CallRecord:
 
 
 def _changed(records: Sequence[CallRecord]) -> list[CallRecord]:
-    rows = {record.fingerprint: record for record in records}
-    for old in CallRecord.objects.filter(fingerprint__in=rows):
-        if model_to_dict(old, _FACTS) == model_to_dict(rows[old.fingerprint], _FACTS):
-            del rows[old.fingerprint]
-    return list(rows.values())
+    stored = CallRecord.objects.in_bulk([r.fingerprint for r in records], field_name="fingerprint")
+    rows: dict[str, CallRecord] = {}
+    for record in records:
+        if earlier := rows.get(record.fingerprint) or stored.get(record.fingerprint):
+            _complete(record, earlier)
+        rows[record.fingerprint] = record
+    return [
+        row
+        for key, row in rows.items()
+        if key not in stored or model_to_dict(row, _FACTS) != model_to_dict(stored[key], _FACTS)
+    ]
+
+
+def _complete(record: CallRecord, earlier: CallRecord) -> None:
+    """Keep what an earlier row knew and this one does not. It may be from another kind of table."""
+    kept = [name for name in _FACTS if getattr(record, name) == ""]
+    if earlier.started_at and (not record.started_at or earlier.time_basis < record.time_basis):
+        kept += ["started_at", "time_basis", "utc_offset"]
+    for name in kept:
+        setattr(record, name, getattr(earlier, name))
+    record.fields = earlier.fields | record.fields
 
 
 def _same_phone_system(source: Source | None) -> set[int | None]:

@@ -9,7 +9,7 @@ import pytest
 from django.utils import timezone
 
 from callqa.accounts.models import User
-from callqa.calls.models import Call
+from callqa.calls.models import Call, Source
 from callqa.intake.models import ImportedFile
 from callqa.reviews.holds import hold
 from tests.callqa.intake.samples import (
@@ -222,3 +222,42 @@ def test_a_call_from_before_statements_keeps_what_it_had_and_gains_the_rest(
     collect({f"{OUTBOUND}.txt": GOOD_CALL})
     call = Call.objects.with_phone(CENTRE).with_phone(CUSTOMER).get()
     assert (call.agent, call.site, call.direction) == (teammate, "York", "outbound")
+
+
+@pytest.mark.parametrize("order", list(permutations(range(3))), ids=str)
+def test_tables_with_different_columns_add_up(order, take, agent):
+    files = [
+        ("A-17.txt", GOOD_CALL),
+        ("cdr.csv", f"Call id,Agent,Phone,Start,Queue\nA-17,201,{CUSTOMER},{IN_GMT},Billing\n"),
+        ("crm.csv", "Call id,Date,Reason\nA-17,2026-12-21,Refund\n"),
+    ]
+    for at in order:
+        take(*files[at])
+    call = Call.objects.with_phone(CUSTOMER).get()
+    assert (call.agent, call.started_at) == (agent, BEGAN)
+    assert call.fields == {"Queue": "Billing", "Reason": "Refund"}
+    assert [take(*file).outcome for file in files] == ["duplicate"] * 3
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["answered first", "missed first"])
+def test_a_phone_that_only_rang_takes_no_agent_from_a_record_without_an_id(
+    order, collect, freepbx, teammate
+):
+    missed = master_row(CUSTOMER, "201", IN_GMT, outcome="NO ANSWER")
+    rows = [
+        master_row(CUSTOMER, "600", IN_GMT, answered_on="202"),
+        missed.replace("PJSIP/trunk", "Local/201@from-queue"),
+    ]
+    collect({f"{INBOUND}.txt": GOOD_CALL, "Master.csv": "".join(rows[::order])})
+    assert Call.objects.get().agent == teammate
+
+
+@pytest.mark.parametrize("wrong_zone", ["Asia/Tokyo", "America/Denver"])
+def test_a_source_that_is_added_again_overrules_the_one_removed(wrong_zone, take, agent, teammate):
+    table = "Call id,Agent,Start\nA-17,{},2026-12-21 10:00\n"
+    for zone, label in [(wrong_zone, "201"), ("America/New_York", "202")]:
+        Source.objects.all().delete()
+        source = Source.objects.create(name="York", time_zone=zone)
+        take("A-17.txt", GOOD_CALL, source=source)
+        take("cdr.csv", table.format(label), source=source)
+    assert Call.objects.values_list("agent", "started_at").get() == (teammate.pk, BEGAN)
