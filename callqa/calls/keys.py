@@ -5,10 +5,16 @@ from functools import cache
 
 from django.conf import settings
 
-from ml.tables.phones import TRUNK_ZERO, normalise_phone, possible_numbers
+from ml.tables.phones import (
+    NORTH_AMERICA,
+    TRUNK_ZERO,
+    normalise_phone,
+    possible_numbers,
+    ways_to_dial,
+)
 
 # North America dials no 0 before a national number, so one that has it is from anywhere else.
-_NORTH_AMERICA, _ELSEWHERE = "1", "elsewhere"
+_ELSEWHERE = "elsewhere"
 
 
 def keyed(purpose: str, *parts: object) -> str:
@@ -40,7 +46,7 @@ def phone_keys(number: str) -> set[str]:
     keys = set()
     for national, country in possible_numbers(number):
         keys.add(keyed("phone", national, country) if country else keyed("phone", national))
-        if country not in ("", _NORTH_AMERICA):
+        if country not in ("", NORTH_AMERICA):
             keys.add(keyed("phone", national, _ELSEWHERE))
     return keys
 
@@ -50,12 +56,14 @@ def phone_search_keys(number: str) -> set[str]:
     keys = set()
     for national, country in possible_numbers(number):
         countries = {
-            "": [_NORTH_AMERICA, _ELSEWHERE],
-            _NORTH_AMERICA: [_NORTH_AMERICA],
+            "": [NORTH_AMERICA, _ELSEWHERE],
+            NORTH_AMERICA: [NORTH_AMERICA],
             TRUNK_ZERO: [_ELSEWHERE],
         }.get(country, [country, TRUNK_ZERO])
         keys |= {keyed("phone", national), *(keyed("phone", national, c) for c in countries)}
-    return keys
+        # Older calls have only `phone_key`, which takes an outside line's 9 for a country code.
+        keys |= {phone_key(f"9{digits}") for digits in ways_to_dial(national, country)}
+    return keys - {""}
 
 
 @cache

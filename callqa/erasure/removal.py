@@ -32,12 +32,9 @@ def locked(calls: Collection[int]) -> list[Call]:
 def remove_calls(calls: Sequence[Call]) -> None:
     if not calls:
         return
-    ids, keys = [call.pk for call in calls], _keys_of(calls)
-    records = [said.digest for said in Statement.objects.filter(call__in=ids) if said.is_record]
-    bury([*keys, *records])
-    # A file's name may be other calls' too, so it counts only for a record that has no id.
-    named = Q(id_key__in=keys) | Q(file_key__in=keys, id_key="")
-    remove_records(CallRecord.objects.filter(named | Q(fingerprint__in=records)))
+    ids = [call.pk for call in calls]
+    for source in {call.source_id for call in calls}:
+        _bury_with_records([call for call in calls if call.source_id == source], source)
     blank(ImportedFile.objects.filter(call__in=ids))
     links = reduce(or_, (Q(path__startswith=call.get_absolute_url()) for call in calls))
     Notice.objects.filter(links).delete()
@@ -50,10 +47,23 @@ def remove_calls(calls: Sequence[Call]) -> None:
         close_if_scored(held)
 
 
+def _bury_with_records(calls: Sequence[Call], source: int | None) -> None:
+    """Bury the keys of one source's calls, and remove the records of all their legs."""
+    keys = _keys_of(calls)
+    matched = [said.digest for said in Statement.objects.filter(call__in=calls) if said.is_record]
+    bury([*keys, *matched])
+    # Two phone systems can both count from 1.
+    in_reach = Q(source=source) | Q(source=None) if source else Q()
+    # A file's name may be other calls' too, so it counts only for a record that has no id.
+    named = Q(id_key__in=keys) | Q(file_key__in=keys, id_key="")
+    own = Q(fingerprint__in=matched) | (named & in_reach)
+    links = set(CallRecord.objects.filter(own).values_list("linked_key", flat=True)) - {""}
+    remove_records(CallRecord.objects.filter(own | (Q(linked_key__in=links) & in_reach)))
+
+
 def drop_stray(pk: int) -> None:
     """Remove a call whose only file has joined its true call, unless someone has taken it up."""
-    if not Item.objects.filter(call=pk).exists():
-        remove_calls([call for call in locked([pk]) if not is_in_use(call)])
+    remove_calls([call for call in locked([pk]) if not is_in_use(call)])
 
 
 def remove_audio(calls: Sequence[Call]) -> None:

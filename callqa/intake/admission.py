@@ -60,7 +60,7 @@ def admit_transcript(arrival: Arrival, dialogue: Dialogue, own_id: str = "") -> 
         if not (true_call := _place_copy(arrival, known, content, is_recording=False)):
             return Admitted(known, is_new=retry(known))
         known, stray = true_call, known
-    if not known and buried_among([content]):
+    if not known and _was_removed(arrival, content):
         raise WasRemoved
     redacted = redact(dialogue, names=arrival.batch.centre.masks_names)
     add = partial(_add_transcript, arrival, redacted)
@@ -82,7 +82,7 @@ def admit_recording(arrival: Arrival, path: Path, onto: Call | None = None) -> A
         if not (true_call := _place_copy(arrival, known, content, is_recording=True)):
             return Admitted(known, is_new=retry(known))
         known, stray = true_call, known
-    if buried_among([content]):
+    if _was_removed(arrival, content):
         raise WasRemoved
     # Copied first, so that the database is not locked while gigabytes move.
     with scratch_folder() as scratch:
@@ -90,6 +90,14 @@ def admit_recording(arrival: Arrival, path: Path, onto: Call | None = None) -> A
         flush(copy)
         add = partial(_add_recording, arrival, copy, side)
         return _admit(arrival, content, known, stray, lacks, add)
+
+
+def _was_removed(arrival: Arrival, content: str) -> bool:
+    """Whether this file was removed, or a source has only now left it beside a removed call's."""
+    beside = [arrival.location_key] if arrival.batch.source and arrival.has_unique_name else []
+    buried = buried_among([content, *beside])
+    # A call that has only outlived its audio has tombstones too.
+    return content in buried or bool(buried and not Call.objects.known_by(buried).exists())
 
 
 def _place_copy(arrival: Arrival, known: Call, content: str, *, is_recording: bool) -> Call | None:

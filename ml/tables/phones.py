@@ -14,6 +14,7 @@ _NUMBER = re.compile(r"\+?\(?\d[\d\s().\-/–]*")
 _OUTSIDE_LINE = re.compile(r"(?:[789]|0(?=0))(\d{10,})")
 # Stands for a country code where a number begins with the 0 that is dialled inside its country.
 TRUNK_ZERO = "0"
+NORTH_AMERICA = "1"
 
 
 class Direction(StrEnum):
@@ -83,6 +84,15 @@ def possible_numbers(text: str) -> set[Number]:
     # What looks like a country code may be the start of a long national number.
     numbers |= {Number(digits, "") for digits in spellings if not digits.startswith(("+", "0"))}
     return {number for number in numbers if len(number.national) > _LONGEST_EXTENSION}
+
+
+def ways_to_dial(national: str, country: str) -> list[str]:
+    """The digits that may follow the prefix of an outside line, to reach a `Number`."""
+    prefixes = {"": ["", "0"], TRUNK_ZERO: ["0"], NORTH_AMERICA: ["", "001"]}.get(
+        country, ["0", f"00{country}", f"011{country}"]
+    )
+    ways = (prefix + national for prefix in prefixes)
+    return [digits for digits in ways if _OUTSIDE_LINE.fullmatch(f"9{digits}")]
 
 
 def _dialled(text: str) -> str:

@@ -31,7 +31,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name='callrecord',
             name='linked_key',
-            field=models.CharField(blank=True, max_length=32),
+            field=models.CharField(blank=True, db_index=True, max_length=32),
         ),
         migrations.AddField(
             model_name='callrecord',

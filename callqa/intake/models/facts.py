@@ -85,7 +85,7 @@ class CallRecord(models.Model):
     id_key = models.CharField(max_length=32, blank=True, db_index=True)
     file_key = models.CharField(max_length=32, blank=True, db_index=True)
     # Shared by the legs of one call.
-    linked_key = models.CharField(max_length=32, blank=True)
+    linked_key = models.CharField(max_length=32, blank=True, db_index=True)
     phone_key = models.CharField(max_length=32, blank=True, db_index=True)
     # Those by which the customer is found, with spaces between them.
     phone_keys = models.TextField(blank=True)

@@ -6,7 +6,7 @@ from callqa.calls.models import Call, Source
 from callqa.erasure.erasing import Subject, erase
 from callqa.erasure.removal import remove_audio
 from callqa.intake.models import CallRecord, ImportedFile
-from tests.callqa.intake.samples import everything_stored
+from tests.callqa.intake.samples import everything_stored, master_row
 from tests.factories import GOOD_CALL, SHORT_RECORDING
 
 
@@ -75,3 +75,35 @@ def test_correcting_a_source_brings_no_erased_call_back(collect, source, admin):
     source.time_zone = "Europe/London"
     collect()
     assert (Call.objects.count(), CallRecord.objects.count()) == (0, 0)
+
+
+def test_erasing_a_call_takes_the_records_of_all_its_legs(take, admin):
+    table = master_row("2025550143", "600", "2026-12-21 15:00:00", "1.1")
+    table += master_row("2025550143", "202", "2026-12-21 15:00:09", "1.2", linkedid="1.1")
+    take("Master.csv", table)
+    erase(Subject(call=take("a.txt", GOOD_CALL, external_id="1.1").call.pk), 1, admin)
+    take("Master.csv", table)
+    assert "Zebedee" not in everything_stored()
+
+
+def test_erasing_a_call_spares_another_phone_systems_record_of_its_id(collect, take, admin):
+    york = Source.objects.create(name="York")
+    take("cdr.csv", "Call id,Phone\nfirst,2025550199\n", source=york)
+    collect({"first.txt": GOOD_CALL, "cdr.csv": RECORDS})
+    erase(Subject(phone="2025550143"), 1, admin)
+    assert CallRecord.objects.get().source == york
+
+
+@pytest.mark.parametrize(("name", "calls"), [("20261221-100000-202", 0), ("call", 1)])
+def test_an_erased_calls_late_transcript_stays_out(name, calls, collect, admin, listener):
+    collect({f"{name}.opus": SHORT_RECORDING.read_bytes()})
+    erase(Subject(external_id=name), 1, admin)
+    collect({f"{name}.txt": GOOD_CALL})
+    assert Call.objects.count() == calls
+
+
+def test_a_call_that_outlived_its_audio_takes_its_late_transcript(collect, listener):
+    collect({"20261221-100000-202.opus": SHORT_RECORDING.read_bytes()})
+    remove_audio([Call.objects.get()])
+    collect({"20261221-100000-202.txt": GOOD_CALL})
+    assert Call.objects.get().has_sent_transcript

@@ -33,6 +33,21 @@ def test_the_one_hash_of_earlier_versions_is_still_found(spellings):
     assert all(phone_key(each) in phone_search_keys(each) for each in spellings)
 
 
+@pytest.mark.parametrize(
+    ("dialled", "asked", "other"),
+    [
+        ("92125550111", "(212) 555-0111", "(213) 555-0111"),
+        ("96175550102", "+1 617 555 0102", "+44 617 555 0102"),
+        ("918005550111", "800 555 0111", "900 555 0111"),
+        ("92079460123", "+1 207 946 0123", "+44 20 7946 0123"),
+        ("902079460123", "020 7946 0123", "020 7946 0124"),
+        ("9011442079460123", "+44 20 7946 0123", "+1 207 946 0123"),
+    ],
+)
+def test_the_hash_of_earlier_versions_is_found_without_its_nine(dialled, asked, other):
+    assert phone_key(dialled) in phone_search_keys(asked) - phone_search_keys(other)
+
+
 def test_a_number_that_names_no_country_is_found_from_any():
     assert all(phone_keys("2079460123") & phone_search_keys(each) for each in MAINE + LONDON)
 
