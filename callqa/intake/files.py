@@ -14,6 +14,7 @@ from callqa.intake.formats import (
     UNKNOWN_KIND,
     check_is_file,
     is_recording,
+    is_table,
     is_transcript,
 )
 from callqa.intake.masking import storable
@@ -83,9 +84,21 @@ def _read(arrival: Arrival, path: Path) -> ImportResult:
         return _calls([admit_recording(arrival, path)])
     if not is_transcript(path.name):
         raise UnreadableFile(UNKNOWN_KIND)
-    if holds_table(path) and (kind := kind_of(arrival.batch, path)) != TableKind.UTTERANCES:
+    arrival = arrival.with_facts(half=None)
+    return (_read_table if holds_table(path) else _read_conversations)(arrival, path)
+
+
+def _read_table(arrival: Arrival, path: Path) -> ImportResult:
+    try:
+        if (kind := kind_of(arrival.batch, path)) == TableKind.UTTERANCES:
+            return _read_conversations(arrival, path)
         return import_table(arrival.batch, kind, path)
-    return _read_conversations(arrival.with_facts(half=None), path)
+    except UnreadableFile as error:
+        if is_table(path.name) or isinstance(error, WasRemoved):
+            raise
+        # Its sender may think of it as a transcript, and would not know why columns are wanted.
+        cause = f"In {mask_name(error.location)}: {error}" if error.location else f"It {error}"
+        raise UnreadableFile(f"looks like a table, not a conversation. {cause}") from error
 
 
 def _read_conversations(arrival: Arrival, path: Path) -> ImportResult:

@@ -106,16 +106,16 @@ def _are_records(lines: Sequence[str]) -> bool:
     take_turns = any(a == b for a, b in zip(labels, labels[2:], strict=False))
     if take_turns or len(labels) < 3 or 2 * sum(bool(value) for _, value in fields) <= len(lines):
         return False
-    talkers = {label for label, said in fields if _is_sentence(said) or is_plainly_a_speaker(label)}
+    talkers = {label for label, said in fields if is_sentence(said) or is_plainly_a_speaker(label)}
     talkers.update(
-        line for line, found in zip(lines, matches, strict=True) if not found and _is_sentence(line)
+        line for line, found in zip(lines, matches, strict=True) if not found and is_sentence(line)
     )
     # Where the fields repeat, a few of them may be comments or be called "agent".
     repeat = len(labels) >= 1.5 * len(set(labels))
     return len(talkers) < (len(set(labels)) / 2 if repeat else 2)
 
 
-def _is_sentence(text: str) -> bool:
+def is_sentence(text: str) -> bool:
     return text.endswith(_SENTENCE_ENDS) or sum(word.isalpha() for word in text.split()) > 3
 
 
@@ -137,6 +137,6 @@ def _holds_turns(grid: Grid) -> bool:
         return False
     return (
         all(map(is_plainly_a_speaker, voices))
-        or any(map(_is_sentence, said))
+        or any(map(is_sentence, said))
         or (len(voices) < len(labels) and any(" " in cell for cell in said))
     )

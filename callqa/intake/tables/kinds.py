@@ -13,6 +13,7 @@ from ml.errors import UnreadableFile
 from ml.tables import call_records, past_scores, people
 from ml.tables.columns import Synonyms, read_table
 from ml.transcripts import utterance_table
+from ml.transcripts.grids import is_sentence
 
 
 def kind_of(batch: Import, path: Path) -> TableKind:
@@ -31,7 +32,8 @@ def kind_of(batch: Import, path: Path) -> TableKind:
             named = sum(not mapping.get(field, "").isdecimal() for field in mapped.positions)
             fits[TableKind.RECORDS] = max(named, len(records))
     # A column called "Line" or "Result" is weak evidence: call records have those too.
-    if "text" in utterances:
+    may_be_records = records.keys() & {"call_id", "file_name"} or named
+    if "text" in utterances and not (may_be_records and _lists_phone_lines(path)):
         says_who = utterances.keys() & {"speaker", "role"} and "called" not in records
         fits[TableKind.UTTERANCES] = len(utterances) + (2.5 if says_who else 0)
     if "score" in scores and scores.keys() & {"call_id", "file_name"}:
@@ -50,6 +52,14 @@ def kind_of(batch: Import, path: Path) -> TableKind:
 def _columns(path: Path, synonyms: Synonyms) -> Mapping[str, str]:
     table = read_table(path, synonyms, needs=[])
     return {field: table.header[position] for field, position in table.positions.items()}
+
+
+def _lists_phone_lines(path: Path) -> bool:
+    """Whether the only column that could hold the text is a "Line" with hardly a sentence in it."""
+    table = read_table(path, utterance_table.COLUMNS, needs=[])
+    cells = list(filter(None, table.column("text")))
+    is_speech = 4 * sum(map(is_sentence, cells)) > len(cells)
+    return table.heading("text").casefold().startswith("line") and not is_speech
 
 
 def _headless_kind(path: Path) -> TableKind:

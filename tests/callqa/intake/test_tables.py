@@ -26,6 +26,9 @@ R-2;b.wav;201;yesterday;inbound;;;
         ("Call id,Agent", "records"),
         ("Call id,Agent,Date,Direction,Result", "records"),
         ("uniqueid,From,To,Line,Start", "records"),
+        ("Call id,Agent,Start time,End time,Channel,Line", "records"),
+        ("Call id,User,Phone,Line", "records"),
+        ("Speaker,Line", "utterances"),
         ("Id,Agent,Extension,Start", "records"),
         ("Call id,Agent,Date,Site,Score", "scores"),
         ("File,Rating", "scores"),
@@ -135,3 +138,16 @@ def test_a_readers_doubt_shows_on_the_imports_page(take, admin, client_of):
     assert file.outcome == "imported"
     page = client_of(admin).get(file.batch.get_absolute_url(), {"state": "doubted"}).text
     assert "&quot;sideways&quot; is not a direction that CallQA knows" in page
+
+
+def test_a_column_called_line_is_speech_if_it_holds_sentences(take):
+    rows = "A-17,Agent,How can I help?\nA-17,Customer,Hi\n"
+    assert take("a.csv", f"Call id,Speaker,Line\n{rows}").call.utterances.count() == 2
+
+
+def test_a_refused_txt_is_said_to_look_like_a_table(take):
+    file = take("export.txt", "17|ab|bluebird|4|x\n18|cd|redstart|5|y\n19|ef|kingfisher|6|z\n")
+    assert file.reason == (
+        "export.txt looks like a table, not a conversation."
+        ' It has no column named "Call id" or "File name"'
+    )
