@@ -1,6 +1,6 @@
 """People and teams from a table. An empty cell changes nothing, and nobody is removed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from django.core.exceptions import ValidationError
@@ -31,24 +31,18 @@ BOTH_NAMES = (
 
 
 class IdTaken(BadCell):
-    """Another person has the row's phone-system id."""
+    """Another person has the phone-system id that a row gives to `user`."""
+
+    def __init__(self, user: User, holder: User) -> None:
+        super().__init__(f"{holder} already has the id {quoted(user.phone_id)}.")
+        self.user, self.holder = user, holder
 
 
 def import_people(batch: Import, path: Path) -> ImportResult:
     read = read_people(path)
-    table, rows = _PeopleTable(batch, read.records), list(read.records)
-    errors: dict[int, Exception] = {}
-    while rows:
-        for person in rows:
-            try:
-                table.store(person)
-                errors.pop(person.row, None)
-            except (BadCell, ValidationError) as error:
-                errors[person.row] = error
-        # A row further down may have given the id's holder another.
-        blocked = [person for person in rows if isinstance(errors.get(person.row), IdTaken)]
-        rows = blocked if len(blocked) < len(rows) else []
-    problems = [*read.problems, *(_problem(row, error) for row, error in errors.items())]
+    table = _PeopleTable(batch, read.records)
+    errors = table.store_all()
+    problems = [*read.problems, *(_problem(p.row, error) for p, error in errors.items())]
     doubts = [*read.doubts, *table.notes[:MOST_LISTED]]
     if any(p.email and p.username not in ("", p.email) for p in read.records):
         doubts.append(BOTH_NAMES)
@@ -62,12 +56,48 @@ def _problem(row: int, error: Exception) -> UnreadableFile:
 
 class _PeopleTable:
     def __init__(self, batch: Import, people: Sequence[Person]) -> None:
-        self.batch = batch
+        self.batch, self.people = batch, people
         self.addresses = {person.email for person in people}
+        self.names = {(key, p.name.casefold()) for p in people for key in (p.email, p.username)}
         # For each user who was stored, the row that described them.
         self.rows: dict[int, int] = {}
         self.changed = 0
         self.notes: list[str] = []
+
+    def store_all(self) -> dict[Person, Exception]:
+        """Store every row that can be, and give the error of each other row."""
+        errors: dict[Person, Exception] = {}
+        rows = list(self.people)
+        while rows:
+            for person in rows:
+                try:
+                    self.store(person)
+                    errors.pop(person, None)
+                except (BadCell, ValidationError) as error:
+                    errors[person] = error
+            # A row further down may have given the id's holder another.
+            blocked = [person for person in rows if isinstance(errors.get(person), IdTaken)]
+            rows = blocked if len(blocked) < len(rows) else []
+        for ring in filter(self._swap, list(_rings(errors))):
+            for person in ring.values():
+                del errors[person]
+        return errors
+
+    def _swap(self, ring: Mapping[int, Person]) -> bool:
+        """Store the rows of users who take each other's ids: all of them, or else none."""
+        so_far = dict(self.rows), self.changed, list(self.notes)
+        try:
+            with transaction.atomic():
+                for user in User.objects.filter(pk__in=ring):
+                    labels, user.phone_id = labels_of(user), ""
+                    user.save(update_fields=["phone_id"])
+                    follow_person(user, labels)
+                for person in ring.values():
+                    self.store(person)
+        except (BadCell, ValidationError):
+            self.rows, self.changed, self.notes = so_far
+            return False
+        return True
 
     @transaction.atomic
     def store(self, person: Person) -> None:
@@ -106,6 +136,13 @@ class _PeopleTable:
         """
         for name in filter(None, (person.email, person.username)):
             if user := User.objects.filter(username=name).first():
+                is_listed = (name, user.name.casefold()) in self.names
+                has_other_name = person.name.casefold() not in ("", user.name.casefold())
+                if has_other_name and (is_listed or _has_other_id(user, person)):
+                    raise BadCell(
+                        f"{user} signs in with this e-mail address or user name. Give each person"
+                        " their own, or change this one on the People page."
+                    )
                 return user
         namesakes = [
             user
@@ -130,6 +167,18 @@ class _PeopleTable:
         return found[0] if found else None
 
 
+def _rings(errors: Mapping[Person, Exception]) -> Iterator[dict[int, Person]]:
+    """The groups of users, with their rows, in which each waits for the next one's id."""
+    waits = {e.user.pk: (row, e.holder.pk) for row, e in errors.items() if isinstance(e, IdTaken)}
+    while waits:
+        user, chain = next(iter(waits)), {}
+        while user in waits:
+            person, holder = waits.pop(user)
+            chain[user], user = person, holder
+        if user in chain:
+            yield {pk: chain[pk] for pk in list(chain)[list(chain).index(user) :]}
+
+
 def _is_in_doubt(user: User, person: Person) -> bool:
     return bool(person.email and user.email) or _has_other_id(user, person)
 
@@ -145,7 +194,7 @@ def _fill_in(user: User, person: Person) -> None:
     user.username = person.email or user.email or storable(person.username) or user.username
     user.phone_id = person.phone_system_id or user.phone_id
     if person.phone_system_id and (holder := user.other_holder_of_id()):
-        raise IdTaken(f"{holder} already has the id {quoted(person.phone_system_id)}.")
+        raise IdTaken(user, holder)
     user.team = _team(person.team) if person.team else user.team
     if unknown := [role for role in person.roles if role not in ROLES]:
         raise BadCell(f"{quoted(unknown[0])} is not a role. Use {', '.join(User.ROLES)}.")

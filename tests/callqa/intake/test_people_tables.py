@@ -57,8 +57,44 @@ def test_a_file_in_a_source_changes_nobodys_address(collect, agent):
 def test_a_repeated_address_leaves_the_earlier_rows_person(take):
     rows = "Ann Lee,desk@example.com,301\nBo Chen,Desk@example.com,302\n"
     file = take("people.csv", f"Name,E-mail,Extension\n{rows}")
-    assert causes(file)[0].startswith("row 3: Row 2 is already about Ann Lee.")
+    assert causes(file)[0].startswith("row 3: Ann Lee signs in with this e-mail address")
     assert list(User.objects.values_list("name", "phone_id")) == [("Ann Lee", "301")]
+
+
+def test_a_second_row_for_one_person_is_left_out(take):
+    file = take("people.csv", "Name,Team\nAnn Lee,Sales\nAnn Lee,York\n")
+    assert causes(file)[0].startswith("row 3: Row 2 is already about Ann Lee.")
+
+
+@pytest.mark.parametrize(
+    ("rows", "name"),
+    [
+        ("Bo Chen,desk@example.com,\nAnn Lee,desk@example.com,\n", "Ann Lee"),
+        ("Bo Chen,desk@example.com,302\n", "Ann Lee"),
+        ("Ann Cole,desk@example.com,301\n", "Ann Cole"),
+    ],
+)
+def test_someone_elses_row_does_not_overwrite_an_addresss_holder(rows, name, take):
+    take("people.csv", "Name,E-mail,Extension\nAnn Lee,desk@example.com,301\n")
+    take("people.csv", f"Name,E-mail,Extension\n{rows}")
+    assert list(User.objects.values_list("name", "phone_id")) == [(name, "301")]
+
+
+def test_people_swap_ids_and_swap_back(take, agent, teammate):
+    calls = []
+    for turn, ids in enumerate([("201", "202"), ("202", "201"), ("201", "202")]):
+        rows = f"{agent},{agent.username},{ids[0]}\n{teammate},{teammate.username},{ids[1]}\n"
+        assert take("people.csv", f"Name,Username,Extension\n{rows}").problems == []
+        calls += [take("a.txt", f"{GOOD_CALL} {turn} {n}", agent_label=n).call for n in ids]
+    work()
+    assert [Call.objects.get(pk=call.pk).agent for call in calls] == [agent, teammate] * 3
+
+
+def test_a_swap_with_a_bad_row_changes_nobody(take, agent, teammate):
+    rows = f"{agent},{agent.username},202,\n{teammate},{teammate.username},201,{'x' * 300}\n"
+    file = take("people.csv", f"Name,Username,Extension,Team\n{rows}")
+    assert (file.reason, len(file.problems)) == ("0 people; 2 left out.", 2)
+    assert User.objects.get(pk=agent.pk).phone_id == "201"
 
 
 def test_a_supervisor_supervises_their_own_team_unless_told_otherwise(take, supervisor, team):
