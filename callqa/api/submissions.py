@@ -77,10 +77,15 @@ class SubmissionSerializer(serializers.ModelSerializer[ImportedFile]):
     state = serializers.ChoiceField(Outcome.choices, read_only=True)
     reason = serializers.SerializerMethodField()
     problems = serializers.ListField(child=serializers.CharField(), read_only=True)
+    doubts = serializers.ListField(
+        child=serializers.CharField(),
+        read_only=True,
+        help_text="What was unclear in a file that came in all the same, such as who speaks.",
+    )
 
     class Meta:
         model = ImportedFile
-        fields = ["id", "name", "state", "reason", "problems", "call"]
+        fields = ["id", "name", "state", "reason", "problems", "doubts", "call"]
 
     def get_reason(self, file: ImportedFile) -> str:
         return file.reason or (file.call.error if file.call else "")

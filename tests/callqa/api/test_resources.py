@@ -123,3 +123,9 @@ def test_an_agent_reads_only_their_own_scores(call, agent, teammate, supervisor,
     assert (own["name"], own["calls"], own["automatic_average"]) == ("Dana Reyes", 1, 100)
     assert own["fair_average"] is None
     assert len(api_of(supervisor).get("/api/v1/scores/").json()["results"]) == 2
+
+
+def test_a_submission_says_what_was_unclear(api_of, admin, agent):
+    file = SimpleUploadedFile("a.txt", b"Hello, how can I help?\nMy card was charged twice.")
+    sent = api_of(admin).post("/api/v1/submissions/", {"file": file}).json()
+    assert sent["doubts"][0].startswith("It does not show who speaks.")
