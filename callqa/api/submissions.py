@@ -44,12 +44,14 @@ class NewSubmissionSerializer(serializers.Serializer[Details]):
         binary=True, required=False, help_text="An object of strings that rules can read."
     )
 
-    def validate_agent(self, label: str) -> str:
-        user, agent = person(self.context["request"]), agent_known_as(label)
+    def validate(self, values: dict[str, Any]) -> dict[str, Any]:
+        user = person(self.context["request"])
+        # An id may have been another team's agent's when the call began.
+        agent = agent_known_as(values["agent"], values.get("started_at"))
         is_theirs = agent and User.objects.agents_of(user).filter(pk=agent.pk).exists()
         if not (user.is_admin or user.supervises_all or is_theirs):
-            raise serializers.ValidationError("Name an agent of one of your teams.")
-        return label
+            raise serializers.ValidationError({"agent": "Name an agent of one of your teams."})
+        return values
 
     def validate_started_at(self, moment: datetime) -> datetime:
         if moment.year not in YEARS:

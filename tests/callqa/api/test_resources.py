@@ -4,7 +4,7 @@ from callqa.calls.models import Call
 from callqa.reviews.holds import hold
 from callqa.reviews.models import Review
 from callqa.reviews.queue_entries import refresh_entry
-from tests.factories import GOOD_CALL, POOR_CALL, reviewed, scored_call, work
+from tests.factories import GOOD_CALL, POOR_CALL, person, reviewed, scored_call, work
 
 
 def submit(api, text=GOOD_CALL, name="call.txt", **fields):
@@ -129,3 +129,11 @@ def test_a_submission_says_what_was_unclear(api_of, admin, agent):
     file = SimpleUploadedFile("a.txt", b"Hello, how can I help?\nMy card was charged twice.")
     sent = api_of(admin).post("/api/v1/submissions/", {"file": file}).json()
     assert sent["doubts"][0].startswith("It does not show who speaks.")
+
+
+def test_an_id_is_checked_against_whose_it_was_when_the_call_began(api_of, supervisor, agent):
+    stranger = person("Old Hand", "agent")
+    stranger.agent_labels.create(label="201", until="2026-06-01T00:00Z")
+    reply = submit(api_of(supervisor), started_at="2026-05-01T09:00Z")
+    assert (reply.status_code, list(reply.json())) == (400, ["agent"])
+    assert submit(api_of(supervisor), started_at="2026-07-01T09:00Z").status_code == 201
