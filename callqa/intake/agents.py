@@ -128,6 +128,8 @@ def follow_person(person: User, before: set[str], id_since: datetime | None = No
         is_real = has_calls or (not after and label == person.phone_id)
         if is_real and not person.agent_labels.of(label).exists():
             person.agent_labels.create(label=label, until=now)
+        elif after and not is_real:
+            person.agent_labels.of(label).filter(until=None, chosen_by=None).delete()
         _end(person.agent_labels.of(label), now)
     if before and not after:
         _end(person.agent_labels.all(), now)

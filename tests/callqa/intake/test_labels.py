@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from callqa.accounts.models import AuditEntry, User
 from callqa.calls.models import Call
+from callqa.intake.agents import agent_known_as
 from callqa.intake.facts.updating import update_agent
 from callqa.intake.models import AgentLabel
 from tests.factories import GOOD_CALL, person, reviewed, scored_call, work
@@ -146,3 +147,12 @@ def test_nobody_is_given_a_call_that_they_reviewed(call_of, save_person, supervi
     reviewed(call := call_of("305"), supervisor)
     save_person(supervisor, phone_id="305", is_agent=True, supervised_teams=[])
     assert agents_of(call) == [None]
+
+
+def test_a_leavers_id_that_was_given_by_mistake_leaves_no_claim(call_of, save_person, agent):
+    save_person(agent, is_active=False)
+    bo = save_person(name="Bo", phone_id="201")
+    began = timezone.now()
+    save_person(bo, phone_id="210")
+    cy = save_person(name="Cy", phone_id="201")
+    assert agent_known_as("201", began) == cy
