@@ -20,7 +20,7 @@ from callqa.calls.models import Call, Encoding, Key
 from callqa.calls.removed import WasRemoved, buried_among
 from callqa.intake import copies, pairing
 from callqa.intake.arrival import Arrival
-from callqa.intake.facts.updating import follow_source_channel, update_facts
+from callqa.intake.facts.updating import catch_up, follow_source_channel, update_facts
 from callqa.intake.retrying import retry
 from callqa.jobs.errors import StorageFailed
 from callqa.jobs.models import LEASE, Job
@@ -149,6 +149,7 @@ def _admit(
             on_failure.push(partial(_drop_recording, call))
         add(call)
         follow_source_channel(call, arrival.direction)
+    catch_up(call)
     return Admitted(call, is_new=True)
 
 

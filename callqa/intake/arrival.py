@@ -139,6 +139,11 @@ class Arrival:
         return not self.shares_file and is_unique(self.path.name)
 
     @cached_property
+    def shows_its_call(self) -> bool:
+        """Whether its name or its id can only be one call's."""
+        return self.has_unique_name or is_unique(self.call_id)
+
+    @cached_property
     def name_keys(self) -> set[str]:
         """What a table, or a file in another folder, may know the call by."""
         return {name_key(self.call_id), *self._keys_of_name} - {""}

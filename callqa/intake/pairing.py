@@ -12,6 +12,7 @@ from callqa.calls.models import Call, Key
 from callqa.intake.agents import agent_known_as
 from callqa.intake.arrival import OTHER_SIDE, Arrival, id_key
 from callqa.intake.facts.times import are_days_apart
+from callqa.intake.models import Origin
 from ml.dialogue import Dialogue
 from ml.transcripts.alignment import are_alike
 
@@ -62,7 +63,7 @@ def partner(
 
     def fitting(*digests: str) -> list[Call]:
         calls = [c for c in _in_reach(arrival, digests) if _agrees(arrival, c) and lacks(c)]
-        if transcript is None or arrival.has_unique_name:
+        if transcript is None or arrival.shows_its_call:
             return calls
         return [call for call in calls if not _was_heard_otherwise(call, transcript)]
 
@@ -87,13 +88,18 @@ def _agrees(arrival: Arrival, call: Call) -> bool:
         details.agent or agent_known_as(details.agent_label, call.date),
         details.external_id,
     )
-    # A name that is one call's shows the call, and then a person may know its agent better.
-    overrules = details.agent and call.agent_label and arrival.has_unique_name
-    if agent and call.agent_id not in (None, agent.pk) and not overrules:
+    # Where the file shows its call, a sender may know the agent better than a phone system does.
+    is_anothers = agent and call.agent_id not in (None, agent.pk)
+    if is_anothers and (not arrival.shows_its_call or _was_sent_for_agent(call)):
         return False
     if are_days_apart(arrival.started_at, call.started_at):
         return False
     return not stated or call.keys.filter(digest=name_key(stated)).exists()
+
+
+def _was_sent_for_agent(call: Call) -> bool:
+    by_label = call.statements.filter(origin=Origin.SENDER).exclude(labels=[])
+    return call.agent_was_chosen or by_label.exists()
 
 
 def _was_heard_otherwise(call: Call, transcript: Dialogue) -> bool:

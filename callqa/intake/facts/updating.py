@@ -6,6 +6,8 @@ Each function runs in the caller's transaction, on a call that the caller has lo
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
+from django.db import transaction
+
 from callqa.accounts.models import User
 from callqa.calls import lifecycle
 from callqa.calls.dialogues import assign_speakers
@@ -55,6 +57,19 @@ def update_facts(call: Call, new: Sequence[Statement] = (), chosen: User | None 
             and Call.objects.known_by(record.keys).exclude(pk=call.pk).exists()
         ):
             enqueue("intake.join_calls", record=record.digest, keys=record.keys)
+
+
+def catch_up(call: Call) -> None:
+    """Match the records that were stored while the call was, when neither could see the other.
+
+    Unlike the others here, it runs after the call's transaction and takes the lock itself.
+    """
+    said = list(call.statements.all())
+    found = said_by_records([statement for statement in said if not statement.is_record])
+    if {record.digest for record in found} - {statement.digest for statement in said}:
+        with transaction.atomic():
+            call.lock()
+            update_facts(call)
 
 
 def update_agent(call: Call) -> None:

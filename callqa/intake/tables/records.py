@@ -5,10 +5,11 @@ from datetime import timedelta
 from pathlib import Path
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.forms import model_to_dict
 
 from callqa.calls.keys import keyed, name_key, phone_key, phone_keys
-from callqa.calls.models import Key, Source
+from callqa.calls.models import Call, Key, Source
 from callqa.calls.removed import buried_among
 from callqa.intake.arrival import is_unique
 from callqa.intake.facts.records import calls_near
@@ -43,14 +44,23 @@ def import_records(batch: Import, path: Path) -> ImportResult:
             CallRecord.objects.bulk_create(
                 changed, update_conflicts=True, unique_fields=["fingerprint"], update_fields=_FACTS
             )
-            calls = calls_near(changed).select_for_update().order_by("pk")
-            for call in calls if batch.is_by_admin else calls.exclude(agent=batch.started_by):
-                update_facts(call)
+            matched = _match(batch, calls_near(changed))
+        with transaction.atomic():
+            # Calls that were being stored meanwhile, and could not see these records either.
+            _match(batch, calls_near(changed).exclude(pk__in=matched))
         new += len(changed)
     doubts = list(read.doubts)
     if not all(record.call_id or record.file_name for record in read.records):
         doubts.append(WITHOUT_IDS)
     return ImportResult("call record", len(read.records), new, read.problems, doubts=doubts)
+
+
+def _match(batch: Import, calls: QuerySet[Call]) -> list[int]:
+    allowed = calls if batch.is_by_admin else calls.exclude(agent=batch.started_by)
+    locked = list(allowed.select_for_update().order_by("pk"))
+    for call in locked:
+        update_facts(call)
+    return [call.pk for call in locked]
 
 
 def _row(batch: Import, record: call_records.CallRecord) -> CallRecord:

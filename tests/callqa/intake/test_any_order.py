@@ -10,7 +10,8 @@ from django.utils import timezone
 
 from callqa.accounts.models import User
 from callqa.calls.models import Call, Source
-from callqa.intake.models import ImportedFile
+from callqa.intake import admission
+from callqa.intake.models import CallRecord, ImportedFile
 from callqa.reviews.holds import hold
 from tests.callqa.intake.samples import (
     CARD_CAPTIONS,
@@ -261,3 +262,25 @@ def test_a_source_that_is_added_again_overrules_the_one_removed(wrong_zone, take
         take("A-17.txt", GOOD_CALL, source=source)
         take("cdr.csv", table.format(label), source=source)
     assert Call.objects.values_list("agent", "started_at").get() == (teammate.pk, BEGAN)
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["source first", "sender first"])
+@pytest.mark.parametrize("name", [f"{OUTBOUND}.vtt", "transcript.vtt"])
+def test_a_senders_label_overrules_the_sources(
+    name, order, take, collect, freepbx, agent, teammate, listener
+):
+    steps = [
+        lambda: collect({f"{OUTBOUND}.wav": wav(10)}),
+        lambda: take(name, CARD_CAPTIONS, agent_label="201", external_id=ID),
+    ]
+    for step in steps[::order]:
+        step()
+    assert Call.objects.get().agent == agent
+
+
+def test_a_record_that_is_stored_while_its_call_is_still_finds_it(take, agent, monkeypatch):
+    take("cdr.csv", "Call id,Agent\nA-17,201\n")
+    record = CallRecord.objects.get()
+    record.delete()
+    monkeypatch.setattr(admission, "follow_source_channel", lambda *_: record.save())
+    assert take("A-17.txt", GOOD_CALL).call.agent == agent
