@@ -81,7 +81,8 @@ class Collection:
             self._note(str(error))
             raise
         self.unread.sort(key=lambda file: reading_order(file.entry.name))
-        self._note(" ".join(self._location.problems[:5]))
+        listed, rest = self._location.problems[:5], self._location.problems[5:]
+        self._note(" ".join(listed) + (f" And {len(rest):,} more." if rest else ""))
         if not self._location.problems:
             self._forget_vanished()
 

@@ -40,3 +40,13 @@ def test_an_allowed_folder_may_be_a_link_but_never_opens_the_data_folder(
     assert Folder(str(tmp_path / "link")).root == folder
     with pytest.raises(Unreachable, match="own data folder"):
         Folder(str(sources.parent / "files"))
+
+
+def test_a_source_counts_the_problems_that_it_does_not_list(collect, source, monkeypatch):
+    def entries(folder):
+        folder.problems += [f"Folder {number} cannot be read." for number in range(1, 8)]
+        return []
+
+    monkeypatch.setattr(Folder, "entries", entries)
+    collect()
+    assert source.problem.endswith("Folder 5 cannot be read. And 2 more.")
