@@ -44,12 +44,14 @@ class NewSubmissionSerializer(serializers.Serializer[Details]):
         binary=True, required=False, help_text="An object of strings that rules can read."
     )
 
-    def validate_agent(self, label: str) -> str:
-        user, agent = person(self.context["request"]), agent_known_as(label)
+    def validate(self, values: dict[str, Any]) -> dict[str, Any]:
+        user = person(self.context["request"])
+        # An id may have been another team's agent's when the call began.
+        agent = agent_known_as(values["agent"], values.get("started_at"))
         is_theirs = agent and User.objects.agents_of(user).filter(pk=agent.pk).exists()
         if not (user.is_admin or user.supervises_all or is_theirs):
-            raise serializers.ValidationError("Name an agent of one of your teams.")
-        return label
+            raise serializers.ValidationError({"agent": "Name an agent of one of your teams."})
+        return values
 
     def validate_started_at(self, moment: datetime) -> datetime:
         if moment.year not in YEARS:
@@ -77,10 +79,15 @@ class SubmissionSerializer(serializers.ModelSerializer[ImportedFile]):
     state = serializers.ChoiceField(Outcome.choices, read_only=True)
     reason = serializers.SerializerMethodField()
     problems = serializers.ListField(child=serializers.CharField(), read_only=True)
+    doubts = serializers.ListField(
+        child=serializers.CharField(),
+        read_only=True,
+        help_text="What was unclear in a file that came in all the same, such as who speaks.",
+    )
 
     class Meta:
         model = ImportedFile
-        fields = ["id", "name", "state", "reason", "problems", "call"]
+        fields = ["id", "name", "state", "reason", "problems", "doubts", "call"]
 
     def get_reason(self, file: ImportedFile) -> str:
         return file.reason or (file.call.error if file.call else "")

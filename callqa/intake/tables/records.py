@@ -5,10 +5,11 @@ from datetime import timedelta
 from pathlib import Path
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.forms import model_to_dict
 
 from callqa.calls.keys import keyed, name_key, phone_key, phone_keys
-from callqa.calls.models import Key, Source
+from callqa.calls.models import Call, Key, Source
 from callqa.calls.removed import buried_among
 from callqa.intake.arrival import is_unique
 from callqa.intake.facts.records import calls_near
@@ -43,14 +44,23 @@ def import_records(batch: Import, path: Path) -> ImportResult:
             CallRecord.objects.bulk_create(
                 changed, update_conflicts=True, unique_fields=["fingerprint"], update_fields=_FACTS
             )
-            calls = calls_near(changed).select_for_update().order_by("pk")
-            for call in calls if batch.is_by_admin else calls.exclude(agent=batch.started_by):
-                update_facts(call)
+            matched = _match(batch, calls_near(changed))
+        with transaction.atomic():
+            # Calls that were being stored meanwhile, and could not see these records either.
+            _match(batch, calls_near(changed).exclude(pk__in=matched))
         new += len(changed)
     doubts = list(read.doubts)
     if not all(record.call_id or record.file_name for record in read.records):
         doubts.append(WITHOUT_IDS)
     return ImportResult("call record", len(read.records), new, read.problems, doubts=doubts)
+
+
+def _match(batch: Import, calls: QuerySet[Call]) -> list[int]:
+    allowed = calls if batch.is_by_admin else calls.exclude(agent=batch.started_by)
+    locked = list(allowed.select_for_update().order_by("pk"))
+    for call in locked:
+        update_facts(call)
+    return [call.pk for call in locked]
 
 
 def _row(batch: Import, record: call_records.CallRecord) -> CallRecord:
@@ -77,11 +87,27 @@ def _row(batch: Import, record: call_records.CallRecord) -> CallRecord:
 
 
 def _changed(records: Sequence[CallRecord]) -> list[CallRecord]:
-    rows = {record.fingerprint: record for record in records}
-    for old in CallRecord.objects.filter(fingerprint__in=rows):
-        if model_to_dict(old, _FACTS) == model_to_dict(rows[old.fingerprint], _FACTS):
-            del rows[old.fingerprint]
-    return list(rows.values())
+    stored = CallRecord.objects.in_bulk([r.fingerprint for r in records], field_name="fingerprint")
+    rows: dict[str, CallRecord] = {}
+    for record in records:
+        if earlier := rows.get(record.fingerprint) or stored.get(record.fingerprint):
+            _complete(record, earlier)
+        rows[record.fingerprint] = record
+    return [
+        row
+        for key, row in rows.items()
+        if key not in stored or model_to_dict(row, _FACTS) != model_to_dict(stored[key], _FACTS)
+    ]
+
+
+def _complete(record: CallRecord, earlier: CallRecord) -> None:
+    """Keep what an earlier row knew and this one does not. It may be from another kind of table."""
+    kept = [name for name in _FACTS if getattr(record, name) == ""]
+    if earlier.started_at and (not record.started_at or earlier.time_basis < record.time_basis):
+        kept += ["started_at", "time_basis", "utc_offset"]
+    for name in kept:
+        setattr(record, name, getattr(earlier, name))
+    record.fields = earlier.fields | record.fields
 
 
 def _same_phone_system(source: Source | None) -> set[int | None]:
