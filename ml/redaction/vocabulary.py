@@ -49,7 +49,7 @@ COMMON = FILLERS | words(
     who why without wonderful wont work worked working works wouldnt wrong yesterday yet youd youll
     youre yours youve awesome excellent brilliant cool nice accepted confirmed saying mail contact
     reach write emailed matches matched cheers fantastic pii apologies refused declined denied
-    unless theyve theyll theyd hed shed although otherwise"""
+    unless theyve theyll theyd hed shed although otherwise loading signed logged"""
 )
 
 PHONETIC_ALPHABET = words(

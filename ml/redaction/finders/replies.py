@@ -25,7 +25,7 @@ _TALK = words(
     """i im ive id ill me my we you your he she hes shes they it that there this what why which how
     not no dont cant never none nothing idea pardon excuse moment second minute sec hold hang wait
     somewhere question forgot forgotten remember same again checking looking understood cheers
-    or maybe says thing unfortunately password word name"""
+    or maybe says thing unfortunately afraid password word name"""
 )
 
 
@@ -107,7 +107,7 @@ def _is_secret(
     if said[0] in MASKS:
         return True
     if topic.is_instruction:
-        return is_all and not topic.asides and len(said) <= (1 if said[0] in _STEPS else 3)
+        return is_all and not topic.asides and len(said) <= (1 if said[0] in _STEPS else 4)
     if kind is Kind.PASSWORD:
         return is_all or is_introduced or _stands_alone(line, value)
     if _shows_its_kind(line, value, kind, topic):

@@ -19,11 +19,19 @@ _TYPING = words("enter type choose")
 _RECALLS = words("recall remember know have what whats")
 _CHECKING = words("security verify verification")
 _ASKS_FOR_A_NAME = words("what whats which where who")
+# What an agent asks about in the course of business: "your best time", "your first order".
+_OF_SERVICE = (
+    r"(?:name|line|choice|question|way|time|day|date|option|method|guess|offer|price|impression"
+    r"|experience|order|purchase|payment|bill|invoice|call|contact|visit|appointment|available"
+    r"|store|branch|location|product|feature|plan|issue|problem)s?\b"
+)
 _LIFE = re.compile(
-    r"\byour (?:favou?rite|childhood|hometown|honeymoon|first (?!name|line|choice|question)\w+"
-    r"|(?:best|oldest|eldest|youngest|maternal|paternal) \w+|(?:\w+ ){0,2}(?:born|meet|nickname)"
+    rf"\byour (?:(?:favou?rite|first|best|oldest) (?!{_OF_SERVICE})\w+|childhood|hometown|honeymoon"
+    r"|(?:eldest|youngest|maternal|paternal) \w+|(?:\w+ ){0,2}(?:born|meet|nickname)"
+    r"|(?:mother|mum|mom)s? (?:\w+ ){0,3}(?:before|married)"
     r"|(?:primary|elementary|high) school|(?:pet|dog|cat)s? (?:name|called))\b"
     r"|\byou (?:grow up|grew up|g[eo]t married|go to (?:\w+ )?school|meet your)\b"
+    r"|\bschool did you\b"
 )
 _OF_THE_PAST = words("did was were favorite favourite")
 
@@ -38,11 +46,13 @@ def is_request(sentence: Sentence, label: Label) -> bool:
     # The address that a customer asks for is a shop's. "Your" still counts: roles can be swapped.
     if _is_customers(sentence) and not (label.kind is Kind.PASSWORD and sentence.is_question):
         return False
+    if line.words[label.stop :] == ["what", "is", "it"]:
+        return True
     if not _WARNS.isdisjoint(before[-5:]):
         return False
     if not _NOT_ASKING.isdisjoint(before[-3:]) or "my" in before[-2:]:
         return False
-    if line.word(label.stop) in {"reset", "link", "has"}:
+    if line.word(label.stop) in {"reset", "link", "has", "forgotten"}:
         return False
     if line.words[label.stop - 1] in {"email", "mail"} and not _is_about_a_mailbox(
         sentence, before
@@ -74,7 +84,8 @@ def asks_without_naming(before: Sentence, sentence: Sentence) -> bool:
         return True
     if sentence.labels or not sentence.is_question or line.who != earlier.who:
         return False
-    if line.words[-1:] == ["it"] and not _RECALLS.isdisjoint(line.vocabulary):
+    asks_for_it = line.words[-1:] == ["it"] and not _RECALLS.isdisjoint(line.vocabulary)
+    if asks_for_it or line.words[-1:] == ["another"] or line.words[-2:] == ["another", "one"]:
         return any(label.kind is Kind.PASSWORD for label in before.labels)
     return all(
         not cues.isdisjoint(said)

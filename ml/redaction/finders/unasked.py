@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
+from ml.redaction.finders.replies import IS
 from ml.redaction.finders.worded_values import value_at
 from ml.redaction.kinds import Kind
 from ml.redaction.labels import Label
@@ -14,7 +15,8 @@ from ml.redaction.vocabulary import COMMON, words
 
 _VERIFIES = re.compile(r"that(?: all)? matches|'s a match|you're (?:verified|through security)")
 _TYPES = words("in typed typing entered entering tried trying used using put wrote down chose")
-_RUN_TOGETHER = re.compile(r"\b(?:all one word|all lower ?case|no spaces)\b(?!,? at\b)")
+_LOGINS = words("user username login")
+_RUN_TOGETHER = re.compile(r"\b(?:all one word|all lower ?case|no spaces)\b(?!,? (?:at|dot)\b)")
 _DOMAIN = re.compile(r"at \w+(?:(?:,? dot |\.)[a-z]{2,4}){1,2}\W*")
 
 
@@ -28,6 +30,10 @@ def typed_value(sentence: Sentence, label: Label) -> range:
         stop = next((at for at in value if at > value.start and "," in line.gap(at)), value.stop)
         is_own = line.word(label.first - 1) == "my" or stop - label.stop > 1
         return range(label.stop, stop if is_own and line.gap(stop).strip() in {",", "."} else 0)
+    before = line.words[max(label.first - 4, 0) : label.first]
+    follows_login = not _LOGINS.isdisjoint(before[:-1]) and before[-1] not in COMMON | _LOGINS
+    if follows_login and line.word(label.stop) not in IS:
+        return value_at(sentence, label.stop, label.kind, is_reply=False)  # "User jdoe, password X"
     if line.word(label.first - 2) in {"as", "for"}:
         first = stop = label.first - 2
         while first > max(stop - 6, 0) and line.words[first - 1] not in _TYPES:

@@ -1,5 +1,6 @@
 """What the words of another language stand for: by a glossary, or as numbers by text2num."""
 
+import re
 import tomllib
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
@@ -30,7 +31,7 @@ class Glossary:
     english: Mapping[Phrase, str]
     secrets: frozenset[Phrase]  # The phrases that name a secret.
     vocabulary: frozenset[str]
-    respellings: Mapping[str, str]  # Into the spelling of a number that text2num knows.
+    respellings: Mapping[str, str]  # From a pattern to the spelling that text2num knows.
 
     def phrase_at(self, plain: Sequence[str], at: int) -> Phrase:
         """The longest phrase that starts at a word; perhaps none."""
@@ -50,7 +51,7 @@ class Glossary:
 
     def _respelled(self, word: str) -> str:
         for written, known in self.respellings.items():
-            word = word.replace(written, known)
+            word = re.sub(written, known, word)
         return word
 
 
