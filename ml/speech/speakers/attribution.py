@@ -7,7 +7,7 @@ from ml.dialogue import MUSIC, RECORDED, SECOND_AGENT, Channel, Dialogue, Speake
 from ml.speech.audio import Samples
 from ml.speech.frames import Stretch
 from ml.speech.speakers.menus import find_prompts
-from ml.speech.speakers.roles import assign_roles
+from ml.speech.speakers.roles import assign_parties
 from ml.speech.speakers.transfers import legs_of_mix, second_agent
 from ml.speech.speakers.voices import Voices, pieces_of
 from ml.speech.utterances import utterances_of
@@ -41,11 +41,11 @@ def attributed(
     mix = _of_mix(spoken[heard[0]], voices[heard[0]], music) if len(heard) == 1 else {}
     if len(sides) == 1 or len(set(mix.values())) > 1:
         labels[heard[0] if heard else 0] |= mix
-        lines = assign_roles(_dialogue(sides, labels))
+        lines = assign_parties(_dialogue(sides, labels))
     else:
         for side, pieces, own_labels in zip(_SIDES, spoken, labels, strict=True):
             own_labels |= dict.fromkeys(pieces, (_stated_speaker(side, agent_channel), side))
-        lines = assign_roles(_dialogue(sides, labels))
+        lines = assign_parties(_dialogue(sides, labels))
         if lines.agent_channel:
             own = _SIDES.index(lines.agent_channel)
             if later := second_agent(spoken[own], voices[own], music):

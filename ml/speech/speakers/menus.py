@@ -1,7 +1,7 @@
 """Recorded prompts: the menu and the queue, announcements on hold, a survey at the end.
 
-Before anyone has spoken in person, a prompt's wording is enough. Later an agent may say "press one"
-too, so the voice must also be nobody's who takes part in the call.
+An agent may say "press one" too, or greet in a prompt's words, so the voice must also be nobody's
+who takes part in the call. Once someone has spoken in person, it must differ by more.
 """
 
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -37,7 +37,9 @@ def find_prompts(
     begins = _conversation_begins(pieces, other_side or (), cued)
     greeting = next((turn for turn in turns_of(pieces) if turn[-1].end > begins), [])
     heard_before = {piece for piece, text in sentences.items() if text in known} - {*greeting}
-    found = _opening(pieces, cued | heard_before, begins, voices, is_mix=other_side is None)
+    likely = cued | heard_before
+    likely -= _said_in_person(sentences, likely, begins, voices, other_side)
+    found = _opening(pieces, likely, begins, voices, is_mix=other_side is None)
 
     rest = [piece for piece in pieces if piece not in found]
     suspects = []
@@ -96,6 +98,37 @@ def _conversation_begins(
     # A caller gives their name to a machine too.
     others = in_person(other_side, lambda piece: agent_lean(piece.text) > 0)
     return min(next(own, inf), next(others, inf))
+
+
+def _said_in_person(
+    sentences: dict[Phrase, str],
+    likely: set[Phrase],
+    begins: float,
+    voices: Voices,
+    other_side: Sequence[Phrase] | None,
+) -> set[Phrase]:
+    """The early pieces that read like prompts, but whose voice goes on to hold the conversation."""
+    early = [piece for piece in sentences if piece in likely and piece.start < begins]
+    spoken = [piece for piece in sentences if piece not in likely]
+    # In a call that reaches nobody, the rest is recorded too.
+    if not early or _words([*spoken, *(other_side or ())]) < 2 * _words(early):
+        return set()
+    later = [piece for piece in spoken if piece.start >= begins] or spoken[len(spoken) // 3 :]
+    people = voices.groups(later) if other_side is None else [later]
+    # Without a greeting, nothing but the voice says where the prompts end.
+    apart = ANOTHER / 2 if begins < inf else ANOTHER
+    return {
+        piece
+        for turn in turns_of(early)
+        if later
+        and not any(QUEUE_CUE.search(sentences[piece]) for piece in turn)
+        and min(voices.distance(turn, person) for person in people) < apart
+        for piece in turn
+    }
+
+
+def _words(pieces: Sequence[Phrase]) -> int:
+    return sum(len(piece.words) for piece in pieces)
 
 
 def _opening(

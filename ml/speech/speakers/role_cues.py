@@ -15,11 +15,12 @@ _DETAIL = (
 _AGENT = {
     3: [
         r"(?:how|what) (?:can|may|could|might) (?:i|we) (?:help|assist|do for|be of|direct)",
-        r"thanks?(?: you)?(?: so much| very much)? for (?:calling|contacting|choosing|holding)",
+        r"thanks?(?: you)?(?: so much| very much)? for (?:calling|contacting|choosing|holding)"
+        r"(?! me| back)",
         r"(?:anything|something) else (?:that )?(?:i|we) (?:can|could|may)",
         r"call (?:may|will|is) be(?:ing)? (?:recorded|monitored)",
         r"(?:put|place) you on (?:a \w+ )?hold|(?:transfer|connect) you|put you through",
-        r"calling (?:you )?(?:from|on behalf of)|you've reached|you're through to",
+        r"calling (?:you )?(?:from|on behalf of)(?! my)|you've reached|you're through to",
         # Spanish, French, German, Portuguese, Italian and Dutch.
         r"gracias por (?:llamar|comunicarse|su llamada|esperar)|pued[oe]\w* (?:ayudar|servir)\w*",
         r"merci (?:d'avoir appelé|de votre appel|de patienter)|(?:puis|peux)(?: je)? vous aider",
@@ -105,7 +106,7 @@ MENU_CUE = re.compile(
     r"|(?:tapez|appuyez sur) (?:le )?(?:\d|un|deux)|drücken sie (?:bitte )?die"
     r"|(?:prem[ai]|digite|tecle|toets) \d)\b"
 )
-_QUOTING = frozenset({"me", "my", "said", "says", "told", "kept"})
+_QUOTING = re.compile(r"\b(?:me|my|said|says|told|kept|i (?:\w+ )?(?:press|dial))\b")
 # What a recording or a person may say before the conversation.
 NOTICE_CUE = re.compile(
     r"\bcalls? (?:may|will|is|are|might) (?:be |being )?(?:recorded|monitored)"
@@ -124,11 +125,13 @@ IN_PERSON = re.compile(
 OWN_NAME = re.compile(
     r"\b(?:my name(?: is|'s)|me llamo|mi nombre es|je m'appelle|mein name ist) (\w+)"
     r"|\bthis is (\w+) (?:from|in|at|with|here|again)\b"
-    r"|\b(?!am |i |i'm |you're )(\w+) speaking\b(?! to| with)"
+    r"|\b(?!(?:i|stop|quit|keep|generally|strictly|technically) )(?<!')(\w+) speaking\b"
+    r"(?! to| with)"
 )
 HANDOVER_CUE = re.compile(
     r"\b(?:(?:transfer|connect|patch|redirect)\w* (?:you|your call|the call|this call)"
-    r"|(?:put|pass|hand|get|switch)\w* you (?:\w+ )?(?:through|over|across|on to|to)"
+    r"|(?:put|pass|hand|get|switch)\w* you (?:\w+ )?(?:through|over|across|on to)"
+    r"|(?:pass|hand)\w* you (?:\w+ )?to|(?:get|switch)\w* you to (?:my|our|someone|the right)"
     r"|(?:get|bring|ask|have)\w* (?:in )?(?:my|a|our) (?:colleague|supervisor|manager|specialist)"
     r"|(?:have|got) (?:\w+ ){1,5}on the line|l[eoa] (?:transfiero|paso)|transferirl[eoa]"
     r"|je vous (?:passe|transfère)|verbinde sie)\b"
@@ -143,7 +146,7 @@ BRIEFED_CUE = re.compile(
 
 def is_prompt(said: str) -> bool:
     """A customer may quote a prompt, but then speaks of themselves."""
-    return bool(MENU_CUE.search(said)) and _QUOTING.isdisjoint(said.split())
+    return bool(MENU_CUE.search(said)) and not _QUOTING.search(said)
 
 
 def plain(text: str) -> str:

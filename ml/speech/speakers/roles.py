@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from itertools import groupby
 
 from ml.dialogue import Dialogue, Speaker, Utterance
 from ml.speech.speakers.role_cues import (
@@ -18,22 +19,38 @@ from ml.speech.speakers.role_cues import (
 _HINT, _CLEAR = 2, 3
 _LONGEST_MENU = 40  # Lines.
 _CHANNELS = ("left", "right")
+_AGENTS_ONLY = [(cue, weight) for cue, weight in AGENT_CUES if weight >= _CLEAR]
 
 
 def assign_roles(dialogue: Dialogue) -> Dialogue:
+    """Give a transcript its roles. With no sound to go by, its menu is known by its words."""
+    dialogue = _with_menu(dialogue)
+    said = _said_by_voice(dialogue)
+    menus = {v: Speaker.OTHER for v, text in said.items() if len(said) > 1 and _is_menu(text)}
+    return assign_parties(_with_roles(dialogue, menus))
+
+
+def assign_parties(dialogue: Dialogue) -> Dialogue:
     """Give a role to each utterance that has a voice and no speaker, where the words tell.
 
     Roles that were taken from the channels are swapped if the words plainly contradict them.
     """
-    dialogue = _with_menu(dialogue)
     if contradicts(dialogue, dialogue.agent_channel):
         dialogue = replace(dialogue, utterances=tuple(map(_swapped, dialogue.utterances)))
+    taken = {utterance.speaker for utterance in dialogue.utterances}
+    return _with_roles(dialogue, _roles(_said_by_voice(dialogue), taken))
+
+
+def _said_by_voice(dialogue: Dialogue) -> dict[str, str]:
+    """All the words of each voice that has no role yet."""
     said: dict[str, list[str]] = defaultdict(list)
     for utterance in dialogue.utterances:
         if utterance.voice and utterance.speaker is Speaker.UNKNOWN and not utterance.doubtful:
             said[utterance.voice].append(utterance.text)
-    taken = {utterance.speaker for utterance in dialogue.utterances}
-    roles = _roles({voice: plain(" ".join(texts)) for voice, texts in said.items()}, taken)
+    return {voice: plain(" ".join(texts)) for voice, texts in said.items()}
+
+
+def _with_roles(dialogue: Dialogue, roles: dict[str, Speaker]) -> Dialogue:
     return replace(
         dialogue,
         utterances=tuple(
@@ -53,27 +70,33 @@ def contradicts(dialogue: Dialogue, agent_channel: str | None) -> bool:
     for line in dialogue.utterances:
         if line.voice in _CHANNELS and line.speaker is not Speaker.OTHER and not line.doubtful:
             said[line.voice == agent_channel].append(line.text)
-    stated, other = (agent_lean(" ".join(said[own])) for own in (True, False))
+    texts = [plain(" ".join(said[own])) for own in (True, False)]
+    # An angry customer says "you" as often as an agent, and a rude agent "I" as a customer.
+    if _worth(_AGENTS_ONLY, texts[1]) <= _worth(_AGENTS_ONLY, texts[0]):
+        return False
+    stated, other = map(agent_lean, texts)
     # An agent who rings a business hears a greeting too, but does not talk like a customer.
     return bool(said[True]) and other >= max(_CLEAR, 4 * stated, stated + 2 * _CLEAR)
 
 
 def _with_menu(dialogue: Dialogue) -> Dialogue:
-    """A vendor's transcript gives the menu to the agent, whose channel it is on."""
-    lines = dialogue.utterances
+    """A vendor's transcript gives the menu to the agent, whose channel it is on.
+
+    The menu is over once a turn on that channel ends in anything but a prompt.
+    """
+    lines = list(dialogue.utterances)
     texts = [plain(line.text) for line in lines[:_LONGEST_MENU]]
-    prompts = [at for at, text in enumerate(texts) if is_prompt(text)]
     begins = next((at for at, text in enumerate(texts) if IN_PERSON.search(text)), 0)
-    early = [at for at in prompts if at < begins]
-    if not early or any(line.voice != lines[early[0]].voice for line in lines[: early[0]]):
-        return dialogue
-    menu = (
-        replace(line, speaker=Speaker.OTHER)
-        if at in early or line.voice == lines[0].voice
-        else line
-        for at, line in enumerate(lines[: early[-1] + 1])
-    )
-    return replace(dialogue, utterances=(*menu, *lines[early[-1] + 1 :]))
+    who = [(line.voice, line.speaker) for line in lines[:begins]]
+    for party, group in groupby(range(begins), who.__getitem__):
+        turn = list(group)
+        last = max((at for at in turn if is_prompt(texts[at])), default=-1)
+        if party == who[0]:
+            for at in range(turn[0], last + 1):
+                lines[at] = replace(lines[at], speaker=Speaker.OTHER)
+            if last < turn[-1]:
+                break
+    return replace(dialogue, utterances=tuple(lines))
 
 
 def _swapped(line: Utterance) -> Utterance:
@@ -89,8 +112,8 @@ def agent_lean(text: str) -> int:
 
 
 def _roles(said: dict[str, str], taken: set[Speaker]) -> dict[str, Speaker]:
-    roles = {v: Speaker.OTHER for v, text in said.items() if len(said) > 1 and _is_menu(text)}
-    leans = {voice: agent_lean(text) for voice, text in said.items() if voice not in roles}
+    roles: dict[str, Speaker] = {}
+    leans = {voice: agent_lean(text) for voice, text in said.items()}
     if not leans:
         return roles
     agent, customer = max(leans, key=leans.__getitem__), min(leans, key=leans.__getitem__)

@@ -99,15 +99,24 @@ def _handovers(pieces: Sequence[Phrase], music: Sequence[Stretch]) -> Iterator[H
         if not (opens or (starts - ended >= _WAIT and (introduces or is_announced or after_music))):
             continue
         if min(_seconds(pieces[:at]), 2 * _seconds(greeting)) >= _LEAST_SPEECH:
-            name = _new_name(words, " ".join(texts[:at]))
-            cues = bool(introduces) + (is_announced or (after_music and name > 0)) + name
+            own = _names(greeting)
+            name = _new_name(own, _names(pieces[:at]))
+            # The first agent may well offer help again, once the caller is through security.
+            greets = bool(introduces and (own or is_announced or after_music))
+            cues = greets + (is_announced or (after_music and name > 0)) + name
             greets_as_staff = bool(introduces) and (after_music or _lean(greeting) > 0)
             yield Handover(at, greeting, _APART[max(cues, 0)], is_announced or greets_as_staff)
 
 
-def _new_name(greeting: str, earlier: str) -> int:
+def _names(pieces: Sequence[Phrase]) -> list[str]:
+    """The names that speakers give as their own. "This is already in the post" gives none."""
+    text = " ".join(piece.text for piece in pieces)
+    found = ("".join(groups) for groups in OWN_NAME.findall(plain(text)))
+    return [name for name in found if name.title() in text or text.islower()]
+
+
+def _new_name(own: Sequence[str], given: Sequence[str]) -> int:
     """1 if the speaker gives a name that nobody has given, -1 if someone has, and else 0."""
-    own, given = (["".join(found) for found in OWN_NAME.findall(t)] for t in (greeting, earlier))
     if not (own and given):
         return 0
     return -1 if any(ratio(own[0], name) >= _ALIKE_NAMES for name in given) else 1

@@ -1,6 +1,7 @@
 """Who spoke, in calls joined from the demo's lines. The words are given, so no model runs."""
 
 from functools import cache
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from ml.speech.audio import RATE
 from ml.speech.frames import Stretch
 from ml.speech.sounds import find_music
 from ml.speech.speakers.attribution import attributed
+from ml.speech.speakers.transfers import second_agent
 from ml.speech.windows import Phrase
 from tests.ml.speech.sounds import DEMO, decoded, music, pcm, script
 
@@ -100,6 +102,20 @@ CALLS = {
         ("man", "It told me to press two.", "customer"),
         *TALK,
     ],
+    "an agent who gives no name says press one": [
+        ("woman", "Yes, what is it?", "agent"),
+        TALK[1],
+        ("woman", "Go to the main menu and press one.", "agent"),
+        *TALK[3:],
+        *CLOSE,
+    ],
+    "a menu before an agent who gives no name": [
+        prompt("For payments, press two."),
+        TUNE,
+        ("woman", "Yes, what is it?", "agent"),
+        *TALK[1:],
+        *CLOSE,
+    ],
     "a cold transfer": [
         *TALK,
         TUNE,
@@ -143,3 +159,27 @@ def test_a_prompt_with_no_telling_words_is_known_from_other_calls():
     assert (
         who_spoke(lines, mono=False, prompts={"oakfield the bank that listens"})[0] == "recording"
     )
+
+
+@pytest.mark.parametrize("mono", [False, True], ids=["stereo", "mono"])
+def test_a_scripted_greeting_is_the_agents_although_the_menu_has_its_words(mono):
+    lines = [("woman", "Thank you for calling Oakfield.", "agent"), *TALK[1:], *CLOSE]
+    found = who_spoke(lines, mono=mono, prompts={"thank you for calling oakfield"})
+    assert found == [who for *_, who in lines]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "This is already in the post.",
+        "Stop speaking, will you?",
+        "Thanks, how can I help you?",
+        "Can I get you to spell that?",
+    ],
+)
+def test_everyday_words_are_no_sign_of_a_second_agent(text):
+    said = [HELLO, text, "Let me check that for you."]
+    pieces = [Phrase.of(line, Stretch(8 * n, 8 * n + 4)) for n, line in enumerate(said)]
+    # As unlike as one person sounds when calm and when angry.
+    voices = SimpleNamespace(distance=lambda *_: 5.0)
+    assert second_agent(pieces, voices, []) == []

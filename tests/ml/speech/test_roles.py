@@ -44,6 +44,17 @@ def roles(*lines):
         ([("a", AGENT), ("b", CUSTOMER), ("c", AGENT + " Sir?")], "agent customer agent"),
         ([("a", "For billing, press two."), ("a", HELLO), ("b", CUSTOMER)], "other agent customer"),
         ([("a", HELLO), ("b", CUSTOMER), ("a", "Press one on it.")], "agent customer agent"),
+        (
+            [
+                (Speaker.AGENT, "For billing, press two."),
+                (Speaker.AGENT, "What now?"),
+                (Speaker.CUSTOMER, "It will not start."),
+                (Speaker.AGENT, "Just press the star key, you fool."),
+                (Speaker.CUSTOMER, "My name is Sam, not fool."),
+            ],
+            "other agent customer agent customer",
+        ),
+        ([(Speaker.CUSTOMER, "I press one and it dies."), ("a", HELLO)], "customer agent"),
         ([(Speaker.AGENT, "Hello."), ("Pat", "Hello.")], "agent customer"),
         ([("Pat", "Hello."), (Speaker.CUSTOMER, "Hello.")], "agent customer"),
     ],
@@ -73,8 +84,21 @@ def test_speakers_stay_unknown_where_the_words_do_not_tell(lines):
         (AGENT, CUSTOMER, "left"),
         ("Nice weather.", "Could I have your name?", "left"),
         ("I'm calling from Fernway about your order.", "Thanks for calling. " + HELLO, "left"),
+        (
+            "I need to see the bill. I want to end my shift. That's it.",
+            "Are you serious? What's your name? Your firm said they would give you my file, sir.",
+            "left",
+        ),
+        ("I'm calling about my offer.", "Thanks for calling me back. Do you have it?", "left"),
     ],
-    ids=["swapped", "as stated", "too little to go on", "an agent rings a business"],
+    ids=[
+        "swapped",
+        "as stated",
+        "too little to go on",
+        "an agent rings a business",
+        "a quarrel",
+        "a call back",
+    ],
 )
 def test_only_plain_words_overrule_the_stated_channel(left, right, agent_channel):
     lines = (
