@@ -14,8 +14,9 @@ from ml.speech.windows import Heard, Window
 
 logger = logging.getLogger(__name__)
 
-# Seconds for which a model that could not be fetched is not asked for again.
-_REMEMBERED = 60
+# Seconds for which a model that could not be fetched is not asked for again. Behind a firewall each
+# try takes minutes, which calls should seldom spend on a model that they can do without.
+_REMEMBERED, _REMEMBERED_IF_SPARE = 60, 6 * 3600
 # The stated language is doubted below the first chance, and can be given up below the second.
 _DOUBTED, _RULED_OUT = 0.5, 0.15
 # The chance that another language needs if the words bear it out, and if they do not.
@@ -43,13 +44,20 @@ class Local:
         needed = self._chance_to_overrule(stated, samples) if stated else 0.0
         if needed is None:
             return stated
-        chances = self._multilingual().language_chances(samples)
+        try:
+            chances = self._multilingual().language_chances(samples)
+        except ModelUnavailable:
+            # A doubt is no reason to fail a call that the model at hand can hear.
+            if not (stated and (chances := self._quick_chances(samples))):
+                raise
         if not chances:
             cause = "does not seem to be in English" if stated else "needs its language set"
             raise UnknownLanguage(f"{cause}, and {self._model} knows no other language")
         likeliest = max(chances, key=chances.__getitem__)
         is_clear = chances[likeliest] >= needed and chances.get(stated, 0) < _RULED_OUT
-        return likeliest if is_clear else stated
+        language = likeliest if is_clear else stated
+        self._for(language)  # A missing model fails this call now, and not its whole batch later.
+        return language
 
     def recognise(self, windows: Sequence[Window], language: str, prompt: str) -> list[Heard]:
         return self._for(language).recognise(windows, language, prompt)
@@ -96,7 +104,9 @@ class Local:
                     folder = converted_model(model, self._cache)
                 except ModelUnavailable as error:
                     logger.warning("%s", str(error))
-                    self._failures[model] = (time.monotonic() + _REMEMBERED, str(error))
+                    is_spare = model == LANGUAGE_MODEL != twin_of(self._model)
+                    wait = _REMEMBERED_IF_SPARE if is_spare else _REMEMBERED
+                    self._failures[model] = (time.monotonic() + wait, str(error))
                     raise
                 self._loaded[model] = Whisper(folder, self._threads)
             return self._loaded[model]

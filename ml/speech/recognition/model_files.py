@@ -28,7 +28,10 @@ def converted_model(model: str, cache: Path) -> Path:
     """The folder to load `model` from, be it a name on the hub or a folder itself."""
     folder = cache / "whisper" / _folder_name(model)
     if not folder.is_dir():
-        _fetch(model, folder)
+        try:
+            _fetch(model, folder)
+        except OSError as error:  # The cache may be read-only, or full.
+            raise ModelUnavailable(f"The speech model {model} cannot be stored: {error}") from error
     mend_alignment_heads(folder)
     return folder
 

@@ -20,6 +20,8 @@ from ml.speech.language import language_of_text
             "en",
             "en",
         ),
+        ("Name please | Oluwaseun Adebayo Ogunleye | ok | Chukwuemeka Nwachukwu", "en", "en"),
+        ("Hi | Grzegorz Brzęczyszczykiewicz | Thanks | Szczebrzeszyn", "en", "en"),
         ("pls help abt my acct thx | k np", "en-GB", "en-GB"),
         ("[CARD] 4539 1488 | Ok.", "es", "es"),
         ("", "en", "en"),

@@ -183,6 +183,23 @@ def test_without_the_hub_english_goes_ahead_and_no_other_file_is_blamed(without_
     assert "thank you for calling" in plain(results[1])
 
 
+def test_without_the_twin_a_mere_doubt_of_the_language_fails_no_call(
+    without_hub, hello, monkeypatch
+):
+    local = without_hub._recogniser
+    monkeypatch.setattr(local, "_chance_to_overrule", lambda *_: 0.7)
+    monkeypatch.setattr(local, "_quick_chances", lambda _: {"en": 0.3, "cy": 0.4})
+    assert "thank you for calling" in plain(transcribed(without_hub, hello))
+    monkeypatch.setattr(local, "_quick_chances", lambda _: {"en": 0.05, "es": 0.9})
+    assert type(transcribed(without_hub, hello)) is ModelUnavailable
+
+
+def test_a_cache_that_cannot_be_written_is_the_models_fault(tmp_path):
+    (tmp_path / "whisper").touch()
+    with pytest.raises(ModelUnavailable, match="cannot be stored"):
+        converted_model(TINY, tmp_path)
+
+
 def test_alignment_heads_that_a_model_does_not_have_are_replaced(tmp_path, hello):
     folder = shutil.copytree(converted_model(TINY, default_cache()), tmp_path / "whisper" / "mine")
     config = json.loads((folder / "config.json").read_text())
