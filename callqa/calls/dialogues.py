@@ -1,12 +1,12 @@
 """Between a call's rows and the `Dialogue` that models read."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Sequence
 
-from django.db.models import Case, Value, When
+from django.db.models import Case, F, Value, When
 
 from callqa.calls import lifecycle
-from callqa.calls.models import Call, Utterance
+from callqa.calls.models import Call, Encoding, Utterance
 from ml import dialogue as value
 from ml.speech.speakers.roles import contradicts
 
@@ -21,6 +21,25 @@ def store_dialogue(call: Call, dialogue: value.Dialogue, transcriber: str = "") 
     call.language = dialogue.language
     call.save(update_fields=["duration", "language"])
     lifecycle.transcript_stored(call, transcriber)
+
+
+def add_lines(call: Call, rows: Sequence[Utterance], longer: value.Dialogue) -> None:
+    """Store the lines that a dialogue has besides these rows, which keep their ids."""
+    if len(longer.utterances) == len(rows):
+        return
+    waiting = deque(zip(rows, dialogue_of(call, rows).utterances, strict=True))
+    added = []
+    for position, line in enumerate(longer.utterances):
+        if waiting and waiting[0][1] == line:
+            waiting.popleft()[0].position = position
+        else:
+            added.append(Utterance(call=call, position=position, **columns_of(line)))
+    # Out of the way first, since no two rows may share a position even for a moment.
+    call.utterances.update(position=F("position") + len(longer.utterances))
+    Utterance.objects.bulk_update(rows, ["position"], batch_size=500)
+    Utterance.objects.bulk_create(added)
+    Encoding.objects.filter(call=call).delete()
+    lifecycle.transcript_edited(call)
 
 
 def assign_speakers(call: Call) -> None:

@@ -15,7 +15,7 @@ from django.db import transaction
 
 from callqa.accounts.models import Centre
 from callqa.calls import lifecycle
-from callqa.calls.dialogues import assign_speakers, dialogue_of
+from callqa.calls.dialogues import add_lines, assign_speakers, dialogue_of
 from callqa.calls.files import delete_originals, mute_later, originals_of, store_playback
 from callqa.calls.models import Call, Utterance
 from callqa.intake.admission import replace_transcript
@@ -27,9 +27,10 @@ from callqa.rubrics.scopes import versions_in_use
 from callqa.scoring.hints import accusing_in, known_prompts
 from ml.dialogue import Channel, Dialogue, Span
 from ml.errors import ModelUnavailable, ServerBusy, UnknownLanguage, UnreadableFile
+from ml.redaction.keypad import Keying, find_keying, with_keypad_lines
 from ml.redaction.kinds import Kind
 from ml.redaction.redact import mask, redact
-from ml.speech.audio import probe
+from ml.speech.audio import RATE, probe, read_blocks
 from ml.speech.recognition.endpoint import Endpoint
 from ml.speech.recording import Recording
 from ml.speech.transcriber import DEFAULT_MODEL, default_cache, load_transcriber
@@ -171,6 +172,7 @@ def _store(call: Call, recording: Recording, heard: Dialogue | None, centre: Cen
     duration = max(probe(path).duration for path in recording.paths)
     muted = [*_known_secrets(call, duration), *map(list, redacted.muted if redacted else ())]
     duration = store_playback(call, recording.paths, [(start, end) for start, end in muted])
+    keyings = find_keying(read_blocks(recording.paths), RATE) if call.has_sent_transcript else []
     with transaction.atomic():
         call.lock()
         if [each.name for each in originals_of(call)] != [path.name for path in recording.paths]:
@@ -181,8 +183,18 @@ def _store(call: Call, recording: Recording, heard: Dialogue | None, centre: Cen
             replace_transcript(call, redacted.dialogue, transcriber().name)
             if call.agent_channel not in ("", recording.agent_channel):
                 assign_speakers(call)  # Its record has come in meanwhile.
+        elif keyings:
+            _show_keypad(call, keyings)
         lifecycle.request_assessment(call, priority=1)
     discard_original(call)
+
+
+def _show_keypad(call: Call, keyings: Sequence[Keying]) -> None:
+    """Say in a transcript that was sent where its recording's keypad tones have been silenced."""
+    rows = list(call.utterances.all())
+    dialogue = dialogue_of(call, rows)
+    if dialogue.is_timed and all(row.text != Kind.KEYPAD.mask for row in rows):
+        add_lines(call, rows, with_keypad_lines(dialogue, keyings))
 
 
 def _time_lines(call: Call, heard: Dialogue) -> None:

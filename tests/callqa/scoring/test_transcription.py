@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+import numpy as np
 import pytest
 from django.utils import timezone
 
@@ -16,6 +17,8 @@ from ml.dialogue import RECORDED, Dialogue, Speaker, Utterance
 from ml.errors import ModelUnavailable, ServerBusy, UnknownLanguage
 from tests.callqa.intake.samples import wav
 from tests.factories import work
+from tests.ml.redaction.test_keypad import keyed
+from tests.ml.speech.sounds import silence, write_wav
 
 SWAPPED = (
     Utterance(Speaker.AGENT, "Thank you for calling, how can I help you?", 0, 3, voice="right"),
@@ -104,3 +107,27 @@ def test_the_admin_is_told_once_of_a_source_that_is_mostly_swapped(take, listene
         work()
         assert told.count() == notices
     assert "In 3 of the last 3 the agent is on the right, not the left" in told.get().text
+
+
+def test_a_transcript_sent_with_its_recording_shows_where_keys_were_pressed(db, tmp_path):
+    write_wav(tmp_path / "a.wav", np.concatenate([silence(3), keyed("4821")[0], silence(4)]))
+    (tmp_path / "a.vtt").write_text(
+        "WEBVTT\n\n00:00.000 --> 00:02.000\n<v Agent>Please use your keypad.\n\n"
+        "00:06.000 --> 00:07.000\n<v Customer>Done.\n\n"
+        "00:07.000 --> 00:09.000\n<v Agent>Thank you.\n"
+    )
+    batch = Import.objects.create(title="Test")
+    take_in(batch, tmp_path / "a.vtt", Details())
+    work()
+    take_in(batch, tmp_path / "a.wav", Details())
+    ids = set(Call.objects.get().utterances.values_list("pk", flat=True))
+    work()
+    call = Call.objects.get()
+    assert list(call.utterances.values_list("position", "speaker", "text")) == [
+        (0, "agent", "Please use your keypad."),
+        (1, "customer", "[keypad]"),
+        (2, "customer", "Done."),
+        (3, "agent", "Thank you."),
+    ]
+    assert ids < set(call.utterances.values_list("pk", flat=True))
+    assert (call.state, call.has_sent_transcript) == ("ready", True)
