@@ -17,6 +17,7 @@ from ml.speech.windows import Phrase
 
 # After this many words with no prompt's wording among them, people are talking.
 _MOST_PLAIN_WORDS = 45
+_FEW_WORDS = 5
 # Seconds between a prompt and the music that it belongs to.
 _BESIDE = 2.5
 # What a piece's place is worth against its sound, in log odds.
@@ -51,7 +52,8 @@ def find_prompts(
             found |= {p for p in turn if p in heard_before or QUEUE_CUE.search(sentences[p])}
         opens = turn[0] is rest[0] and all(p.start > turn[-1].end for p in (other_side or ())[:1])
         if after and (before or (opens and turn[-1].end < begins < inf)):
-            suspects.append((turn, turn, ANOTHER / 2))
+            is_agent_like = turn[0].start > begins and _may_be_checking_in(turn)
+            suspects.append((turn, turn, ANOTHER if is_agent_like else ANOTHER / 2))
         elif seeds := [
             piece
             for piece in turn
@@ -125,6 +127,12 @@ def _said_in_person(
         and min(voices.distance(turn, person) for person in people) < apart
         for piece in turn
     }
+
+
+def _may_be_checking_in(turn: Sequence[Phrase]) -> bool:
+    """An agent who comes back during a hold is brief or says "I". An announcement is neither."""
+    said = plain(" ".join(piece.text for piece in turn)).split()
+    return len(said) <= _FEW_WORDS or not {"i", "i'm", "i'll", "i've", "me"}.isdisjoint(said)
 
 
 def _words(pieces: Sequence[Phrase]) -> int:

@@ -96,6 +96,13 @@ CALLS = {
         ("woman", "Thank you for holding.", "agent"),
         *CLOSE,
     ],
+    "the agent checks in during a hold": [
+        *TALK,
+        TUNE,
+        ("woman", "Still looking, just wait.", "agent"),
+        TUNE,
+        *CLOSE,
+    ],
     "a survey at the end": [*TALK, *CLOSE, TUNE, prompt("To rate this call, press one.")],
     "the agent says press one": [*TALK, CLOSE[0], ("woman", "Now press one on it.", "agent")],
     "the customer quotes the menu": [
