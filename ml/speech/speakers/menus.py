@@ -1,7 +1,7 @@
 """Recorded prompts: the menu and the queue, announcements on hold, a survey at the end.
 
-Before anyone has spoken in person, a prompt's wording is enough. Later an agent may say "press one"
-too, so the voice must also be nobody's who takes part in the call.
+An agent may say "press one" too, or greet in a prompt's words, so the voice must also be nobody's
+who takes part in the call. Once someone has spoken in person, it must differ by more.
 """
 
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -17,6 +17,7 @@ from ml.speech.windows import Phrase
 
 # After this many words with no prompt's wording among them, people are talking.
 _MOST_PLAIN_WORDS = 45
+_FEW_WORDS = 5
 # Seconds between a prompt and the music that it belongs to.
 _BESIDE = 2.5
 # What a piece's place is worth against its sound, in log odds.
@@ -37,7 +38,9 @@ def find_prompts(
     begins = _conversation_begins(pieces, other_side or (), cued)
     greeting = next((turn for turn in turns_of(pieces) if turn[-1].end > begins), [])
     heard_before = {piece for piece, text in sentences.items() if text in known} - {*greeting}
-    found = _opening(pieces, cued | heard_before, begins, voices, is_mix=other_side is None)
+    likely = cued | heard_before
+    likely -= _said_in_person(sentences, likely, begins, voices, other_side)
+    found = _opening(pieces, likely, begins, voices, is_mix=other_side is None)
 
     rest = [piece for piece in pieces if piece not in found]
     suspects = []
@@ -49,7 +52,8 @@ def find_prompts(
             found |= {p for p in turn if p in heard_before or QUEUE_CUE.search(sentences[p])}
         opens = turn[0] is rest[0] and all(p.start > turn[-1].end for p in (other_side or ())[:1])
         if after and (before or (opens and turn[-1].end < begins < inf)):
-            suspects.append((turn, turn, ANOTHER / 2))
+            is_agent_like = turn[0].start > begins and _may_be_checking_in(turn)
+            suspects.append((turn, turn, ANOTHER if is_agent_like else ANOTHER / 2))
         elif seeds := [
             piece
             for piece in turn
@@ -96,6 +100,43 @@ def _conversation_begins(
     # A caller gives their name to a machine too.
     others = in_person(other_side, lambda piece: agent_lean(piece.text) > 0)
     return min(next(own, inf), next(others, inf))
+
+
+def _said_in_person(
+    sentences: dict[Phrase, str],
+    likely: set[Phrase],
+    begins: float,
+    voices: Voices,
+    other_side: Sequence[Phrase] | None,
+) -> set[Phrase]:
+    """The early pieces that read like prompts, but whose voice goes on to hold the conversation."""
+    early = [piece for piece in sentences if piece in likely and piece.start < begins]
+    spoken = [piece for piece in sentences if piece not in likely]
+    # In a call that reaches nobody, the rest is recorded too.
+    if not early or _words([*spoken, *(other_side or ())]) < 2 * _words(early):
+        return set()
+    later = [piece for piece in spoken if piece.start >= begins] or spoken[len(spoken) // 3 :]
+    people = voices.groups(later) if other_side is None else [later]
+    # Without a greeting, nothing but the voice says where the prompts end.
+    apart = ANOTHER / 2 if begins < inf else ANOTHER
+    return {
+        piece
+        for turn in turns_of(early)
+        if later
+        and not any(QUEUE_CUE.search(sentences[piece]) for piece in turn)
+        and min(voices.distance(turn, person) for person in people) < apart
+        for piece in turn
+    }
+
+
+def _may_be_checking_in(turn: Sequence[Phrase]) -> bool:
+    """An agent who comes back during a hold is brief or says "I". An announcement is neither."""
+    said = plain(" ".join(piece.text for piece in turn)).split()
+    return len(said) <= _FEW_WORDS or not {"i", "i'm", "i'll", "i've", "me"}.isdisjoint(said)
+
+
+def _words(pieces: Sequence[Phrase]) -> int:
+    return sum(len(piece.words) for piece in pieces)
 
 
 def _opening(
