@@ -76,6 +76,7 @@ MIDDLEWARE = [
     "callqa.web.middleware.PageMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "callqa.accounts.two_step.OwedDeviceMiddleware",
+    "callqa.web.repeats.RepeatMiddleware",
 ]
 
 ROOT_URLCONF = "callqa.urls"

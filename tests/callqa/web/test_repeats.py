@@ -1,0 +1,71 @@
+"""A change that reaches the server twice is made once, unless it was undone in between."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+from django.db import connection
+from django.test import Client
+from django.urls import get_resolver, reverse
+
+from callqa.accounts.models import User
+from callqa.rubrics.versions import current_version
+from callqa.web.repeats import MADE_ONCE
+from tests.factories import reviewed
+
+IDA = {"name": "Ida Marsh", "is_agent": "on", "is_active": "on"}
+ACTION = {"criterion": "greets", "title": "Greeted", "note": "Smile."}
+
+
+def test_every_view_that_is_named_exists():
+    for namespace, names in MADE_ONCE.items():
+        assert names <= set(get_resolver().namespace_dict[namespace][1].reverse_dict)
+
+
+def test_two_tabs_at_once_add_one_person(transactional_db, admin, client_of):
+    cookies = client_of(admin).cookies
+
+    def send(token):
+        tab = Client()
+        tab.cookies.update(cookies)
+        reply = tab.post(reverse("accounts:new_person"), IDA | {"csrfmiddlewaretoken": token})
+        connection.close()
+        return reply.url
+
+    with ThreadPoolExecutor() as tabs:
+        assert list(tabs.map(send, "ab")) == [reverse("accounts:people")] * 2
+    assert User.objects.filter(name="Ida Marsh").count() == 1
+
+
+def test_a_repeat_adds_one_criterion_and_leads_to_it(call, admin, client_of):
+    client, series = client_of(admin), current_version().series
+    url = reverse("editor:add", args=[series.pk, "criterion"])
+    values = {"title": "Spoke softly"}
+    first, second = (client.post(url, values, headers={"HX-Request": "true"}) for _ in range(2))
+    assert first["HX-Redirect"] == second["HX-Redirect"]
+    series.refresh_from_db()
+    assert [each.title for each in series.working.criteria].count("Spoke softly") == 1
+    assert "saved only once" in client.get(second["HX-Redirect"]).text
+
+
+def test_a_deleted_action_can_be_recorded_again_and_a_colleague_repeats_nobody(
+    agent, supervisor, colleague, client_of
+):
+    client, url = client_of(supervisor), reverse("coaching:record_action", args=[agent.pk])
+    client.post(url, ACTION)
+    client.post(url, ACTION)
+    client.post(reverse("coaching:edit_action", args=[agent.coaching.get().pk]), {"delete": "yes"})
+    client.post(url, ACTION)
+    client_of(colleague).post(url, ACTION)
+    assert [action.coach for action in agent.coaching.all()] == [colleague, supervisor]
+
+
+def test_a_repeated_dispute_is_no_error_but_a_refused_one_is_tried_again(
+    call, agent, supervisor, client_of
+):
+    def is_refused():
+        values = {"key": "greets", "wanted": "yes", "reason": "I did."}
+        return "Refused" in client.post(reverse("reviews:contest", args=[call.pk]), values)
+
+    client = client_of(agent)
+    assert is_refused()
+    reviewed(call, supervisor, greets="no")
+    assert [is_refused(), is_refused(), call.disputes.count()] == [False, False, 1]
