@@ -10,20 +10,32 @@ from callqa.accounts.models import Team, User
 from callqa.demo.cast import Cast
 from callqa.jobs.queue import enqueue
 from callqa.learning.gate import Progress
+from callqa.live.dialogues import close, take_turn
 from callqa.live.logs import new_import, store_logs
-from callqa.live.models import ABANDONED_AFTER, BusinessModel
+from callqa.live.models import ABANDONED_AFTER, BusinessModel, LiveDialogue
 from callqa.trained.models import ModelKind
 from ml.escalation.simulation import simulated_logs
 
 # With fewer, the saving is lost in its interval and nothing is ever escalated.
 PAST_CALLS = 4000
 CALLERS = 8
+FINISHED_CALLS = 2
 TEAM = "Technical support"
 
 
 def seed(cast: Cast) -> None:
     BusinessModel.objects.create(pk=1, per_minute=0.15, automated=1)
+    _finish_calls(cast.admin)
     enqueue("demo.teach_bot", priority=2, sender=cast.admin.pk)
+
+
+def _finish_calls(sender: User) -> None:
+    """Calls that the bot took from start to end. The queue has them under Not scorable."""
+    team = Team.objects.get(name=TEAM)
+    for number, log in enumerate(simulated_logs(FINISHED_CALLS), 1):
+        for turn_number, turn in enumerate(log.turns, 1):
+            take_turn(sender, f"bot-{number}", turn_number, turn, team=team)
+        close(LiveDialogue.objects.get(external_id=f"bot-{number}"))
 
 
 def teach_bot(sender: int, progress: Progress, count: int = PAST_CALLS) -> None:

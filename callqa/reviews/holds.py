@@ -50,6 +50,8 @@ def _new_review(call: Call) -> Review:
     prefill = call.prefills.filter(is_current=True).select_related("version").first()
     if prefill is None:
         raise Refusal("This call has not been scored yet.")
+    if prefill.awaits_bots_rubric:
+        raise Refusal("A bot took this call, and no rubric for bots covers it.")
     # A call that a draw took stays part of the random slice, however its reviewer came to it.
     drawn = QueueEntry.objects.filter(call=call).exclude(drawn="").first()
     if drawn:

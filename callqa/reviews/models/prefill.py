@@ -76,6 +76,11 @@ class Prefill(models.Model):
         return {key: answer["value"] for key, answer in self.answers.items()}
 
     @property
+    def awaits_bots_rubric(self) -> bool:
+        """Whether it is a bot's call on the agents' form, where a review would skew averages."""
+        return bool(self.unscorable) and self.call.is_bot and not self.version.series.is_for_bots
+
+    @property
     def starting_values(self) -> dict[str, str]:
         """What a reviewer starts from. A disputed answer cannot be left standing."""
         disputed = self.call.disputes.open().values_list("criterion", flat=True)

@@ -37,7 +37,7 @@ def call(request: Request, pk: int) -> HttpResponse:
         return render(request, "reviews/not_ready.html", {"call": shown})
 
     utterances = list(shown.utterances.defer("words"))
-    is_free = review is None or (review.is_draft and not review.is_held)
+    is_free = review.is_draft and not review.is_held if review else not prefill.awaits_bots_rubric
     is_mine = review is not None and review.is_draft and review.reviewer == user
     if review and review.is_draft and not is_mine:
         # The form as it would be if they took it over. This is never saved.

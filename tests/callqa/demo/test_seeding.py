@@ -47,6 +47,9 @@ def test_every_role_signs_in_to_pages_with_something_on_them(demo):
             assert words in page, name
             assert "Synthetic demo" in page
     assert Call.objects.filter(state="transcribing").count() == 13
+    assess_calls(list(Call.objects.filter(is_bot=True).values_list("pk", flat=True)))
+    client.login(username="supervisor", password="for the test")
+    assert client.get("/queue/?show=not_scorable").text.count(">Bot</a>") == 2
 
 
 def test_the_month_is_simulated_and_only_todays_calls_wait_for_the_reader(demo, client_of):

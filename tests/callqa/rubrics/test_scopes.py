@@ -1,5 +1,6 @@
 from datetime import timedelta
 
+import pytest
 from django.urls import reverse
 from django.utils import timezone
 
@@ -8,7 +9,9 @@ from callqa.calls.models import Call
 from callqa.jobs.worker import run_pending
 from callqa.live.dialogues import close, take_turn
 from callqa.live.models import LiveDialogue
+from callqa.refusal import Refusal
 from callqa.reviews.corrections import change_agent
+from callqa.reviews.holds import hold
 from callqa.reviews.models import QueueEntry
 from callqa.reviews.queue import Queue
 from callqa.rubrics.drafts import publish_draft, start_rubric
@@ -82,6 +85,8 @@ def test_a_bots_call_is_scored_only_by_a_rubric_for_bots(call, team, admin, supe
     assert (bots.queue_entry.score, bots.queue_entry.reasons) == (None, [OUT_OF_SCOPE])
     assert Queue(supervisor).totals["scored"] == 1
     assert "A bot took this call" in client_of(supervisor).get(bots.get_absolute_url()).text
+    with pytest.raises(Refusal, match="no rubric for bots"):
+        hold(bots, supervisor)
     assert published("Bots", admin, is_for_bots=True).scope == "All calls taken by bots"
     run_pending()
     assert (scored_by(bots), scored_by(call)) == ("Bots", "Customer support")
