@@ -7,7 +7,7 @@ const fields = () => [...document.querySelectorAll("[data-masked]")];
 // For each field, the text that was last checked and what it would lose.
 const checks = new WeakMap();
 const warningOf = (field) => checks.get(field)?.warning ?? "";
-let timer;
+let timer, notice;
 
 function draw(field) {
   if (field.nextElementSibling?.matches("output")) field.nextElementSibling.remove();
@@ -36,12 +36,13 @@ async function check(field) {
 export async function hasSeenMasking(values) {
   const field = fields().find((each) => each.value && values.get(each.name) === each.value);
   if (!field) return true;
+  notice?.remove();
   const [text, seen] = [field.value, warningOf(field)];
   const warning = await check(field);
   if (!warning || warning === seen) return true;
   checks.set(field, { text, warning });
   draw(field);
-  notify("Not saved yet, because part of the text will be masked. Reword it, or save it again.");
+  notice = notify("Not saved yet, because part of the text will be masked. Reword it, or save it again.");
   return false;
 }
 

@@ -5,11 +5,14 @@ let shownAt = 0;
 
 export function showNotices(...elements) {
   shownAt = performance.now();
-  notices.replaceChildren(...elements);
+  // A key that is refused three times says so once.
+  notices.replaceChildren(...new Map(elements.map((each) => [each.textContent, each])).values());
 }
 
 export function notify(textContent, level = "error") {
-  showNotices(Object.assign(document.createElement("p"), { className: `notice ${level}`, textContent }));
+  const notice = Object.assign(document.createElement("p"), { className: `notice ${level}`, textContent });
+  showNotices(notice);
+  return notice;
 }
 
 export function clearReadNotices() {

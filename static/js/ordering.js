@@ -15,6 +15,11 @@ export function inOrder(task) {
   return done;
 }
 
+// It takes no turn of its own, which a refresh would take for a change and so never finish.
+export async function allDone() {
+  while (unfinished) await last;
+}
+
 // For a request that does no harm if it arrives twice. `send` gives the reply, if there is one.
 export async function untilAnswered(send) {
   for (;;) {

@@ -1,10 +1,11 @@
 // Each change that a person makes is sent once, in its turn, with the values that it was made with.
 // data-retries: keep trying while the server is away. data-last: the reply leads to another page.
+// data-holds-keys: the next key needs the page as this change leaves it.
 import { takeKeptText } from "./kept.js";
 import { holdKeys } from "./keys.js";
 import { hasSeenMasking } from "./masking.js";
 import { checkConnection, clearReadNotices, notify } from "./notices.js";
-import { inOrder, unfinishedTasks, untilAnswered } from "./ordering.js";
+import { allDone, inOrder, unfinishedTasks, untilAnswered } from "./ordering.js";
 import { refresh } from "./refresh.js";
 
 // A page that is still here after this long was stopped from leaving.
@@ -48,6 +49,9 @@ function send({ elt, etc, issueRequest }) {
   });
 }
 
+// Or a second change to one line would name the old text, and be refused.
+const redrawn = async (sent) => isAccepted(await sent) && allDone();
+
 document.addEventListener("htmx:confirm", async (event) => {
   const { elt, verb, target, triggeringEvent, question } = event.detail;
   // Polls are nobody's change, and an element with hx-sync orders its own requests.
@@ -63,7 +67,7 @@ document.addEventListener("htmx:confirm", async (event) => {
   const sent = send(event.detail);
   // Keys that are pressed meanwhile were meant for what comes next.
   if (opensDialog) holdKeys(sent.then(isAccepted));
-  else if (dialog) holdKeys(sent.then(() => !dialog.open));
+  else if (elt.closest("dialog, [data-holds-keys]")) holdKeys(redrawn(sent).then(() => !dialog?.open));
   else if (elt.matches("[data-last]")) holdKeys(sent.then(() => false));
   if (!(await sent).getResponseHeader("HX-Redirect")) submitted.delete(elt);
 });
@@ -93,7 +97,7 @@ function leave() {
 async function afterChanges(event, proceed) {
   event.preventDefault();
   const failuresBefore = failures;
-  while (unfinishedTasks()) await inOrder(() => {});
+  await allDone();
   if (failures === failuresBefore) proceed();
   else holdKeys(false);
 }

@@ -108,3 +108,23 @@ def test_a_writer_sees_what_will_be_masked_before_it_is_saved(page_of, call, sup
     page.keyboard.type("c\n")
     expect(page.locator("#comments")).to_contain_text("Her PIN is [PIN]")
     expect(page.locator("output")).to_have_count(0)
+    expect(page.get_by_text("Not saved yet")).to_have_count(0)
+
+
+def test_each_change_to_a_transcript_builds_on_the_last(page_of, call, supervisor):
+    before = call.utterances.first()
+    page = page_of(supervisor)
+    page.goto(call.get_absolute_url())
+    page.keyboard.press("ArrowDown")
+    page.keyboard.type("t Yes.\nt No.\nwwq")
+    page.wait_for_url("**/queue/*")
+    after = call.utterances.first()
+    assert (after.text, after.speaker) == (f"{before.text} Yes. No.", before.speaker)
+
+
+def test_a_link_waits_for_a_refresh_and_is_then_followed(page_of, call, supervisor):
+    page = page_of(supervisor)
+    page.goto(call.get_absolute_url())
+    page.keyboard.press("w")
+    page.get_by_role("link", name="Disputes").click()
+    page.wait_for_url("**/disputes/")
