@@ -27,16 +27,19 @@ class Shelf:
     kind: ModelKind
     in_use: ModelVersion | None
     versions: list[ModelVersion]
+    left_out: int
 
 
-def shelves() -> list[Shelf]:
+def shelves(*, in_full: bool) -> list[Shelf]:
     found = []
     for kind in ModelKind:
         versions = ModelVersion.objects.filter(kind=kind)
         in_use = current(kind)
+        newest = versions if in_full else versions[:VERSIONS_SHOWN]
         # However old, the one in use and the starter are there to go back to.
-        shown = {*versions[:VERSIONS_SHOWN], *versions.filter(is_starter=True), in_use}
-        found.append(Shelf(kind, in_use, sorted(filter(None, shown), key=lambda v: -v.number)))
+        chosen = filter(None, {*newest, *versions.filter(is_starter=True), in_use})
+        shown = sorted(chosen, key=lambda version: -version.number)
+        found.append(Shelf(kind, in_use, shown, versions.count() - len(shown)))
     return found
 
 
@@ -53,14 +56,14 @@ def work_under_way() -> list[tuple[str, Job]]:
 
 
 def ranker_features() -> list[tuple[str, float, float]]:
-    """The current ranker's strongest features.
+    """The current ranker's features, the strongest first.
 
     Each has its name, its effect on the log-odds, and its size relative to the strongest.
     """
     version = current(ModelKind.RANKER)
     if version is None:
         return []
-    features = feature_list(load_ranker(version.folder), all_rubrics())[:FEATURES_SHOWN]
+    features = feature_list(load_ranker(version.folder), all_rubrics())
     # The range of a probability means nothing to a reader.
     return [
         (name.partition(", from ")[0], effect, abs(effect / features[0][1]))

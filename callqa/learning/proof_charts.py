@@ -87,6 +87,8 @@ def trend_charts() -> Iterator[Chart]:
         assert run.version
         for figure in run.figures:
             series[run.get_kind_display(), figure.title].append((run.version.number, figure))
+    is_cut = promoted.count() > LATEST_PROMOTIONS
+    cut = f" Only the last {LATEST_PROMOTIONS} promotions of any model are shown." if is_cut else ""
     for (kind, title), points in sorted(series.items()):
         sides = [
             ("This version", "candidate", "accent", "solid"),
@@ -107,7 +109,7 @@ def trend_charts() -> Iterator[Chart]:
         ]
         yield chart(
             f"{kind}, version by version",
-            f"{title}, on the centre's held-out calls.",
+            f"{title}, on the centre's held-out calls.{cut}",
             traces,
             hovermode="x unified",
             xaxis={"title": "Version", "type": "category"},

@@ -61,6 +61,7 @@ def import_file(batch: LogImport, path: Path, progress: Progress) -> bool:
     listed = read.problems[:MOST_PROBLEMS_LISTED]
     batch.problems = [storable(problem.naming(batch.name)) for problem in listed]
     batch.summary += f", {len(read.problems):,} left out" if read.problems else ""
+    batch.summary += f" (the first {len(listed)} are named)" * (len(listed) < len(read.problems))
     batch.save()
     return True
 

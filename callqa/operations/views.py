@@ -93,4 +93,6 @@ def retry(request: Request, call: int | None = None, job: int | None = None) -> 
         calls, jobs = calls.filter(Q(pk=call)), jobs.filter(Q(pk=job))
     count = failures.retry_calls(calls) + leases.revive(jobs)
     messages.success(request, f"{count:,} failure{pluralize(count, ' is,s are')} being retried.")
+    if left := calls.count():
+        messages.info(request, f"{left:,} more call{pluralize(left, ' is,s are')} left to retry.")
     return redirect("operations:system")

@@ -20,10 +20,13 @@ RUNS_A_PAGE = 10
 @for_roles("admin")
 def models(request: Request) -> HttpResponse:
     runs = Run.objects.select_related("version", "against", "started_by")
+    in_full, features = "all" in request.GET, overview.ranker_features()
+    strongest = features if in_full else features[: overview.FEATURES_SHOWN]
     context = {
         "work": overview.work_under_way(),
-        "shelves": overview.shelves(),
-        "features": overview.ranker_features(),
+        "shelves": overview.shelves(in_full=in_full),
+        "features": strongest,
+        "weaker_features": len(features) - len(strongest),
         "silenced": overview.silenced_criteria(),
         "news": schedule.news(),
         "enough_calls": schedule.ENOUGH_CALLS,

@@ -9,6 +9,7 @@ from callqa.reviews.queue import Queue
 from callqa.reviews.reranking import mark
 from callqa.reviews.reviewing import void_review
 from callqa.rubrics.versions import STARTER_RUBRIC, publish
+from callqa.trained.models import ModelKind, ModelVersion
 from ml.dialogue import SECOND_AGENT
 from ml.ranking.wording import with_answer
 from tests.factories import SWEARING_CALL, reviewed, scored_call, work
@@ -78,3 +79,11 @@ def test_a_page_names_a_second_agent(call, supervisor, client_of):
     page = client_of(supervisor).get(call.get_absolute_url()).text
     assert "A second agent takes over" in page
     assert page.count("Agent 2") == 1
+
+
+def test_older_model_versions_are_counted_and_can_be_shown(admin, client_of):
+    for number in range(1, 9):
+        ModelVersion.objects.create(kind=ModelKind.RANKER, number=number)
+    client, url = client_of(admin), reverse("learning:models")
+    assert "Show 2 older versions" in client.get(url).text
+    assert client.get(url + "?all=1").text.count("<span>Version ") == 8
