@@ -15,6 +15,7 @@ from callqa.reports.rates import before_and_after
 from callqa.reports.weaknesses import split, weaknesses
 from callqa.reviews.forms import ActionForm
 from callqa.web.charts import Chart, chart
+from callqa.web.forms import shown_on
 from callqa.web.middleware import back
 from callqa.web.seen import version_of
 from callqa.web.widgets import MASKED
@@ -132,8 +133,9 @@ def edit_action(request: Request, pk: int) -> HttpResponse:
     initial = {"note": action.note, "seen": version_of(action.note)}
     form = NoteForm(request.POST or None, initial=initial)
     if form.is_valid():
-        actions.reword(action, **form.cleaned_data)
-        return back(request)
+        with shown_on(form):
+            actions.reword(action, **form.cleaned_data)
+            return back(request)
     return render(request, "coaching/edit_action.html", {"action": action, "form": form})
 
 

@@ -1,11 +1,11 @@
 from django.contrib import messages
-from django.contrib.humanize.templatetags.humanize import naturaltime
 from django.core.paginator import Paginator
 from django.db.models import Exists, OuterRef
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.template.defaultfilters import pluralize
+from django.template.defaultfilters import date, pluralize
 from django.urls import reverse
+from django.utils.timezone import localtime
 from django.views.decorators.http import require_POST
 
 from callqa.accounts.access import Request, for_roles
@@ -101,8 +101,8 @@ def _row(request: Request, pk: int) -> QueueEntry:
 @for_roles("supervisor")
 def undo_reranking(request: Request) -> HttpResponse:
     undone = reranking.undo_last(request.user)
-    kind = undone.get_kind_display().lower()
-    messages.success(request, f"Undone: {undone.call} was {kind} {naturaltime(undone.at)}.")
+    kind, when = undone.get_kind_display().lower(), date(localtime(undone.at), "j M, H:i")
+    messages.success(request, f"Undone: {undone.call} was {kind} on {when}.")
     return queue(request)
 
 

@@ -123,7 +123,7 @@ def test_a_one_to_one_counts_every_call_of_its_month(agent, supervisor, client_o
 def test_a_clip_says_in_plain_words_what_was_missing(agent, supervisor, client_of):
     scored_call(agent, NAMELESS_CALL)
     page = client_of(supervisor).get(reverse("coaching:one_to_one", args=[agent.pk])).text
-    assert "answer. No such words were found." in page
+    assert "Scored by the machine. No such words were found." in page
 
 
 def test_every_action_can_be_reached_and_its_coach_can_change_it(
@@ -136,6 +136,9 @@ def test_every_action_can_be_reached_and_its_coach_can_change_it(
     client = client_of(supervisor)
     seen = client.get(url).context["form"]["seen"].value()
     client.post(url, {"note": "Smile.", "seen": seen})
+    refused = client.post(url, {"note": "Frown.", "seen": seen}).text
+    assert "The action has changed" in refused
+    assert "Frown." in refused
     client.post(url, {"delete": "yes", "seen": seen})
     assert Action.objects.get(pk=first.pk).note == "Smile."
     client.post(url, {"delete": "yes", "seen": client.get(url).context["form"]["seen"].value()})
