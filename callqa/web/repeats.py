@@ -35,13 +35,12 @@ class RepeatMiddleware:
         if not (request.method == "POST" and _is_made_once(request)):
             return self.get_response(request)
         key, change = keyed("last change", request.session.session_key), _fingerprint(request)
-        response: HttpResponse
         # The repeat may arrive while the change is still being made.
         with exclusive("changes", wait=True):
-            last, response = cache.get(key, (None, None))
-            if last == change:
+            last: tuple[str, HttpResponse] | None = cache.get(key)
+            if last and last[0] == change:
                 messages.info(request, "You had just sent the same, so it was saved only once.")
-                return response
+                return last[1]
             response = self.get_response(request)
             if _is_saved(response):
                 cache.set(key, (change, response), SECONDS_REMEMBERED)
