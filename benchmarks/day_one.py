@@ -213,6 +213,8 @@ def _read(dialogue: Dialogue) -> tuple[float, float]:
 
     model = LanguageModel(DEFAULT_MODEL)
     reader = LocalReader(lambda call: states_of_call(model, call), Heads.load(read_calls.HEADS))
+    # The model is loaded by its first use.
+    reader.read(replace(dialogue, utterances=dialogue.utterances[:1]), [])
     start = time.process_time()
     reader.read(dialogue, [])
     return time.process_time() - start, speech_runs.peak_megabytes()

@@ -93,6 +93,9 @@ class Call:
         tag = next((tag for tag in self.rubric.tags if tag.title == title), None)
         if tag is None:
             return Said(f"{'low' if low else 'high'} {_in_sentence(key)}", key)
+        # A group's title is a topic, such as "Engagement", and no deed that could be a reason.
+        if any(other.parent == tag.key for other in self.rubric.tags):
+            return None
         if measure.startswith("poor"):
             return None if low else Said(f"{_doing(tag)}: poorly put", tag.key)
         if low and tag.kind == tags.TagKind.FORBIDDEN:

@@ -91,6 +91,17 @@ def test_a_signal_about_the_end_of_a_call_says_so():
     assert texts(risk) == ["signs that agent swears towards the end"]
 
 
+def test_a_signal_of_a_group_of_tags_is_no_reason():
+    key = "Opening: clearest sign"
+    term = Term(Feature(FeatureKind.SIGNAL, key), None, 0, 1, 0.1, 2)
+    findings = Findings(PASSED, (), {}, 100, signals={key: 0.9})
+    group = Tag(key="opening", title="Opening")
+    member = RUBRIC.tags[0].model_copy(update={"parent": "opening"})
+    rubric = RUBRIC.model_copy(update={"tags": (group, member, *RUBRIC.tags[1:])})
+    risk = rank(CALL, rubric, findings, Ranker(terms=(term,), intercept=-1.4))
+    assert not any("opening" in text.lower() for text in texts(risk))
+
+
 def test_one_silence_is_one_reason():
     metrics = {"longest_dead_air": 38, "longest_silence": 38}
     terms = tuple(Term(Feature(FeatureKind.METRIC, key), 20, 0, 1, 0.1, 0.5) for key in metrics)
