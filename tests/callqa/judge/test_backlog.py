@@ -49,6 +49,13 @@ def test_opened_calls_are_read_first_then_the_riskier_then_the_reviewed(
     assert "has now been read" in client.post(url).text
 
 
+@pytest.fixture
+def no_purge(monkeypatch):
+    """PostgreSQL cannot rewrite the search index inside a test's transaction."""
+    monkeypatch.setattr("callqa.reports.tasks.purge", lambda: None)
+
+
+@pytest.mark.usefixtures("no_purge")
 def test_an_edited_transcript_loses_its_reading_and_is_read_again(model, call, supervisor):
     judge_everything()
     correct_text(call.utterances.get(position=2), HINT, supervisor)
@@ -58,6 +65,7 @@ def test_an_edited_transcript_loses_its_reading_and_is_read_again(model, call, s
     assert (len(model.read), Opinion.objects.get().revision) == (2, 2)
 
 
+@pytest.mark.usefixtures("no_purge")
 def test_a_reading_of_a_transcript_that_changed_meanwhile_is_not_kept(model, agent, supervisor):
     call = scored_call(agent, is_read=False)
     model.before = lambda _: correct_text(call.utterances.get(position=2), HINT, supervisor)

@@ -127,6 +127,7 @@ def test_a_backup_from_sqlite_restores_into_postgresql_and_s3(last_id, tmp_path,
 def test_no_table_and_no_kind_of_column_is_overlooked(backups):
     copied = Manifest.of(back_up(backups).path).tables
     left_out = set(connection.introspection.table_names()) - copied.keys()
+    left_out -= {"cache"}  # PostgreSQL's only, and nothing in it needs keeping.
     assert {name for name in left_out if "reports_index" not in name} == {"django_migrations"}
     fields = [field for model in apps.get_models() for field in model._meta.concrete_fields]
     kinds = {field.get_internal_type().removesuffix("Field") for field in fields}

@@ -40,6 +40,12 @@ def real_passwords(db, settings, monkeypatch):
     cache.clear()
 
 
+@pytest.fixture
+def no_cache_table(settings):
+    """For a folder with SQLite, even while the other tests run on PostgreSQL."""
+    settings.CACHES = {"default": {"BACKEND": "django.core.cache.backends.dummy.DummyCache"}}
+
+
 def check_the_pages():
     client = Client()
     client.post(reverse("accounts:sign_in"), {"login": "sam.okafor", "password": PASSWORD})
@@ -96,7 +102,7 @@ def check_that_all_is_there():
     check_that_work_goes_on()
 
 
-def test_a_released_data_folder_opens(tmp_path):
+def test_a_released_data_folder_opens(tmp_path, no_cache_table):
     with released_installation(tmp_path / "home"):
         call_command("migrate", verbosity=0, skip_checks=True)
         check_that_all_is_there()
@@ -107,7 +113,7 @@ def back_up_without_migrating(tmp_path):
         call_command("backup", tmp_path / "backups")
 
 
-def test_a_backup_of_a_released_database_restores_with_its_secret_key(tmp_path):
+def test_a_backup_of_a_released_database_restores_with_its_secret_key(tmp_path, no_cache_table):
     back_up_without_migrating(tmp_path)
     with installation_in(tmp_path / "new"):
         call_command("restore", tmp_path / "backups")

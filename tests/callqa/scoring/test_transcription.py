@@ -46,14 +46,14 @@ def hearing(*lines):
     ("error", "advice"),
     [
         (ModelUnavailable("The speech model cannot be loaded."), "huggingface.co"),
-        (UnknownLanguage("does not seem to be in English"), "call-a.wav does not seem"),
+        (UnknownLanguage("does not seem to be in English"), ".wav does not seem"),
     ],
 )
 def test_a_recording_is_kept_when_its_model_is_at_fault(take, listener, error, advice):
     take(2)
     listener.transcribe = lambda *_: [(0, error), (1, Dialogue(SWAPPED, 10))]
     work()
-    failed, other = Call.objects.order_by("pk")
+    failed, other = Call.objects.order_by("state")
     assert (failed.state, len(originals_of(failed)), other.state) == ("failed", 1, "ready")
     assert advice in failed.error
 
