@@ -5,7 +5,25 @@ from collections.abc import Callable, Sequence
 from django.db import transaction
 
 from callqa.accounts.models import User
-from callqa.demo import audit, calls, judge, labels, live, reports, reviews, rubrics, sources, week
+from callqa.demo import (
+    assignments,
+    audit,
+    calls,
+    digests,
+    fields,
+    judge,
+    labels,
+    live,
+    outcomes,
+    reasons,
+    reports,
+    reviews,
+    rubrics,
+    sources,
+    summaries,
+    tuning,
+    week,
+)
 from callqa.demo.cast import Cast, hire
 from callqa.intake.results import in_chunks
 from callqa.jobs.queue import enqueue
@@ -28,6 +46,8 @@ def seed_everything(count: int = calls.CALLS) -> Cast:
     rubrics.seed_alert(cast)
     calls.seed(cast, count)
     for part in (reviews, labels, week, sources, rubrics, reports, judge, live, audit):
+        part.seed(cast)
+    for part in (fields, summaries, reasons, outcomes, tuning, assignments, digests):
         part.seed(cast)
     calls.seed_recordings(cast)
     calls.seed_transcripts(cast)

@@ -1,0 +1,1 @@
+"""Reviews that a manager asks for, and their progress."""

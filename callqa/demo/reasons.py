@@ -1,0 +1,5 @@
+from callqa.demo.cast import Cast
+
+
+def seed(cast: Cast) -> None:
+    pass

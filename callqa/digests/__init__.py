@@ -1,0 +1,1 @@
+"""What comes to supervisors by itself: the weekly digest and saved searches."""

@@ -1,0 +1,1 @@
+"""Whether a call worked for the customer: survey scores and repeat calls."""

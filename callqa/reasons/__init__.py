@@ -1,0 +1,1 @@
+"""Why customers call: the reasons found in the calls, and their report."""

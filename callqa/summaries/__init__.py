@@ -1,0 +1,1 @@
+"""What each call was about, and the customer's mood."""

@@ -1,0 +1,1 @@
+"""Learning the centre's speech from corrected lines."""

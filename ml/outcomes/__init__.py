@@ -1,0 +1,1 @@
+"""Which criteria go with survey scores and repeat calls."""

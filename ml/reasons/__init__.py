@@ -1,0 +1,1 @@
+"""Discovering and naming the reasons for calling."""

@@ -1,0 +1,1 @@
+"""A call's summary and mood, from its lines and its reading."""
