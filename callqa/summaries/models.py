@@ -1,0 +1,58 @@
+from django.db import models
+
+from callqa.accounts.models import User
+from callqa.calls.models import Call
+
+
+class Mood(models.TextChoices):
+    NEGATIVE = "negative"
+    NEUTRAL = "neutral"
+    POSITIVE = "positive"
+
+
+class Resolution(models.TextChoices):
+    RESOLVED = "resolved"
+    UNRESOLVED = "unresolved"
+
+
+class Summary(models.Model):
+    """What a call was about and how it went. It points at the call's lines and copies no text."""
+
+    call = models.OneToOneField(Call, models.CASCADE, primary_key=True, related_name="summary")
+    # For each part ("reason", "done", "outcome", "promised"): [utterance id, start, end] a quote.
+    quotes = models.JSONField(default=dict)
+    # [first utterance id, last utterance id, mood] for each of the customer's turns.
+    moods = models.JSONField(default=list)
+    # Empty when unknown. A reviewer's correction replaces the machine's word.
+    mood_start = models.CharField(max_length=8, choices=Mood, blank=True)
+    mood_end = models.CharField(max_length=8, choices=Mood, blank=True)
+    resolution = models.CharField(max_length=10, choices=Resolution, blank=True)
+    # Whether the reader had read the call. Without it, only the wording chose the quotes.
+    is_read = models.BooleanField(default=False)
+
+    class Meta:
+        verbose_name_plural = "summaries"
+
+    def __str__(self) -> str:
+        return f"summary of call {self.call_id}"
+
+    @property
+    def reason_lines(self) -> list[int]:
+        """The ids of the utterances in which the reason for the call is stated."""
+        return [pk for pk, _, _ in self.quotes.get("reason", ())]
+
+
+class MoodCorrection(models.Model):
+    """A reviewer's word on the customer's mood. It outlives every new summary of the call."""
+
+    call = models.OneToOneField(
+        Call, models.CASCADE, primary_key=True, related_name="mood_correction"
+    )
+    # Empty where the reviewer has said nothing.
+    start = models.CharField(max_length=8, choices=Mood, blank=True)
+    end = models.CharField(max_length=8, choices=Mood, blank=True)
+    corrected_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    corrected_at = models.DateTimeField(auto_now=True, db_index=True)
+
+    def __str__(self) -> str:
+        return f"corrected mood of call {self.call_id}"
