@@ -1,15 +1,85 @@
 """The lines in which the reason for a call is stated."""
 
-from ml.dialogue import Dialogue, Speaker
-from ml.reader.reading import Reading
+import math
+from dataclasses import replace
 
-FEWEST_WORDS = 5
+from ml.dialogue import Dialogue, Span, Speaker
+from ml.reader.reading import Reading
+from ml.summaries import cues
+from ml.summaries.sentences import Sentence, sentences_of
+
+# The reason is sought in this many of the customer's sentences that say anything.
+OPENING = 10
+# A second sentence is quoted if it is this near to the best, and at most this much worse.
+NEAR, SECOND_WITHIN = 3, 1.6
 
 
 def reason_lines(dialogue: Dialogue, reading: Reading | None) -> list[int]:
-    """The indexes of the utterances that say why the call was made. There may be none."""
-    return [
-        index
-        for index, line in enumerate(dialogue.utterances)
-        if line.speaker == Speaker.CUSTOMER and len(line.text.split()) >= FEWEST_WORDS
-    ][:2]
+    """The indexes of the one or two utterances that say why the call was made, or of none."""
+    return sorted(each.index for each in reasons_in(sentences_of(dialogue, reading)))
+
+
+def reasons_in(sentences: list[Sentence]) -> list[Sentence]:
+    """The sentence that best states the reason, and then any that completes it."""
+    scores = _scores(sentences)
+    if not scores:
+        # Perhaps only the agent was heard.
+        said = [each for each in sentences[:OPENING] if each.topic_words]
+        return [max(said, key=lambda each: len(each.topic_words))] if said else []
+    best, *others = sorted(scores, key=lambda at: -scores[at])
+    second = (
+        at
+        for at in others
+        if abs(at - best) <= NEAR
+        and sentences[at].speaker == sentences[best].speaker
+        and scores[at] >= scores[best] - SECOND_WITHIN
+        and len(sentences[at].topic_words - sentences[best].topic_words) >= 2
+    )
+    return [sentences[at] for at in [best, *second][:2]]
+
+
+def reason_quote(sentence: Sentence) -> Span:
+    """The sentence from where the reason begins, if all before that is an introduction."""
+    if before := cues.BEFORE_REASON.match(sentence.text):
+        skipped = replace(sentence, text=before[0])
+        rest = replace(sentence, text=sentence.text[before.end() :])
+        is_introduction = sentence.speaker == Speaker.AGENT or not skipped.has(cues.TROUBLE)
+        if is_introduction and len(rest.topic_words) >= 2:
+            span = rest.quote()
+            return Span(span.utterance, before.end() + span.start, before.end() + span.end)
+    return sentence.quote(cues.REQUESTS)
+
+
+def _scores(sentences: list[Sentence]) -> dict[int, float]:
+    """By place in `sentences`, how likely each of the opening ones is to state the reason."""
+    scores: dict[int, float] = {}
+    answers_invitation = answers_check = 0.0
+    for at, each in enumerate(sentences):
+        if len(scores) == OPENING:
+            break
+        is_invitation = each.has(cues.INVITES)
+        if each.speaker == Speaker.AGENT or (each.speaker == Speaker.UNKNOWN and is_invitation):
+            answers_invitation = max(each.chance("asks_reason"), is_invitation)
+            answers_check = each.chance("asks_identity")
+            # On an outbound call it is the agent who gives the reason.
+            if len(scores) < 4 and _gives_own_reason(each):
+                scores[at] = 4 + 2 * each.substance
+        elif each.topic_words:
+            context = 0.7 * answers_invitation - 0.7 * answers_check
+            scores[at] = _as_reason(each) + context - 0.8 * math.log1p(len(scores))
+    return scores
+
+
+def _gives_own_reason(sentence: Sentence) -> bool:
+    is_purpose = sentence.has(cues.STATES_OWN_PURPOSE) and not sentence.is_question
+    return is_purpose and bool(sentence.topic_words)
+
+
+def _as_reason(sentence: Sentence) -> float:
+    return (
+        2.5 * sentence.substance
+        + 1.2 * sentence.chance("trouble")
+        + max(1.3 * sentence.has(cues.STATES_PURPOSE), 1.1 * sentence.has(cues.REQUESTS))
+        + 0.8 * sentence.has(cues.TROUBLE)
+        - 2.0 * sentence.has(cues.INTRODUCES)
+    )
