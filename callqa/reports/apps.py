@@ -6,10 +6,12 @@ class ReportsConfig(AppConfig):
 
     def ready(self) -> None:
         from callqa.calls.lifecycle import transcript_changed
-        from callqa.reports.facts import record_facts
+        from callqa.reports.facts import record_details, record_facts
         from callqa.reports.search.index import index_call
+        from callqa.reviews.entry_details import details_refreshed
         from callqa.reviews.queue_entries import entries_refreshed
 
         # Not jobs: a masked word must be unfindable, and a figure right, as the change commits.
         transcript_changed.connect(index_call)
         entries_refreshed.connect(record_facts)
+        details_refreshed.connect(record_details)

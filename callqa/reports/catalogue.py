@@ -8,10 +8,11 @@ from typing import Any
 
 from django.db.models import Case, Count, Value, When
 
+from callqa.reports.measures import Sums
 from callqa.reports.models import QUARTER_SECONDS, Trait, criterion_key, quarter_of
 from callqa.reports.panels import Figure, Panel, Shape, Slice
 from callqa.reports.selection import OUTCOMES, ROUNDING, Measure, Outcome, Scored
-from callqa.reports.tallies import Sums, Tally
+from callqa.reports.tallies import Tally
 from callqa.reviews.models import Dispute
 from callqa.rubrics.models import RubricVersion
 from callqa.trained.models import ModelKind, ModelVersion
@@ -95,8 +96,8 @@ def criteria(tally: Tally) -> Iterator[Panel]:
     for trait in tally.traits:
         if trait.kind in (Trait.Kind.FAILURE, Trait.Kind.CREDIT):
             known.setdefault(trait.key, _Criterion(trait.key)).traits.append(trait)
-    counts = tally.traits_by(tally.who)
-    overall: Sums = sum(counts.values(), Counter())
+    groups = tally.traits_by_group()
+    overall: Sums = sum((counts for _, counts in groups), Counter())
     answered = [(each, figure) for each in known.values() if (figure := each.failed(overall))]
     answered.sort(key=lambda pair: -pair[1].value)
     yield Panel(
@@ -109,16 +110,15 @@ def criteria(tally: Tally) -> Iterator[Panel]:
         [Slice("Failed", {}, "fail")],
         [[figure] for _, figure in answered],
     )
-    people = tally.people(counts)
     yield Panel(
-        f"{tally.who.title()}s against criteria",
+        f"Failed criteria by {tally.group.label.lower()}",
         f"The percentage of calls that failed each criterion. {WHOSE_ANSWERS}",
         Shape.HEAT,
-        tally.who.title(),
+        tally.group.label,
         "%",
-        list(people.values()),
+        [row for row, _ in groups],
         [each.slice for each, _ in answered],
-        [[each.failed(counts[pk]) for each, _ in answered] for pk in people],
+        [[each.failed(counts) for each, _ in answered] for _, counts in groups],
     )
 
 
@@ -146,7 +146,7 @@ def coverage(tally: Tally) -> Iterator[Panel]:
         "The percentage of scorable calls that a person has reviewed, by the date of the call.",
         "%",
         {"reviewed_score": Slice("Reviewed", {"scored": Scored.REVIEWED})},
-        lambda sums, name: Figure.share(sums[f"{name}_count"], sums["calls"]),
+        lambda sums, name: Figure.share(sums[f"{name}_count"], sums["scorable_count"]),
     )
 
 
@@ -158,14 +158,13 @@ def _over_time_and_by_person(
     columns: dict[str, Slice],
     figure: Callable[[Sums, str], Figure | None],
 ) -> Iterator[Panel]:
-    series = list(columns.values())
-    figures = [[figure(sums, name) for name in columns] for sums in tally.sums_by_period(*columns)]
+    series, names = list(columns.values()), [*columns, "scorable"]
+    figures = [[figure(sums, name) for name in columns] for sums in tally.sums_by_period(*names)]
     yield Panel(title, caption, Shape.LINES, "Date", unit, tally.period_rows, series, figures)
-    sums = tally.sums_by(tally.who, *columns)
-    people, who = tally.people(sums), tally.who
-    figures = [[figure(sums[pk], name) for name in columns] for pk in people]
-    rows = list(people.values())
-    yield Panel(f"{title} by {who}", "", Shape.BARS, who.title(), unit, rows, series, figures)
+    groups = [each for each in tally.sums_by_group(*names) if each[1]["scorable_count"]]
+    figures = [[figure(sums, name) for name in columns] for _, sums in groups]
+    rows, by = [row for row, _ in groups], tally.group.label
+    yield Panel(f"{title} by {by.lower()}", "", Shape.BARS, by, unit, rows, series, figures)
 
 
 def tags(tally: Tally) -> Iterator[Panel]:

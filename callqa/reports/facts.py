@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from callqa.fields.models import DETAIL_COLUMNS
 from callqa.reports.models import Fact, Trait, criterion_key, quarter_of
 from callqa.reports.traits import pack
 from callqa.reviews.models import Prefill, QueueEntry, Review
@@ -57,7 +58,12 @@ def _fact(entry: QueueEntry, prefill: Prefill, traits: str) -> Fact:
         silence=prefill.metrics.get("total_silence"),
         talk_over=prefill.metrics.get("talk_over"),
         traits=traits,
+        **{column: getattr(entry, column) for column in DETAIL_COLUMNS},
     )
+
+
+def record_details(call_ids: Sequence[int], changes: Mapping[str, object], **_: object) -> None:
+    Fact.objects.filter(pk__in=call_ids).update(**changes)
 
 
 def _tags(prefill: Prefill) -> Iterator[_Seen]:

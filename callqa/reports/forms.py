@@ -11,6 +11,7 @@ from django.utils.http import urlencode
 
 from callqa.accounts.models import Team, User
 from callqa.calls.models import seen_by
+from callqa.fields.forms import DimensionsForm
 from callqa.refusal import Refusal
 from callqa.reports.models import Fact, Trait, traits_shown_to
 from callqa.reports.search.index import LETTERS
@@ -39,7 +40,7 @@ def _choice(label: str, anything: str, choices: Any = ()) -> forms.ChoiceField:
     )
 
 
-class FilterForm(forms.Form):
+class FilterForm(DimensionsForm):
     team = _choice("Team", "All teams")
     agent = _choice("Agent", "All agents")
     site = forms.CharField(
@@ -63,6 +64,7 @@ class FilterForm(forms.Form):
         self.offer("agent", [*agents.values_list("pk", "name"), (NOBODY, "Unknown agent")])
 
     def clean(self) -> None:
+        super().clean()
         since, until = self.cleaned_data.get("since"), self.cleaned_data.get("until")
         if since and until and until < since:
             self.add_error("until", "The last day is before the first.")
@@ -73,8 +75,8 @@ class FilterForm(forms.Form):
         Leaving out a filter that is wrong would pass off other calls as the ones asked for.
         """
         for name, errors in self.errors.items():
-            raise Refusal(f"{self[name].label}: {errors[0]}")
-        return Selection(**self.cleaned_data)
+            raise Refusal(f"{self[name].label}: {errors[0]}" if name in self.fields else errors[0])
+        return Selection(**self.other_values(), details=self.call_filter())
 
     @property
     def query(self) -> str:
@@ -85,6 +87,7 @@ class FilterForm(forms.Form):
 class ReportForm(FilterForm):
     def __init__(self, user: User, data: QueryDict) -> None:
         super().__init__(data.dict())
+        self.offer_dimensions(user)
         # An admin may see every team's totals, but no agent's figures and no call.
         self.is_totals = user.is_admin and (not user.is_supervisor or "totals" in data)
         if self.is_totals:
@@ -129,6 +132,7 @@ class SearchForm(FilterForm):
 
     def __init__(self, user: User, data: QueryDict) -> None:
         super().__init__(data)
+        self.offer_dimensions(user)
         self.offer_people_of(user)
         traits = traits_shown_to(user)
         tags = {trait.key: trait.title for trait in traits if trait.kind == Trait.Kind.TAG}

@@ -5,6 +5,7 @@ from django.db import models
 
 from callqa.accounts.models import Team, User
 from callqa.calls.models import Call, Utterance, seen_by
+from callqa.fields.models import Details
 from callqa.reviews.alerts import raises_alert
 from callqa.reviews.models import QueueEntry, blind_calls_of
 from callqa.rubrics.models import RubricVersion
@@ -83,8 +84,8 @@ class FactQuerySet(models.QuerySet["Fact"]):
         return self.exclude(pk__in=blind_calls_of(user))
 
 
-class Fact(models.Model):
-    """All that reports count and filters ask about a call, in a row of about 150 bytes."""
+class Fact(Details):
+    """All that reports count and filters ask about a call, in a row of about 250 bytes."""
 
     queue_entry = models.OneToOneField(
         QueueEntry, models.CASCADE, primary_key=True, related_name="+"

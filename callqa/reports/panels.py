@@ -29,6 +29,8 @@ class Figure:
     calls: int
     # For a percentage, the calls that it is taken of.
     out_of: int | None = None
+    # Its 95% interval, in the same unit.
+    interval: tuple[float, float] | None = None
 
     @classmethod
     def count(cls, calls: int) -> "Figure | None":

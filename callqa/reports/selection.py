@@ -8,7 +8,9 @@ from django.db import models
 from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Coalesce
 
-from callqa.reports.models import FactQuerySet, Trait
+from callqa.accounts.models import User
+from callqa.fields.filters import EVERY_CALL, CallFilter
+from callqa.reports.models import Fact, FactQuerySet, Trait
 from callqa.reports.periods import first_quarter
 from callqa.reports.search.index import calls_saying
 from callqa.reports.search.words import Phrase, phrases_of
@@ -74,19 +76,23 @@ class Selection:
     dispute: str = ""
     disputed: str = ""
     order: str = ""
+    details: CallFilter = EVERY_CALL
 
     @property
     def phrases(self) -> list[Phrase]:
         return phrases_of(self.q)
 
-    def among(self, facts: FactQuerySet) -> FactQuerySet:
+    def among(self, facts: FactQuerySet, viewer: User) -> FactQuerySet:
         score = Coalesce("reviewed_score", "automatic_score")
         facts = facts.alias(score=F("automatic_score") if self.scored == "automatic" else score)
+        facts = facts.filter(self.details.where(viewer))
         return facts.filter(*self._who_and_when(), *self._scores(), *self._contents())
 
-    def in_order(self, facts: FactQuerySet) -> FactQuerySet:
+    def calls_of(self, viewer: User) -> FactQuerySet:
+        """The selected calls that a person may see, in order."""
+        facts = Fact.objects.visible_to(viewer)
         first = [f"-{self.order}"] if self.order else []
-        return self.among(facts).order_by(*first, "-quarter", "-date", "-pk")
+        return self.among(facts, viewer).order_by(*first, "-quarter", "-date", "-pk")
 
     def _who_and_when(self) -> Iterable[Q]:
         for name, chosen in (("team", self.team), ("agent", self.agent)):

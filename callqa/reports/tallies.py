@@ -1,80 +1,74 @@
-"""Sums over the calls of a report. Each is one pass over their facts."""
+"""Sums over the calls of a report: in all, by period, or by group."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 from typing import Any
 
-from django.db.models import Count, Sum
+from django.db.models import F
 
-from callqa.accounts.models import Team, User
-from callqa.reports.models import Fact, Trait
+from callqa.accounts.models import User
+from callqa.reports.groupings import Grouping, Groups, all_groupings
+from callqa.reports.measures import Key, Sums, sums_of, traits_of
+from callqa.reports.models import Fact, FactQuerySet, Trait
 from callqa.reports.panels import Slice
 from callqa.reports.periods import periods_of
-from callqa.reports.selection import NOBODY, Selection
-from callqa.reports.traits import Joined, count
+from callqa.reports.selection import Selection
 
-Sums = Counter[Any]
+Summing = Callable[[FactQuerySet, Sequence[Key]], dict[Any, Sums]]
 
 
 class Tally:
-    def __init__(self, user: User, selection: Selection, *, is_totals: bool) -> None:
+    """`measures` are names in `MEASURES`. `by` names a grouping, and is `group` if left out."""
+
+    def __init__(self, user: User, selection: Selection, *, is_totals: bool, by: str = "") -> None:
         assert selection.since
         assert selection.until
+        self.user, self.selection, self.is_totals = user, selection, is_totals
         facts = Fact.objects.all()
         facts = facts.without_blind_calls_of(user) if is_totals else facts.visible_to(user)
-        self.facts = selection.among(facts)
-        self.scorable = self.facts.filter(is_scorable=True)
+        self.facts = selection.among(facts, user)
         self.periods = periods_of(selection.since, selection.until)
         self.period_rows = [
             Slice(p.label, {"since": p.first, "until": p.last}) for p in self.periods
         ]
         self.period_of = {q: at for at, period in enumerate(self.periods) for q in period.quarters}
-        # Whom figures are broken down by.
-        self.who = "team" if is_totals else "agent"
+        self.groupings = all_groupings()
+        if is_totals:
+            del self.groupings["agent"]
+        # Whether the viewer asked for a breakdown. Some reports have one only then.
+        self.is_grouped = bool(by)
+        self.group: Grouping = self.groupings[by or ("team" if is_totals else "agent")]
 
     @cached_property
     def traits(self) -> list[Trait]:
         return list(Trait.objects.all())
 
-    def sums_by_period(self, *fields: str) -> list[Sums]:
-        """Each period's totals: "calls", and each field's "<field>_sum" and "<field>_count"."""
+    def sums(self, *measures: str) -> Sums:
+        total: Sums = Counter()
+        for _, sums in self.sums_by_group(*measures, by="team"):
+            total.update(sums)
+        return total
+
+    def sums_by_period(self, *measures: str) -> list[Sums]:
+        return self._by_period(partial(sums_of, names=measures))
+
+    def sums_by_group(self, *measures: str, by: str = "") -> Groups:
+        return self._by_group(partial(sums_of, names=measures), by)
+
+    def traits_by_period(self) -> list[Sums]:
+        return self._by_period(traits_of)
+
+    def traits_by_group(self, by: str = "") -> Groups:
+        return self._by_group(traits_of, by)
+
+    def _by_period(self, summing: Summing) -> list[Sums]:
         sums: list[Sums] = [Counter() for _ in self.periods]
-        for quarter, found in self.sums_by("quarter", *fields).items():
+        for (quarter,), found in summing(self.facts, [F("quarter")]).items():
             sums[self.period_of[quarter]].update(found)
         return sums
 
-    def sums_by(self, column: str, *fields: str) -> dict[Any, Sums]:
-        totals = {f"{name}_sum": Sum(name, default=0.0) for name in fields}
-        counts = {f"{name}_count": Count(name) for name in fields}
-        rows = self.scorable.values(column).annotate(calls=Count("*"), **totals, **counts)
-        return {row.pop(column): Counter(row) for row in map(dict, rows)}
-
-    def traits_by_period(self) -> list[Sums]:
-        found = defaultdict(list)
-        for quarter, calls, text in self._joined_traits("quarter"):
-            found[self.period_of[quarter]].append((calls, text))
-        return [_counted(found[at]) for at in range(len(self.periods))]
-
-    def traits_by(self, column: str) -> dict[Any, Sums]:
-        """The number of calls with each trait, by the trait's id; and "calls"."""
-        return {key: _counted([(calls, text)]) for key, calls, text in self._joined_traits(column)}
-
-    def _joined_traits(self, column: str) -> Iterable[tuple[Any, int, str]]:
-        return self.scorable.values_list(column).annotate(Count("pk"), text=Joined("traits"))
-
-    def people(self, ids: Iterable[int | None]) -> dict[int | None, Slice]:
-        """The agents or teams, by name."""
-        wanted = set(ids)
-        named = Team.objects if self.who == "team" else User.objects
-        names = named.filter(pk__in=[pk for pk in wanted if pk]).values_list("pk", "name")
-        people: dict[int | None, Slice] = {pk: Slice(name, {self.who: pk}) for pk, name in names}
-        if None in wanted:
-            people[None] = Slice(f"Unknown {self.who}", {self.who: NOBODY})
-        return people
-
-
-def _counted(groups: Sequence[tuple[int, str]]) -> Sums:
-    found: Sums = count(text for _, text in groups)
-    found["calls"] = sum(calls for calls, _ in groups)
-    return found
+    def _by_group(self, summing: Summing, by: str) -> Groups:
+        grouping = self.groupings[by] if by else self.group
+        facts = self.facts.exclude(agent=self.user) if grouping.name == "alert" else self.facts
+        return grouping.groups({k: sums for (k,), sums in summing(facts, [grouping.key]).items()})

@@ -14,7 +14,6 @@ from callqa.reports import exports
 from callqa.reports.catalogue import REPORTS
 from callqa.reports.drawing import Drawing
 from callqa.reports.forms import ReportForm, SaveForm, SearchForm
-from callqa.reports.models import Fact
 from callqa.reports.panels import Panel
 from callqa.reports.search.results import Search
 from callqa.reports.tallies import Tally
@@ -73,8 +72,7 @@ def export_report(request: Request, name: str, suffix: str) -> HttpResponseBase:
 
 @for_roles("supervisor", "agent")
 def export_search(request: Request, suffix: str) -> HttpResponseBase:
-    facts = Fact.objects.visible_to(request.user)
-    found = SearchForm(request.user, request.GET).selection().in_order(facts)
+    found = SearchForm(request.user, request.GET).selection().calls_of(request.user)
     ids = found.values_list("pk", flat=True).iterator()
     return _download(
         request, exports.call_rows(ids, request.user, _site_url(request)), "calls", suffix

@@ -64,7 +64,7 @@ class Weakness:
 
 def weaknesses(agent: User, coach: User) -> list[Weakness]:
     """Confirmed auto-fails, then what is missed most often, graver criteria counting for more."""
-    facts = _month().among(Fact.objects.visible_to(coach))
+    facts = _month().among(Fact.objects.visible_to(coach), coach)
     rows = list(facts.filter(agent=agent).values_list("traits", "reviewed_score"))
     every = count(traits for traits, _ in rows)
     reviewed = count(traits for traits, score in rows if score is not None)

@@ -81,7 +81,7 @@ def _candidates(queue: Queue) -> list[Candidate]:
             drawn=How(drawn) if drawn else None,
         )
         for pk, agent, duration, sort_key, auto_fail, urgency, reranked, chance, drawn in (
-            queue.takeable(queue.calls).values_list(*columns)
+            queue.takeable(queue.drawable).values_list(*columns)
         )
     ]
 
@@ -123,7 +123,7 @@ def _lock(queue: Queue, dealt: Deal) -> dict[int, Call]:
     # In one order, and before their rows in the lists, as everywhere.
     locked = Call.objects.filter(pk__in=changed).order_by("pk").select_for_update()
     list(locked.values_list("pk"))
-    free = queue.takeable(queue.calls).filter(pk__in=chosen)
+    free = queue.takeable(queue.drawable).filter(pk__in=chosen)
     return Call.objects.in_bulk(list(free.values_list("pk", flat=True)))
 
 

@@ -5,6 +5,7 @@ from django.db.models import QuerySet
 
 from callqa.accounts.models import Team, User
 from callqa.calls.models import Call, Utterance
+from callqa.fields.forms import DimensionsForm
 from callqa.free_text import masked
 from callqa.refusal import Refusal
 from callqa.reviews.queue import Progress, Queue, Show
@@ -17,7 +18,7 @@ from ml.dialogue import Speaker
 LONGEST_REASON = 300
 
 
-class QueueForm(forms.Form):
+class QueueForm(DimensionsForm):
     """The queue's filters, which live in the URL."""
 
     show = forms.ChoiceField(choices=Show.choices, required=False)
@@ -41,6 +42,7 @@ class QueueForm(forms.Form):
         self.user = user
         self._offer("team", user.visible_teams())
         self._offer("agent", User.objects.agents_of(user))
+        self.offer_dimensions(user)
 
     def _offer(self, name: str, rows: QuerySet[Any]) -> None:
         field: Any = self.fields[name]
@@ -48,6 +50,7 @@ class QueueForm(forms.Form):
         field.widget.choices = lambda: [("", f"All {name}s"), *rows.values_list("pk", "name")]
 
     def clean(self) -> None:
+        super().clean()
         for name in ("since", "until"):
             day = self.cleaned_data.get(name)
             if day and not 1970 <= day.year < 9999:
@@ -56,7 +59,8 @@ class QueueForm(forms.Form):
     def queue(self) -> Queue:
         """The list by those filters that are valid; the page shows the errors of the others."""
         self.is_valid()
-        queue = Queue(self.user, **{k: value for k, value in self.cleaned_data.items() if value})
+        given = {name: value for name, value in self.other_values().items() if value}
+        queue = Queue(self.user, details=self.call_filter(), **given)
         self.data = {name: self.data.get(name) for name in self.fields} | {"state": queue.progress}
         return queue
 

@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from callqa.accounts.models import Team, User
 from callqa.calls.models import Call, supervised_by
+from callqa.fields.filters import EVERY_CALL, CallFilter
 from callqa.refusal import Refusal
 from callqa.reviews.holds import open_for_review
 from callqa.reviews.models import (
@@ -53,7 +54,7 @@ REVIEWED = Q(state=QueueEntry.State.REVIEWED)
 
 @dataclass(frozen=True)
 class Queue:
-    """One supervisor's list. Team, agent, site and dates choose the calls that 20% is taken of."""
+    """One supervisor's list. Team, agent, site, dates and details choose what 20% is taken of."""
 
     user: User
     show: str = Show.WORST
@@ -64,6 +65,7 @@ class Queue:
     until: date | None = None
     state: str = ""
     severity: int = 0
+    details: CallFilter = EVERY_CALL
 
     @property
     def first_day(self) -> date:
@@ -80,9 +82,10 @@ class Queue:
 
     @cached_property
     def scope(self) -> QueueEntryQuerySet:
-        """The supervisor's calls that match the dates, team, agent and site.
+        """The supervisor's calls that match the dates, team, agent, site and call record.
 
-        This includes calls that must not be shown to them yet.
+        Random draws are made from these, so what the machine found plays no part: a blind call
+        drawn from the angry ones would not be blind. It includes calls not to be shown yet.
         """
         return self._of_any_age.filter(date__gte=_dawn(self.first_day))
 
@@ -92,11 +95,21 @@ class Queue:
         if self.until:
             calls = calls.filter(date__lt=_dawn(self.until + timedelta(days=1)))
         chosen = {"team": self.team, "agent": self.agent, "site": self.site}
+        calls = calls.filter(self.details.without_findings().where(self.user))
         return calls.filter(**{name: value for name, value in chosen.items() if value})
 
     @cached_property
-    def calls(self) -> QueueEntryQuerySet:
+    def drawable(self) -> QueueEntryQuerySet:
         return self.scope.exclude(pk__in=self._blind)
+
+    @cached_property
+    def calls(self) -> QueueEntryQuerySet:
+        """The calls of the list: those in scope that match what the machine found as well."""
+        return self.drawable.filter(self._by_findings)
+
+    @property
+    def _by_findings(self) -> Q:
+        return self.details.findings().where(self.user)
 
     @cached_property
     def _blind(self) -> list[int]:
@@ -153,8 +166,8 @@ class Queue:
             calls = calls.filter(is_recent | Q(urgency=QueueEntry.Urgency.SELF_HARM))
         # An open alert is work to do, so it belongs among the calls that are not yet reviewed.
         by_state = REVIEWED if self.progress == Progress.REVIEWED else Q()
-        calls = calls.filter(by_state & self._by_severity).exclude(pk__in=self._blind)
-        return calls.order_by("-urgency", "-sort_key", "pk")
+        calls = calls.filter(by_state, self._by_severity, self._by_findings)
+        return calls.exclude(pk__in=self._blind).order_by("-urgency", "-sort_key", "pk")
 
     @cached_property
     def alerts(self) -> int:

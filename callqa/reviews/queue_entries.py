@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from django.dispatch import Signal
 
 from callqa.calls.models import Call
+from callqa.fields.details import details_of
 from callqa.reviews.models import Alert, Prefill, QueueEntry, Reranking, Review
 from callqa.reviews.scale import Scale, apart, machine_sort_key
 from ml.ranking.wording import with_answer
@@ -38,9 +39,11 @@ def refresh_entries(calls: Sequence[Call]) -> None:
         _entry(by_id[p.call_id], p, reviews.get(p.call_id), rerankings.get(p.call_id), scale)
         for p in prefills
     ]
-    urgencies = _urgencies(calls)
+    urgencies, details = _urgencies(calls), details_of(by_id)
     for entry in entries:
         entry.urgency = urgencies.get(entry.call_id)
+        for column, value in details[entry.call_id].items():
+            setattr(entry, column, value)
     QueueEntry.objects.bulk_create(
         entries, update_conflicts=True, unique_fields=["call"], update_fields=_DERIVED
     )
@@ -66,7 +69,6 @@ def _entry(
         external_id=call.external_id,
         date=call.date,
         date_is_known=call.started_at is not None,
-        duration=call.duration,
         state=QueueEntry.State.OPEN,
         reviewer_id=review.reviewer_id if review else None,
         automatic_score=prefill.score,

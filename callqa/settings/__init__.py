@@ -45,6 +45,7 @@ INSTALLED_APPS = [
     "callqa.calls",
     "callqa.tags",
     "callqa.rubrics",
+    "callqa.fields",
     "callqa.trained",
     "callqa.reviews",
     "callqa.calibration",

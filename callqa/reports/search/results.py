@@ -39,7 +39,7 @@ class Result:
 
 class Search:
     def __init__(self, user: User, selection: Selection, page: str | None) -> None:
-        ids = selection.in_order(Fact.objects.visible_to(user)).values_list("pk", flat=True)
+        ids = selection.calls_of(user).values_list("pk", flat=True)
         # Counting every call that ever said "thanks" would take long, and tell little.
         is_limited = bool(selection.q or not selection.since)
         newest = list(ids[: MOST_LISTED + 1]) if is_limited else []

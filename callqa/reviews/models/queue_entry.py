@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from callqa.accounts.models import Team, User
 from callqa.calls.models import Call, seen_by, supervised_by
+from callqa.fields.models import Details
 from callqa.reviews.models.review import PICKS, blind_calls_of
 
 
@@ -59,7 +60,7 @@ class QueueEntryQuerySet(models.QuerySet["QueueEntry"]):
         return self.filter(Q(state=QueueEntry.State.OPEN) | abandoned)
 
 
-class QueueEntry(models.Model):
+class QueueEntry(Details):
     """A call's row in every list. `queue_entries.py` derives all of it but the draw."""
 
     class State(models.TextChoices):
@@ -79,7 +80,6 @@ class QueueEntry(models.Model):
     external_id = models.CharField(max_length=255)
     date = models.DateTimeField()
     date_is_known = models.BooleanField()
-    duration = models.FloatField(null=True)
 
     state = models.CharField(max_length=12, choices=State)
     reviewer = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")

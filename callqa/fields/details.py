@@ -1,0 +1,77 @@
+"""Gathering what calls are filtered by, from wherever each part of it is stored."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
+
+from django.db.models import Q
+
+from callqa.calls.models import Call
+from callqa.fields.models import FIELD_COLUMNS, CallField, FieldValue, header_key, tidy
+
+# A value for each of `DETAIL_COLUMNS`.
+CallDetails = dict[str, Any]
+
+# By lookup, since the apps that own these lie above this one.
+_TEXTS = {
+    "direction": "direction",
+    "mood": "summary__mood_end",
+    "resolution": "summary__resolution",
+}
+_OTHERS = {
+    "duration": "duration",
+    "reason_id": "reason_found__reason",
+    "satisfaction": "customer_outcome__satisfaction",
+    "recommendation": "customer_outcome__recommendation",
+    "was_repeated": "customer_outcome__was_repeated",
+    "is_repeat": "customer_outcome__is_repeat",
+}
+# An alert that a later reading no longer finds counts for as long as it is open.
+_STANDING = Q(alerts__is_found=True) | Q(
+    alerts__is_found=False, alerts__acknowledged_at=None, alerts__cleared_by=None
+)
+
+
+def details_of(ids: Collection[int]) -> dict[int, CallDetails]:
+    """The calls' details as they are now. Values of fields that are new get their spelling kept."""
+    calls, fields = Call.objects.filter(pk__in=ids), list(CallField.objects.all())
+    alerts = defaultdict(list)
+    for pk, key in calls.filter(_STANDING).values_list("pk", "alerts__key"):
+        alerts[pk].append(key)
+    details, spellings = {}, {}
+    for row in calls.order_by("pk").values("pk", "fields", *_TEXTS.values(), *_OTHERS.values()):
+        values = values_in(row["fields"], fields)
+        spellings = {value.pk: value for value in values} | spellings
+        details[row["pk"]] = {
+            **{column: row[lookup] or "" for column, lookup in _TEXTS.items()},
+            **{column: row[lookup] for column, lookup in _OTHERS.items()},
+            "alert_keys": pack_alerts(alerts[row["pk"]]),
+            **dict.fromkeys(FIELD_COLUMNS),
+            **{value.field.column: value.pk for value in values},
+        }
+    # In one order, so that two writers cannot wait for each other.
+    in_order = [spellings[pk] for pk in sorted(spellings)]
+    FieldValue.objects.bulk_create(in_order, ignore_conflicts=True)
+    return details
+
+
+def values_in(record: Mapping[str, str], fields: Sequence[CallField]) -> list[FieldValue]:
+    """The values that a call's record has for these fields."""
+    if not fields:
+        return []
+    cells = {header_key(header): text for header, text in record.items() if text.strip()}
+    texts = [(field, cells.get(header_key(field.header), "")) for field in fields]
+    return [
+        FieldValue(id=pk, field=field, text=tidy(text))
+        for field, text in texts
+        if (pk := field.value_id(text)) is not None
+    ]
+
+
+def pack_alerts(keys: Iterable[str]) -> str:
+    joined = ",".join(sorted(keys))
+    return f",{joined}," if joined else ""
+
+
+def unpack_alerts(packed: str) -> list[str]:
+    return [key for key in packed.split(",") if key]

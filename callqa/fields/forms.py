@@ -1,0 +1,66 @@
+from typing import Any
+
+from django import forms
+
+from callqa.accounts.models import User
+from callqa.fields.dimensions import Dimension, OwnField, all_dimensions
+from callqa.fields.filters import FIELD_PREFIX, NO_SUCH_FIELD, CallFilter
+from callqa.web.widgets import LongSelect
+
+
+class DimensionField(forms.CharField):
+    def __init__(self, dimension: Dimension, given: str) -> None:
+        self.dimension, anything = dimension, f"Any {dimension.label.lower()}"
+        widget: forms.Widget
+        if isinstance(dimension, OwnField):
+            widget = forms.TextInput({"placeholder": anything, "list": f"values-{dimension.name}"})
+        else:
+            widget = LongSelect()
+            # Lazily, since most requests that carry filters show none.
+            widget.choices = lambda: [("", anything), *self._choices(given).items()]  # type: ignore[assignment]
+        super().__init__(label=dimension.label, required=False, widget=widget)
+
+    def _choices(self, given: str) -> dict[str, str]:
+        """The usual ones, and any other that the address holds."""
+        choices = dict(self.dimension.choices)
+        try:
+            return choices | {given: self.dimension.label_of(self.dimension.clean(given))}
+        except forms.ValidationError:
+            return choices
+
+    def clean(self, value: Any) -> str:
+        text = super().clean(value)
+        return text and self.dimension.clean(text)
+
+
+class DimensionsForm(forms.Form):
+    """A base for forms that filter calls. It adds a field for each dimension."""
+
+    def offer_dimensions(self, user: User) -> None:
+        self.dimensions = all_dimensions()
+        if not (user.is_supervisor or user.is_admin):
+            del self.dimensions["alert"]
+        for name, dimension in self.dimensions.items():
+            self.fields[name] = DimensionField(dimension, self.data.get(name) or "")
+        # Ignoring a filter that is gone would pass off other calls as the ones asked for.
+        self.lost = [
+            name
+            for name in self.data
+            if name.startswith(FIELD_PREFIX) and name not in self.fields and self.data[name]
+        ]
+
+    def clean(self) -> None:
+        for name in self.lost:
+            self.add_error(None, f"{name}: {NO_SUCH_FIELD}")
+
+    def call_filter(self) -> CallFilter:
+        """The valid ones of the chosen values. Call `is_valid` first."""
+        chosen = ((each, self.cleaned_data.get(name)) for name, each in self.dimensions.items())
+        return CallFilter(tuple((dimension, value) for dimension, value in chosen if value))
+
+    def other_values(self) -> dict[str, Any]:
+        """The cleaned values of the form's own fields."""
+        return {k: value for k, value in self.cleaned_data.items() if k not in self.dimensions}
+
+    def dimension_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.dimensions]
