@@ -29,6 +29,8 @@ class Candidate:
     chance: float = 0.0
     # Set if an earlier deal drew it. It stays owed until it is reviewed.
     drawn: How | None = None
+    # False if only a random draw may take it, as when a filter on the machine's findings hides it.
+    is_wanted: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +74,7 @@ def deal(
     """
     queue = sorted(candidates, key=lambda c: (not c.pinned, not c.auto_fail, c.sort_key, c.id))
     seconds = 60 * minutes
-    size = len(_fill(queue, seconds))
+    size = len(_fill((c for c in queue if c.is_wanted), seconds))
     # Neither its length nor its risk may bear on a call's being drawn, so the draw comes first.
     owed = [c for c in queue if c.drawn and not c.pinned and c.seconds <= seconds]
     pool = [c for c in queue if not c.drawn and not c.pinned]
@@ -83,7 +85,8 @@ def deal(
     blind = [calls[i] for calls in (owed, fresh) for i in rng.permutation(len(calls))]
     pinned = [c for c in queue if c.pinned]
     blind = blind[: math.ceil(size / 2)]
-    listed = _fill([*pinned, *blind, *(c for c in pool if c.id not in drawn)], seconds, drawn)
+    by_risk = [c for c in pool if c.is_wanted and c.id not in drawn]
+    listed = _fill([*pinned, *blind, *by_risk], seconds, drawn)
 
     ranked = [c for c in listed if c.id not in drawn]
     first = sum(c.pinned or c.auto_fail for c in ranked)
