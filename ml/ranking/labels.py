@@ -14,11 +14,14 @@ from numpy.typing import NDArray
 
 from ml.assessment import Findings
 from ml.dialogue import Dialogue
+from ml.rubric.form import Rubric
 from ml.sampling.estimates import BAD_SHARE, Cutoff, Review, cutoff, cutoff_at
 
 LEVELS = (0.1, 0.2, 0.35, 0.5, 0.65, 0.8)
 # People move a call only where the queue looks wrong, so moves overstate its faults.
 MOVE_WEIGHT = 0.5
+# Customers also blame a call for prices and policies, which no agent can help.
+LET_DOWN_WEIGHT = 0.25
 
 Floats = NDArray[np.float64]
 
@@ -46,6 +49,10 @@ class Example:
     mark: Mark | None = None
     # How far to trust its label, from 0 to 1.
     weight: float = 1.0
+    # The rubric that its findings are under, if that is not the one given with all the examples.
+    rubric: Rubric | None = None
+    # Whether the customer gave a low survey score or called again. It teaches, and is in no figure.
+    let_down: bool | None = None
 
 
 class Move(NamedTuple):
@@ -117,6 +124,20 @@ def labels_of(examples: Sequence[Example], moves: Sequence[Move]) -> Labels:
     row_of = {example.id: row for row, example in enumerate(examples)}
     rows = [(row_of[a], row_of[b]) for a, b in moves if a != b and {a, b} <= row_of.keys()]
     return Labels(np.nan_to_num(below), weights, shares, np.array(rows, np.intp).reshape(-1, 2))
+
+
+def with_outcomes(labels: Labels, examples: Sequence[Example]) -> Labels:
+    """The labels with one more level: whether the customer was let down."""
+    let_down = np.array([example.let_down for example in examples], float)
+    known = ~np.isnan(let_down)
+    if len(set(let_down[known])) < 2:
+        return labels
+    return Labels(
+        np.column_stack([labels.below, np.nan_to_num(let_down)]),
+        np.column_stack([labels.weights, LET_DOWN_WEIGHT * known]),
+        np.append(labels.shares, let_down[known].mean()),
+        labels.moves,
+    )
 
 
 def calls_stood_for(examples: Sequence[Example]) -> Floats:

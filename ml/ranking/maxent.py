@@ -48,7 +48,7 @@ class Table:
 
     @classmethod
     def of(cls, examples: Sequence[Example], rubric: Rubric) -> "Table":
-        rows = [numbers_of(rubric, example.findings) for example in examples]
+        rows = [numbers_of(e.rubric or rubric, e.findings) for e in examples]
         features = sorted({feature for row in rows for feature in row})
         numbers = np.array([[row.get(f, np.nan) for f in features] for row in rows], np.float32)
         phrases, said = mine_phrases([example.dialogue for example in examples])

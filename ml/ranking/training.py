@@ -16,6 +16,7 @@ from ml.ranking.labels import (
     bad_cutoff,
     calls_stood_for,
     labels_of,
+    with_outcomes,
 )
 from ml.ranking.maxent import Design, Penalty, Table, choose_splits, fit_weights, intercept_for
 from ml.ranking.ranker import Blend, Ranker
@@ -53,17 +54,17 @@ def train_ranker(
         return None
     if not len(labels.moves) and np.ptp(labels.badness[labelled]) < 1e-9:
         return None
-    table = Table.of(examples, rubric)
-    penalty, held_out = _cross_validate(table, labels)
-    design = _design(table, labels)
+    table, taught = Table.of(examples, rubric), with_outcomes(labels, examples)
+    penalty, held_out = _cross_validate(table, taught, labels)
+    design = _design(table, taught)
     if not design.terms:
         return None
-    weights = fit_weights(design, labels, penalty)
+    weights = fit_weights(design, taught, penalty)
     intercept = intercept_for(design.values @ weights, table.stands_for)
 
     p_bad = expit(held_out + intercept_for(held_out, table.stands_for))
     parts = [
-        (Part(p, {}), *score_parts(rubric, example.findings))
+        (Part(p, {}), *score_parts(example.rubric or rubric, example.findings))
         for p, example in zip(p_bad.tolist(), examples, strict=True)
     ]
     importance = _importance(labels, table.stands_for)
@@ -90,10 +91,17 @@ def concordance(
 
     This is the figure for promotion. Give both rankers the same calls, which neither has seen.
     """
+    risks = [rank(e.dialogue, e.rubric or rubric, e.findings, ranker).value for e in examples]
+    return concordance_of([risk or 0.0 for risk in risks], examples, moves)
+
+
+def concordance_of(
+    risks: Sequence[float], examples: Sequence[Example], moves: Sequence[Move]
+) -> float | None:
+    """The same figure from one risk for each example, such as those of several folds' rankers."""
     if not examples:
         return None
     labels = labels_of(examples, moves)
-    risks = [rank(e.dialogue, rubric, e.findings, ranker).value or 0.0 for e in examples]
     return _concordance(np.array(risks), labels, _importance(labels, calls_stood_for(examples)))
 
 
@@ -103,7 +111,7 @@ def _design(table: Table, labels: Labels) -> Design:
     return Design.of(table, choose_splits(table, labels, explained))
 
 
-def _cross_validate(table: Table, labels: Labels) -> tuple[Penalty, Floats]:
+def _cross_validate(table: Table, taught: Labels, labels: Labels) -> tuple[Penalty, Floats]:
     """The best penalty, and each call's log-odds from a tree and weights that did not see it."""
     calls = len(table.values)
     folds = folds_by_group(None, calls, FOLDS)
@@ -112,7 +120,7 @@ def _cross_validate(table: Table, labels: Labels) -> tuple[Penalty, Floats]:
         folds[better] = folds[worse]
     effects = np.zeros((len(PENALTIES), calls))
     for fold in np.unique(folds):
-        held, rest = folds == fold, labels.among(folds != fold)
+        held, rest = folds == fold, taught.among(folds != fold)
         design = _design(table, rest)
         for row, penalty in enumerate(PENALTIES):
             effects[row, held] = design.values[held] @ fit_weights(design, rest, penalty)

@@ -81,7 +81,7 @@ class Call:
     def _signal(self, key: str, low: bool) -> Said | None:
         """Put a sentence model's signal into words, or return None if it is no cause for concern.
 
-        A signal's key is its tag's title, and then what was measured.
+        A signal's key is its tag's key, and then what was measured.
         """
         if key in READER_SIGNALS:
             # Under the key of the rubric's tag for it, so that it joins that tag's failed answer.
@@ -89,10 +89,9 @@ class Call:
             subject = next((tag.key for tag in self.rubric.tags if tag.head == head), head)
             text = f"{'little sign' if low else 'signs'} that {READER_SIGNALS[key]}"
             return None if low and head in FAULTS else Said(text, subject)
-        title, _, measure = key.rpartition(": ")
-        tag = next((tag for tag in self.rubric.tags if tag.title == title), None)
+        tag, measure = _tag_and_measure(key, self.rubric)
         if tag is None:
-            return Said(f"{'low' if low else 'high'} {_in_sentence(key)}", key)
+            return None
         # A group's title is a topic, such as "Engagement", and no deed that could be a reason.
         if any(other.parent == tag.key for other in self.rubric.tags):
             return None
@@ -136,9 +135,17 @@ def _name(term: Term, rubric: Rubric) -> str:
         FeatureKind.SIGNAL: {key: f"signs that {text}" for key, text in READER_SIGNALS.items()},
     }
     name = titles.get(kind, {}).get(key, key)
+    tag, measure = _tag_and_measure(key, rubric)
+    if kind == FeatureKind.SIGNAL and tag:
+        name = f"{tag.title}: {measure}"
     if term.threshold is not None:
         return f"{name} over {term.threshold:.4g}"
     return name if kind == FeatureKind.ANSWER else f"{name}, from {term.low:.4g} to {term.high:.4g}"
+
+
+def _tag_and_measure(signal: str, rubric: Rubric) -> tuple[tags.Tag | None, str]:
+    key, _, measure = signal.rpartition(": ")
+    return next((tag for tag in rubric.tags if tag.key == key), None), measure
 
 
 def _metric(key: str, value: float, low: bool) -> Said | None:

@@ -6,6 +6,7 @@ import pytest
 from django.conf import settings
 from django.core.cache import cache
 from django.core.management import call_command
+from django.db import connection
 from django.test import Client
 from django.urls import reverse
 
@@ -16,6 +17,7 @@ from callqa.jobs.queue import job_key
 from callqa.jobs.registry import kinds
 from callqa.jobs.worker import run_pending
 from callqa.judge.models import Opinion
+from callqa.learning.overview import ranker_features
 from callqa.reviews.models import Prefill, QueueEntry, Reranking, Review
 from callqa.rubrics.models import Series
 from callqa.scoring.assessment import assess_calls
@@ -106,6 +108,22 @@ def test_a_released_data_folder_opens(tmp_path, no_cache_table):
     with released_installation(tmp_path / "home"):
         call_command("migrate", verbosity=0, skip_checks=True)
         check_that_all_is_there()
+
+
+def test_a_released_ranker_keeps_its_signals_when_a_tag_is_renamed(tmp_path, no_cache_table):
+    with released_installation(tmp_path / "home"):
+        renamed = "replace(text, 'Offers an upgrade', 'Mentions the offer')"
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "INSERT INTO rubrics_rubricversion (number, text, published_at, series_id)"
+                f" SELECT 3, {renamed}, '2027-01-03', series_id"
+                " FROM rubrics_rubricversion WHERE number = 2"
+            )
+        call_command("migrate", verbosity=0, skip_checks=True)
+        assess_calls([OPEN])
+        prefill = Prefill.objects.get(call=OPEN, is_current=True)
+        assert (prefill.version.number, prefill.risk) == (3, pytest.approx(0.0149, abs=0.001))
+        assert "Mentions the offer: clearest sign" in [name for name, *_ in ranker_features()]
 
 
 def back_up_without_migrating(tmp_path):

@@ -75,7 +75,7 @@ def test_a_phrase_is_a_reason_only_when_its_own_speaker_said_it():
 
 
 def test_a_signal_is_told_by_its_tag_and_good_news_is_no_reason():
-    signals = {"Asks for identity: clearest sign": 0.1, "Swears: clearest sign": 0.0}
+    signals = {"asks_identity: clearest sign": 0.1, "profanity: clearest sign": 0.0}
     terms = tuple(Term(Feature(FeatureKind.SIGNAL, key), None, 0, 1, 0.5, -2) for key in signals)
     findings = Findings(PASSED, (), {}, 100, signals=signals)
     risk = rank(CALL, RUBRIC, findings, Ranker(terms=terms, intercept=-1.4))
@@ -83,7 +83,7 @@ def test_a_signal_is_told_by_its_tag_and_good_news_is_no_reason():
 
 
 def test_a_signal_about_the_end_of_a_call_says_so():
-    key = "Swears: towards the end"
+    key = "profanity: towards the end"
     ranker = Ranker(
         terms=(Term(Feature(FeatureKind.SIGNAL, key), None, 0, 1, 0.1, 2),), intercept=-1.4
     )
@@ -92,7 +92,7 @@ def test_a_signal_about_the_end_of_a_call_says_so():
 
 
 def test_a_signal_of_a_group_of_tags_is_no_reason():
-    key = "Opening: clearest sign"
+    key = "opening: clearest sign"
     term = Term(Feature(FeatureKind.SIGNAL, key), None, 0, 1, 0.1, 2)
     findings = Findings(PASSED, (), {}, 100, signals={key: 0.9})
     group = Tag(key="opening", title="Opening")

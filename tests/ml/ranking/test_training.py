@@ -90,6 +90,15 @@ def test_past_scores_on_another_scale_add_to_reviews(reviewed_calls, form, gain)
     assert gain(train_ranker(calls[:10] + past, [], form)) > 0.1
 
 
+def test_customers_outcomes_teach_but_are_in_no_figure(reviewed_calls, form, gain):
+    calls = reviewed_calls(320, 9)
+    surveyed = [replace(e, review=None, let_down=e.review.score < 55) for e in calls[20:]]
+    alone, helped = (train_ranker(calls[:20] + more, [], form) for more in ([], surveyed))
+    assert gain(helped) > gain(alone) + 0.02
+    assert train_ranker(surveyed, [], form) is None
+    assert concordance(helped, surveyed, [], form) is None
+
+
 def test_a_label_counts_by_its_weight(reviewed_calls, form, gain):
     calls = reviewed_calls(160, 7)
 

@@ -82,7 +82,7 @@ def test_a_vague_agent_scores_lower_by_taablm_too(models):
     good, bad = (assessed(d, models).findings for d in (HANDLED, FOBBED_OFF))
     assert bad.answers["gives_solution"].value == "no"
     assert bad.taablm_score < good.taablm_score
-    signal = "Answers or fixes: poor at its worst"
+    signal = "solution: poor at its worst"
     assert bad.signals[signal] > good.signals[signal]
 
 
@@ -92,8 +92,7 @@ def test_the_ranker_is_told_whether_a_tag_came_early_or_late(models):
         assess(call(*lines), STARTER, Models(models)).findings.signals
         for lines in (sorry + plain, plain + sorry)
     )
-    title = STARTER.tag("empathy").title
-    total, end = f"{title}: number of sentences", f"{title}: towards the end"
+    total, end = "empathy: number of sentences", "empathy: towards the end"
     assert early[total] == pytest.approx(late[total], abs=1e-4)
     assert late[end] > early[end] + 0.1
 
