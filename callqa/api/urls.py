@@ -12,6 +12,7 @@ from callqa.api.reviews import Reviews
 from callqa.api.rubrics import Rubrics
 from callqa.api.scores import Scores
 from callqa.api.submissions import Submissions
+from callqa.api.surveys import Surveys
 
 router = SimpleRouter()
 router.register("submissions", Submissions, "submission")
@@ -20,6 +21,7 @@ router.register("calls", Calls, "call")
 router.register("reviews", Reviews, "review")
 router.register("disputes", Disputes, "dispute")
 router.register("scores", Scores, "score")
+router.register("surveys", Surveys, "survey")
 router.register("rubrics", Rubrics, "rubric")
 router.register("labels", Labels, "label")
 router.register("erasures", Erasures, "erasure")

@@ -11,7 +11,7 @@ from django.template.defaultfilters import pluralize
 
 from callqa.accounts.audit import record
 from callqa.accounts.models import Action, User
-from callqa.calls.keys import phone_key, phone_search_keys
+from callqa.calls.keys import name_key, phone_key, phone_search_keys
 from callqa.calls.models import Call, Key
 from callqa.calls.removed import Tombstone
 from callqa.editor.models import Trial
@@ -21,6 +21,7 @@ from callqa.intake.models import CallRecord
 from callqa.jobs.queue import enqueue
 from callqa.live.logs import log_key
 from callqa.live.models import Log
+from callqa.outcomes.models import Survey
 from callqa.refusal import Refusal
 from callqa.trained.forgetting import withdraw
 from callqa.trained.models import ModelKind
@@ -71,6 +72,7 @@ def erase(subject: Subject, confirmed: int, by: User) -> None:
     if count := subject.records.count():
         record(by, Action.ERASED, f"{count:,} call record{pluralize(count)} of a customer")
         remove_records(subject.records)
+    Survey.objects.waiting().known_by([name_key(subject.external_id)]).delete()
     if subject.phone:
         # First, so that it gets no tombstone: nothing may show that this number ever called.
         for hashes in (Key.objects, Tombstone.objects):

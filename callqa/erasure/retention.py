@@ -26,6 +26,7 @@ from callqa.intake.models import CallRecord, Import, ImportedFile, Outcome
 from callqa.jobs.queue import enqueue
 from callqa.live.models import LiveDialogue, Log, LogImport
 from callqa.notices.models import Delivery, Notice
+from callqa.outcomes.models import Survey
 from callqa.reviews.models import Dispute
 from callqa.trained.forgetting import mark
 from callqa.trained.models import ModelVersion
@@ -137,6 +138,7 @@ def _old_rows(cutoff: datetime) -> list[QuerySet[Any]]:
         LogImport.objects.filter(started_at__lt=cutoff, logs=None).exclude(summary=""),
         LiveDialogue.objects.filter(call=None, heard_at__lt=cutoff),
         CallRecord.objects.filter(received_at__lt=cutoff),
+        Survey.objects.waiting().filter(received_at__lt=cutoff),
         _old_files(cutoff).filter(path_key=""),
         Import.objects.filter(started_at__lt=cutoff, files=None, is_unfinished=False),
         Notice.objects.filter(at__lt=cutoff),

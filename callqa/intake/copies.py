@@ -16,6 +16,8 @@ from callqa.intake.facts.updating import statements_of, update_facts
 from callqa.intake.formats import is_table
 from callqa.intake.models import ImportedFile
 from callqa.jobs.queue import enqueue
+from callqa.outcomes.callers import note_caller
+from callqa.outcomes.surveys import give_surveys
 
 
 @transaction.atomic
@@ -94,6 +96,8 @@ def absorb(stray: Call, call: Call) -> None:
     stray.keys.all().delete()
     for rows in (ImportedFile.objects, PastScore.objects):
         rows.filter(call=stray).update(call=call)
+    give_surveys(call, stray.surveys.all())
+    note_caller(stray, "")
     update_facts(call, said, stray.agent if stray.agent_was_chosen else None)
     stray.statements.all().delete()
     enqueue("erasure.drop_stray", call=stray.pk, priority=3)

@@ -4,10 +4,12 @@ from datetime import datetime, timedelta
 
 from callqa.calls.models import Source
 from callqa.intake.admission import drop_stray_recording, join_calls
+from callqa.intake.facts.earlier_callers import find_earlier_callers
 from callqa.intake.facts.rematching import rematch_label, rematch_waiting
 from callqa.intake.retrying import delete_leftovers, delete_old_records
 from callqa.intake.sources.collecting import ask_for_due_sources, collect_for_a_turn
 from callqa.jobs.models import Job
+from callqa.jobs.queue import enqueue
 from callqa.jobs.registry import job
 
 
@@ -23,6 +25,12 @@ def match_agents(this: Job, label: str = "", since: str = "", former: Sequence[i
 @job("intake.join_calls")
 def join(_: Job, record: str, keys: list[str]) -> None:
     join_calls(record, keys)
+
+
+@job("intake.find_earlier_callers")
+def earlier_callers(this: Job, below: int | None = None) -> None:
+    if last := find_earlier_callers(below):
+        enqueue(this.name, below=last, priority=-1)
 
 
 def _note_failure(collection: Job, error: str) -> None:

@@ -56,6 +56,11 @@ def merge(statements: Iterable[Statement]) -> Facts:
     )
 
 
+def stating_phone(statements: Iterable[Statement]) -> Statement | None:
+    """The most trusted statement that gives the customer's number, or says that it is withheld."""
+    return min((s for s in statements if s.knows_phone or s.phone_key), key=_rank, default=None)
+
+
 def _rank(statement: Statement) -> tuple[object, ...]:
     """A sort key that depends on what a statement says, and not on when it came."""
     if statement.origin == Origin.SENDER:

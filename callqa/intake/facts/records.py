@@ -100,4 +100,5 @@ def _statement(record: CallRecord, started_at: datetime | None) -> Statement:
         keys=sorted({record.id_key, record.file_key} - {""}),
         phone_keys=record.phone_keys.split(),
         knows_phone=bool(record.phone_keys),
+        phone_key=record.phone_key,
     )

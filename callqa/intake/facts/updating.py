@@ -14,12 +14,14 @@ from callqa.calls.dialogues import assign_speakers
 from callqa.calls.keys import keyed
 from callqa.calls.models import Call, Key
 from callqa.intake.agents import agent_among
+from callqa.intake.facts.callers import update_caller
 from callqa.intake.facts.merging import Facts, merge
 from callqa.intake.facts.records import said_by_records
 from callqa.intake.formats import without_suffixes
 from callqa.intake.models import CallRecord, Origin, Statement, TimeBasis
 from callqa.intake.tables.past_scores import attach_past_scores
 from callqa.jobs.queue import enqueue
+from callqa.outcomes.surveys import attach_surveys
 from callqa.reviews.announcing import tell_agent, tell_new_team
 from callqa.reviews.queue_entries import refresh_entry
 from callqa.rubrics.scopes import follow_scope
@@ -50,6 +52,7 @@ def update_facts(call: Call, new: Sequence[Statement] = (), chosen: User | None 
     facts = merge(_store(call, said))
     _update_keys(call, merge(earlier).keys, facts.keys)
     _apply(call, facts, chosen, is_new=not earlier)
+    update_caller(call, said.values())
     for record in records:
         # It gives both an id and a file's name, and another call may have come in under the other.
         if (
@@ -119,6 +122,7 @@ def _update_keys(call: Call, before: set[str], after: set[str]) -> None:
     if gained := after - before:
         Key.objects.bulk_create([Key(call=call, digest=d) for d in gained], ignore_conflicts=True)
         attach_past_scores(call, gained)
+        attach_surveys(call, gained)
 
 
 def _apply(call: Call, facts: Facts, chosen: User | None = None, *, is_new: bool = False) -> None:

@@ -18,6 +18,7 @@ class TableKind(models.TextChoices):
     RECORDS = "records", "Call records"
     UTTERANCES = "utterances", "Utterances or chat messages"
     SCORES = "scores", "Past scores"
+    SURVEYS = "surveys", "Survey answers"
     PEOPLE = "people", "People and teams"
 
 

@@ -9,7 +9,10 @@ from callqa.intake.results import ImportResult
 from callqa.intake.tables.past_scores import import_past_scores
 from callqa.intake.tables.people import import_people
 from callqa.intake.tables.records import import_records
+from callqa.intake.tables.surveys import import_surveys, with_surveys
+from callqa.outcomes.surveys import IMPORTERS, may_import_surveys
 from ml.errors import UnreadableFile
+from ml.outcomes.surveys import has_survey_column, holds_surveys
 from ml.tables import call_records, past_scores, people
 from ml.tables.columns import Synonyms, read_table
 from ml.transcripts import utterance_table
@@ -44,6 +47,15 @@ def kind_of(batch: Import, path: Path) -> TableKind:
         is_timed = records.keys() & {"started_at", "direction"}
         fits[TableKind.PEOPLE] = len(persons) + (0 if is_timed else 0.5)
     kind = max(fits, key=fits.__getitem__)
+    # Survey tools also name the agent, a date and a comment. These columns they do not have.
+    has_speakers = (
+        "text" in utterances
+        and utterances.keys() & {"speaker", "role"}
+        and kind == TableKind.UTTERANCES
+    )
+    is_other = has_speakers or named or "reviewer" in scores or _describes_calls(records)
+    if not is_other and holds_surveys(path):
+        return TableKind.SURVEYS
     # A lone "Agent" is more likely the first speaker of a transcript than a header.
     known = {cell.casefold() for found in (records, utterances, persons) for cell in found.values()}
     return kind if known - {"agent"} or named else _headless_kind(path)
@@ -52,6 +64,12 @@ def kind_of(batch: Import, path: Path) -> TableKind:
 def _columns(path: Path, synonyms: Synonyms) -> Mapping[str, str]:
     table = read_table(path, synonyms, needs=[])
     return {field: table.header[position] for field, position in table.positions.items()}
+
+
+def _describes_calls(records: Mapping[str, str]) -> bool:
+    """Whether these columns say how a call was made, and not just when a survey was."""
+    is_timed = "start" in records.get("started_at", "").casefold()
+    return bool(records.keys() & {"direction", "called"}) or (is_timed and "phone" in records)
 
 
 def _lists_phone_lines(path: Path) -> bool:
@@ -72,10 +90,24 @@ def import_table(batch: Import, kind: TableKind, path: Path) -> ImportResult:
     gave = _importer(batch, kind)(batch, path)
     if not gave.count and not gave.problems:
         raise UnreadableFile("has no rows below its header")
+    if (
+        kind in (TableKind.RECORDS, TableKind.SCORES)
+        and _may_send_surveys(batch)
+        and has_survey_column(path)
+    ):
+        return with_surveys(gave, batch, path)
     return gave
 
 
+def _may_send_surveys(batch: Import) -> bool:
+    return batch.started_by is None or may_import_surveys(batch.started_by)
+
+
 def _importer(batch: Import, kind: TableKind) -> Callable[[Import, Path], ImportResult]:
+    if kind == TableKind.SURVEYS:
+        if not _may_send_surveys(batch):
+            raise UnreadableFile(f"holds survey answers, which only {IMPORTERS} may import")
+        return import_surveys
     if kind == TableKind.RECORDS:
         if not (batch.is_by_admin or (batch.started_by and batch.started_by.supervises_all)):
             raise UnreadableFile(

@@ -38,6 +38,7 @@ CASES = {
     "api:dispute-detail": Case({"agent", "supervisor"}, a_dispute),
     "api:dispute-decision": Case({"supervisor"}, a_dispute, "post"),
     "api:score-list": Case(CALL_READERS),
+    "api:survey-list": Case(CALL_READERS | {"admin"}),
     "api:rubric-list": Case(SIGNED_IN - {"annotator"}),
     "api:rubric-detail": Case(SIGNED_IN - {"annotator"}, lambda world: [1]),
     "api:label-list": Case({"admin"}),
