@@ -1,4 +1,6 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from callqa.summaries import views
 
 app_name = "summaries"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [path("calls/<int:pk>/mood/", views.mood, name="mood")]
