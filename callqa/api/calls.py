@@ -17,6 +17,7 @@ from rest_framework.response import Response
 from callqa.accounts import audit
 from callqa.api.conventions import IdFilter, person
 from callqa.api.reviews import EvaluationsSerializer
+from callqa.api.summaries import SummaryFields
 from callqa.calls.files import PLAYBACK_TYPE
 from callqa.calls.models import Call, CallQuerySet, Utterance
 from callqa.calls.views import send_recording
@@ -45,7 +46,7 @@ class StandingSerializer(serializers.ModelSerializer[QueueEntry]):
         return shown | UNRANKED if entry.agent_id == user.pk else shown
 
 
-class CallSerializer(serializers.ModelSerializer[Call]):
+class CallSerializer(SummaryFields, serializers.ModelSerializer[Call]):
     agent_name = serializers.CharField(source="agent.name", allow_null=True)
     team_name = serializers.CharField(source="team.name", allow_null=True)
     record = serializers.DictField(source="fields", child=serializers.CharField())
@@ -60,6 +61,7 @@ class CallSerializer(serializers.ModelSerializer[Call]):
             *("id", "external_id", "state", "error", "agent", "agent_name", "team", "team_name"),
             *("site", "direction", "started_at", "received_at", "duration", "language"),
             *("has_audio", "transcriber", "record", "standing", "alerts"),
+            *("reason", "summary", "mood", "summarised_from"),
         ]
 
     def get_alerts(self, call: Call) -> list[str]:
@@ -111,6 +113,7 @@ class Calls(viewsets.ReadOnlyModelViewSet[Call]):
     def get_queryset(self) -> QuerySet[Call]:
         user = person(self.request)
         calls = Call.objects.visible_to(user).select_related("agent", "team", "queue_entry")
+        calls = calls.select_related("summary", "reason_found__reason")
         return calls.prefetch_related(Prefetch("alerts", Alert.objects.visible_to(user)))
 
     @extend_schema(responses=UtteranceSerializer(many=True), filters=False)

@@ -12,6 +12,7 @@ from callqa.reviews.alerts import FoundAlerts, store_alerts
 from callqa.reviews.models import Alert, Prefill, Review
 from callqa.reviews.prefills import prefill_of, store_prefills
 from callqa.rubrics.scopes import left_unscored, version_for, versions_in_use
+from callqa.summaries.storing import ReadCall, store_summaries
 from callqa.trained.loading import current_models
 from ml.assess import Assessor, Form, Models
 from ml.assessment import Assessment
@@ -60,7 +61,7 @@ def load_calls(calls: Sequence[Call], models_for: Callable[[int], Models]) -> It
 
 
 def assess_calls(ids: Sequence[int]) -> None:
-    """Give each call a new pre-filled form and its alerts, from the current models."""
+    """Give each call a new pre-filled form, its alerts and its summary, from the current models."""
     before = set(Prefill.objects.filter(call__in=ids, is_current=True).values_list("pk", flat=True))
     in_use, current = versions_in_use(), current_models()
     reviews = Review.objects.live().filter(call__in=ids).select_related("prefill__version")
@@ -68,10 +69,11 @@ def assess_calls(ids: Sequence[int]) -> None:
     pinned = {review.call_id: review.prefill.version for review in reviews}
     calls, prefills = list(Call.objects.with_transcript().filter(pk__in=ids)), []
     with_alerts = [each.rubric for each in in_use if any(tag.alert for tag in each.rubric.tags)]
-    alerts = []
+    alerts, read = [], []
     for loaded in load_calls(calls, lambda _: current.models):
         call = loaded.call
         alerts.append(_alerts(loaded, with_alerts))
+        read.append(ReadCall(call, loaded.rows, loaded.assessor.dialogue, loaded.assessor.reading))
         if call.source_id and is_swapped(loaded.assessor.dialogue, call.agent_channel):
             enqueue("scoring.check_channels", source=call.source_id, direction=call.direction)
         if version := pinned.get(call.pk) or version_for(call, in_use):
@@ -80,6 +82,7 @@ def assess_calls(ids: Sequence[int]) -> None:
         else:
             prefills.append(prefill_of(call, [], in_use[-1], left_unscored(in_use[-1].rubric), {}))
     # First, because storing the forms derives the calls' queue entries.
+    store_summaries(read)
     store_alerts(alerts)
     store_prefills(prefills, before)
     StoredJudgements(calls).follow(prefills)

@@ -46,8 +46,7 @@ def read_calls(calls: Sequence[Call]) -> Iterator[ReadCall]:
 
 
 def current_mood_model() -> MoodModel:
-    version = current(ModelKind.MOOD)
-    return _load_mood_model(version.folder) if version else shipped_mood_model()
+    return shipped_mood_model()
 
 
 def summary_of(read: ReadCall, model: MoodModel) -> Summary:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from ml.dialogue import Dialogue, Span
 from ml.patterns.heads import UNSOLVED
@@ -83,9 +84,9 @@ def quotation(text: str, start: int, end: int) -> str:
     return words[:1].upper() + words[1:] + "…" * (goes_on and bool(words))
 
 
-def as_json(
+def summary_keys(
     words: Mapping[str, Iterable[str]], resolution: str, mood_start: str, mood_end: str
-) -> dict[str, object]:
+) -> dict[str, Any]:
     """The keys of `callqa score --json` and of the API. A mood that is not known is neutral."""
     parts = []
     for part in PARTS:

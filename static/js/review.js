@@ -74,6 +74,10 @@ function playCue({ dataset }) {
   else showTime(time);
 }
 
+document.addEventListener("click", ({ target }) => {
+  const cue = target.closest(":is(.summary, .moods) [data-line]");
+  if (cue) playCue(cue);
+});
 form.addEventListener("click", ({ target }) => {
   turnTo(target.closest(".criterion"), false);
   if (target.closest(".cue")) playCue(target.closest(".cue"));

@@ -74,6 +74,13 @@ def test_score_gives_the_readers_answers_and_alerts(tmp_path):
     assert (result["utterances"][line]["text"], result["alerts"]) == (PROMISE, ["complaint"])
 
 
+def test_score_says_what_the_call_was_about(tmp_path):
+    result, _ = scored(tmp_path, GOOD_CALL)
+    assert result["reason"] == "I was charged twice this month and I am upset about it."
+    assert "Done: “I have refunded the second charge" in result["summary"]
+    assert result["mood"]["end"] == "positive"
+
+
 def test_without_its_reader_score_says_so_and_passes_nothing(tmp_path, monkeypatch):
     def unavailable(*_):
         raise ReaderUnavailable("The model x cannot be loaded.")

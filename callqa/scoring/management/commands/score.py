@@ -22,6 +22,8 @@ from ml.reader.reading import ReaderUnavailable, Reading
 from ml.rubric.file import read_rubric
 from ml.rubric.form import Rubric
 from ml.speech.notes import notes_on
+from ml.summaries.mood import shipped_mood_model
+from ml.summaries.summary import summarise, summary_keys
 from ml.tables.text import decode, read_bytes
 
 
@@ -57,9 +59,12 @@ class Command(BaseCommand):
                 # Without this, an empty list of alerts would pass for a call that has none.
                 doubt = {"doubt": why} if why else {}
                 notes = notes_on(dialogue, details.agent_channel)
+                about = _summary(dialogue, reading)
                 if options["json"]:
-                    self.stdout.write(json.dumps(_as_json(file, dialogue, found, notes) | doubt))
+                    scored = _as_json(file, dialogue, found, notes)
+                    self.stdout.write(json.dumps(scored | about | doubt))
                 else:
+                    notes += about["summary"].splitlines()
                     self.stdout.write(_as_text(file, dialogue, found, rubric, notes))
             self.stdout.flush()
         if failed:
@@ -102,6 +107,11 @@ def _read(rubric: Path) -> Rubric:
         return read_rubric(decode(read_bytes(rubric)))
     except UnreadableFile as error:
         raise CommandError(error.naming(str(rubric))) from None
+
+
+def _summary(dialogue: Dialogue, reading: Reading | None) -> dict[str, Any]:
+    found = summarise(dialogue, reading, shipped_mood_model())
+    return summary_keys(found.words(dialogue), found.resolution, found.mood_start, found.mood_end)
 
 
 def _as_json(
