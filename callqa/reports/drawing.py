@@ -109,6 +109,7 @@ class Drawing:
                 trace |= {"connectgaps": True}
             elif panel.shape == Shape.BARS:
                 trace |= {"orientation": "h", "x": values, "y": positions}
+                trace |= _error_bars([cell.figure for cell in cells])
             yield trace
 
     def _heat(self) -> dict[str, Any]:
@@ -152,6 +153,17 @@ class Drawing:
                 for at, what in changes.items()
             ],
         }
+
+
+def _error_bars(figures: Sequence[Figure | None]) -> dict[str, Any]:
+    spans = [
+        (f.value - f.interval[0], f.interval[1] - f.value) if f and f.interval else (0, 0)
+        for f in figures
+    ]
+    if not any(map(any, spans)):
+        return {}
+    below, above = zip(*spans, strict=True)
+    return {"error_x": {"arrayminus": below, "array": above, "thickness": 1, "width": 2}}
 
 
 def _axis(slices: Sequence[Slice], every: int = 1) -> dict[str, Any]:

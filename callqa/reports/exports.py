@@ -22,7 +22,7 @@ MOST_CALLS = 1_000_000
 
 
 def report_rows(panels: Iterable[Panel]) -> Iterator[Row]:
-    yield "Chart", "Row", "Column", "Value", "Unit", "Calls", "Out of", "From", "To"
+    yield "Chart", "Row", "Column", "Value", "Unit", "Calls", "Out of", "From", "To", "Low", "High"
     for panel in panels:
         # A spreadsheet's cell that starts with "%" would be quoted against formulas.
         unit = "percent" if panel.unit == "%" else panel.unit
@@ -30,7 +30,8 @@ def report_rows(panels: Iterable[Panel]) -> Iterator[Row]:
             filters = {**row.filters, **column.filters}
             days = (str(filters.get(name, "")) for name in ("since", "until"))
             names = panel.title, row.label, column.label
-            yield *names, figure.value, unit, figure.calls, figure.out_of, *days
+            interval = figure.interval or (None, None)
+            yield *names, figure.value, unit, figure.calls, figure.out_of, *days, *interval
 
 
 def call_rows(ids: Iterable[int], viewer: User, site_url: str) -> Iterator[Row]:

@@ -29,7 +29,7 @@ class Figure:
     calls: int
     # For a percentage, the calls that it is taken of.
     out_of: int | None = None
-    # Its 95% interval, in the same unit.
+    # Its 90% interval, in the same unit.
     interval: tuple[float, float] | None = None
 
     @classmethod
@@ -44,11 +44,21 @@ class Figure:
     def share(cls, calls: int, out_of: int) -> "Figure | None":
         return cls(round(100 * calls / out_of, 1), calls, out_of) if out_of else None
 
+    @classmethod
+    def estimate(
+        cls, share: float, low: float, high: float, calls: int, out_of: int | None = None
+    ) -> "Figure":
+        """A share or a difference of two, with its interval, in percent."""
+        return cls(
+            round(100 * share, 1), calls, out_of, (round(100 * low, 1), round(100 * high, 1))
+        )
+
     @property
     def basis(self) -> str:
         whole = self.out_of or self.calls
         part = f"{self.calls:,} of " if self.out_of else ""
-        return f"{part}{whole:,} call{'s' * (whole != 1)}"
+        likely = "probably {:g} to {:g}; ".format(*self.interval) if self.interval else ""
+        return f"{likely}{part}{whole:,} call{'s' * (whole != 1)}"
 
 
 @dataclass(frozen=True)
@@ -56,7 +66,7 @@ class Panel:
     title: str
     caption: str
     shape: Shape
-    # What the rows are, and what the figures are: "%", "score", "seconds" or "calls".
+    # What the rows are, and what the figures are: "%", "points", "score", "seconds" or "calls".
     heading: str
     unit: str
     rows: Sequence[Slice]
@@ -64,6 +74,7 @@ class Panel:
     figures: Sequence[Sequence[Figure | None]]
     # What changed in a row's period, by the row's position.
     changes: Mapping[int, list[str]] = field(default_factory=dict)
+    when_empty: str = "Nothing to show for these days. Choose other dates, or fewer filters."
 
     def cells(self) -> Iterator[tuple[Slice, Slice, Figure]]:
         for row, figures in zip(self.rows, self.figures, strict=True):

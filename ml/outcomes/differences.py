@@ -22,9 +22,9 @@ class Interval(NamedTuple):
 
 
 class Count(NamedTuple):
-    """How many of some calls went well."""
+    """How many of some calls had an outcome."""
 
-    good: int
+    hits: int
     calls: int
 
 
@@ -37,7 +37,7 @@ def net_promoter(promoters: int, detractors: int, answers: int) -> Interval:
 
 
 def difference(strata: Iterable[tuple[Count, Count]], comparisons: int = 1) -> Interval | None:
-    """How much more often the first kind of call went well than the second, within strata.
+    """How much more often the first kind of call had the outcome than the second, within strata.
 
     The interval is widened so that `comparisons` of them hold together. None with too few calls.
     """
@@ -45,13 +45,13 @@ def difference(strata: Iterable[tuple[Count, Count]], comparisons: int = 1) -> I
     totals = [Count(*map(sum, zip(*kind, strict=True))) for kind in zip(*both, strict=True)]
     if not totals or min(total.calls for total in totals) < MIN_CALLS:
         return None
-    rates = [(total.good + 1) / (total.calls + 2) for total in totals]
+    rates = [(total.hits + 1) / (total.calls + 2) for total in totals]
     first, second = (rate * (1 - rate) for rate in rates)
     weights = gaps = variance = 0.0
     for one, other in both:
         weight = one.calls * other.calls / (one.calls + other.calls)
         weights += weight
-        gaps += weight * (one.good / one.calls - other.good / other.calls)
+        gaps += weight * (one.hits / one.calls - other.hits / other.calls)
         variance += weight**2 * (first / one.calls + second / other.calls)
     value = gaps / weights
     return _around(value, value, _z(comparisons) * math.sqrt(variance) / weights)

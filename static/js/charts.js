@@ -11,6 +11,7 @@ function draw(element) {
     } else {
       trace.line = { color, ...trace.line };
       trace.marker = { color, ...trace.marker };
+      if (trace.error_x) trace.error_x.color = colour("text");
     }
   }
   for (const shape of layout.shapes ?? []) {

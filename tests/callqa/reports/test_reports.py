@@ -6,6 +6,7 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
+from callqa.outcomes.models import CustomerOutcome
 from callqa.reports.catalogue import REPORTS
 from callqa.reports.models import Fact
 from callqa.reports.periods import periods_of
@@ -32,6 +33,7 @@ def week(agent, teammate, supervisor, colleague):
     poor = scored_call(teammate, POOR_CALL, started_at=timezone.now() - timedelta(days=2))
     scored_call(None, POOR_CALL, team=agent.team)
     scored_call(agent, "Agent: Hello?")
+    CustomerOutcome.objects.create(call=good, satisfaction=100, recommendation=9)
     reviewed(good, supervisor, greets="no", farewell="no")
     decide(contest(good, agent, "greets", "yes", "I did."), colleague, "yes", "She did.")
     contest(poor, teammate, "greets", "yes", "I said yeah.")
