@@ -87,7 +87,7 @@ def _scale(table: Table) -> float:
     if highest <= 10:
         raise UnreadableFile(
             'has no score above 10, so its scale is unclear. Name the column "Score (out of 10)",'
-            " or whatever the best score is"
+            ' or whatever the best score is. If customers gave the scores, name it "CSAT" or "NPS"'
         )
     return 100
 
