@@ -43,7 +43,7 @@ LEAD_IN = re.compile(
 _HEDGE = r"(?:(?:just|really|actually|also|only|now|already|all|still|then|personally) )*"
 
 STATES_PURPOSE = _any_of(
-    rf"{_CALLING}(?: \w+){{0,4}}? (?:about|because|to|regarding|as|since|re|on|with|for)",
+    rf"{_CALLING}(?: \S+){{0,6}}? (?:about|because|to|regarding|as|since|re|on|with|for)",
     r"reason (?:for (?:my|the) call|i am calling)",
     r"(?:it|this) is (?:about|regarding)",
 )
@@ -79,13 +79,14 @@ INTRODUCES = _any_of(
 
 HAS_ACTED = _any_of(
     rf"(?:i|we) (?:have )?{_HEDGE}(?:gone ahead and |went ahead and )?"
-    r"(?!(?:need|want|look|ask|wonder|notic|mention|check|receiv|hop|appreciat|us)e?d\b)"
+    r"(?!(?:need|want|look|ask|wonder|notic|mention|check|receiv|hop|appreciat|manag|tri|us)e?d\b)"
     r"(?:\w{2,}ed|put|sent|set|reset|made|taken|took|given|done|frozen|written|split|got you)",
     rf"(?:is|are|has been|have been|has|s) {_HEDGE}(?:done|sorted|set up|booked|cancell?ed|refunded"
     r"|updated|changed|added|removed|unlocked|reset|fixed|paid|sent|ordered|credited|waived|applied"
     r"|raised|logged|confirmed|activated|blocked|moved|processed|scheduled|gone through)",
     rf"(?:i|we) (?:am|are) {_HEDGE}(?:taking|sending|putting|refunding|adding|removing|booking"
     r"|cancell?ing|raising|issuing|resetting|crediting|waiving|transferring)",
+    r"(?:i|we) (?:have|got) (?:you|an?) (?:\S+ ){0,4}(?:booked|down|appointment|reservation)",
     r"(?:^|(?<=\d ))(?:refunded|booked|cancell?ed|updated|sent|changed|added|removed|switched)",
 )
 OFFERS = _any_of(
@@ -98,6 +99,10 @@ REFUSES = _any_of(
     r"(?:i|we) (?:can not|will not|do not (?:offer|do|cover|refund))|not able to|unable to",
     r"not (?:covered|possible|eligible|refundable|something)|nothing (?:i|we) can|i am afraid",
 )
+INFORMS = _any_of(
+    r"(?:your|the) (?:\w+ ){1,3}(?:is|are|was|comes to|has been) (?:\w+ ){0,3}"
+    r"(?:\d\S*|dollars?|pounds?|euros?|hundred|thousand|due|delayed|scheduled)",
+)
 SYMPATHISES = _any_of(r"sorry|apolog\w+|i (?:do |completely |totally )?understand|frustrating")
 # What the agent says while they work, which is over by the end of the call.
 STALLS = _any_of(
@@ -105,8 +110,14 @@ STALLS = _any_of(
     r"|bring|find out|figure|be (?:right|back|happy|glad|more than)|need|ask you|help|assist"
     r"|do my best|go through|take you through|wait|stay|explain)",
     r"one (?:moment|second|sec|minute)|a moment|give me|on (?:a brief )?hold|bear with me|while i",
-    r"for (?:waiting|holding|calling|contacting|your patience)|anything else|recorded",
-    r"(?:have|enjoy) (?:a|your|the) (?:\w+ ){1,3}(?:day|evening|weekend|afternoon|night|trip)",
+)
+# What is said in every call, whatever it is about.
+ROUTINE = _any_of(
+    r"thanks? (?:you )?(?:\w+ ){0,2}for|(?:anything|something) else|any (?:other|further) \w+",
+    r"(?:be|is|are|being) (?:recorded|monitored)|survey|rat(?:e|ing) (?:our|my|this|the) \w+",
+    r"(?:end|close|ending|closing) (?:the|this|our) (?:chat|call)|i hope",
+    r"(?:never|not) ask (?:you )?for",
+    r"(?:have|enjoy) (?:a|your|the) (?:\w+ ){0,3}(?:day|evening|weekend|afternoon|night|trip)",
 )
 
 FUTURE = _any_of(

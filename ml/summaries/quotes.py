@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from ml.dialogue import Speaker
+from ml.redaction.kinds import MASK
 from ml.summaries import cues
 from ml.summaries.sentences import Sentence, said_by
 
@@ -13,6 +14,8 @@ LEAST_DONE, LEAST_PROMISED = 2.5, 3.0
 SECOND_NEEDS = 0.6
 # The outcome is sought in this many of the customer's last sentences.
 CLOSE = 8
+# Words that begin with the same this many letters are taken to be the same.
+STEM = 5
 
 
 def promises_in(sentences: list[Sentence]) -> list[Sentence]:
@@ -20,24 +23,37 @@ def promises_in(sentences: list[Sentence]) -> list[Sentence]:
     return _best(_statements(sentences), _as_promise, LEAST_PROMISED)
 
 
-def actions_in(sentences: list[Sentence], promises: list[Sentence]) -> list[Sentence]:
+def actions_in(
+    sentences: list[Sentence], reasons: list[Sentence], promises: list[Sentence]
+) -> list[Sentence]:
     """What the agent did, answered, offered or refused, without what they only promised."""
     statements = [s for s in _statements(sentences) if s not in promises or s.has(cues.HAS_ACTED)]
     last = max((each.index for each in sentences), default=0) or 1
-    # An early offer is often overtaken by a later one.
-    return _best(statements, lambda s: _as_action(s) + 0.3 * s.index / last, LEAST_DONE)
+    asked = {word[:STEM] for each in reasons for word in each.topic_words}
+
+    def score(sentence: Sentence) -> float:
+        is_on_topic = any(word[:STEM] in asked for word in sentence.topic_words)
+        # An early offer is often overtaken by a later one.
+        return _as_action(sentence) + 0.4 * is_on_topic + 0.3 * sentence.index / last
+
+    return _best(statements, score, LEAST_DONE)
 
 
 def ending_in(sentences: list[Sentence], *, went_badly: bool) -> list[Sentence]:
     """The customer's words that best show how the call ended."""
-    close = said_by(Speaker.CUSTOMER, sentences)[-CLOSE:]
-    from_end = {each.index: len(close) - at for at, each in enumerate(close, 1)}
+    close = [s for s in said_by(Speaker.CUSTOMER, sentences) if not MASK.search(s.text)][-CLOSE:]
     score = _as_bad_ending if went_badly else _as_good_ending
-    return sorted(close, key=lambda s: 0.12 * from_end[s.index] - score(s))[:1]
+    scores = [score(each) + 0.12 * at for at, each in enumerate(close)]
+    return [close[scores.index(max(scores))]] if close else []
 
 
 def _statements(sentences: list[Sentence]) -> list[Sentence]:
-    return [s for s in said_by(Speaker.AGENT, sentences) if s.topic_words and not s.is_question]
+    return [s for s in said_by(Speaker.AGENT, sentences) if _may_matter(s)]
+
+
+def _may_matter(sentence: Sentence) -> bool:
+    is_routine = sentence.has(cues.ROUTINE) and not sentence.has(cues.HAS_ACTED)
+    return bool(sentence.topic_words) and not (sentence.is_question or is_routine)
 
 
 def _best(
@@ -73,6 +89,7 @@ def _as_action(sentence: Sentence) -> float:
     wording = max(
         1.6 * sentence.has(cues.HAS_ACTED),
         1.2 * sentence.has(cues.REFUSES),
+        1.1 * sentence.has(cues.INFORMS),
         0.7 * sentence.has(cues.OFFERS),
     )
     return (
@@ -87,17 +104,23 @@ def _as_action(sentence: Sentence) -> float:
 
 def _as_good_ending(sentence: Sentence) -> float:
     return (
-        1.5 * sentence.chance("satisfied", 0.4)
+        1.5 * sentence.chance("satisfied", 0.3)
         + 0.8 * sentence.has(cues.PLEASED)
-        + 1.0 * sentence.substance
+        + _said_with(sentence, sentence.chance("satisfied", 0.3))
         - 1.0 * sentence.is_question
     )
 
 
 def _as_bad_ending(sentence: Sentence) -> float:
     heads = ("unresolved", "upset", "hangs_up", "complaint", "legal_threat")
+    chance = max(sentence.chance(head, 0.3) for head in heads)
     return (
-        1.5 * max(sentence.chance(head, 0.4) for head in heads)
+        1.5 * chance
         + 0.8 * (sentence.has(cues.ANGER) or sentence.has(cues.GIVES_UP))
-        + 1.0 * sentence.substance
+        + _said_with(sentence, chance)
     )
+
+
+def _said_with(sentence: Sentence, feeling: float) -> float:
+    """Substance counts for more in a turn that tells how the call went than in an aside."""
+    return sentence.substance * (0.4 + feeling)

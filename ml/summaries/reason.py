@@ -12,6 +12,8 @@ from ml.summaries.sentences import Sentence, sentences_of
 OPENING = 10
 # A second sentence is quoted if it is this near to the best, and at most this much worse.
 NEAR, SECOND_WITHIN = 3, 1.6
+# From this score, a sentence is taken to have stated the reason.
+STATED = 3.5
 
 
 def reason_lines(dialogue: Dialogue, reading: Reading | None) -> list[int]:
@@ -32,7 +34,7 @@ def reasons_in(sentences: list[Sentence]) -> list[Sentence]:
         for at in others
         if abs(at - best) <= NEAR
         and sentences[at].speaker == sentences[best].speaker
-        and scores[at] >= scores[best] - SECOND_WITHIN
+        and scores[at] >= scores[best] - SECOND_WITHIN * (1.6 if at == best + 1 else 1)
         and len(sentences[at].topic_words - sentences[best].topic_words) >= 2
     )
     return [sentences[at] for at in [best, *second][:2]]
@@ -40,13 +42,13 @@ def reasons_in(sentences: list[Sentence]) -> list[Sentence]:
 
 def reason_quote(sentence: Sentence) -> Span:
     """The sentence from where the reason begins, if all before that is an introduction."""
-    if before := cues.BEFORE_REASON.match(sentence.text):
-        skipped = replace(sentence, text=before[0])
-        rest = replace(sentence, text=sentence.text[before.end() :])
-        is_introduction = sentence.speaker == Speaker.AGENT or not skipped.has(cues.TROUBLE)
-        if is_introduction and len(rest.topic_words) >= 2:
-            span = rest.quote()
-            return Span(span.utterance, before.end() + span.start, before.end() + span.end)
+    before = cues.BEFORE_REASON.match(sentence.text)
+    for start in filter(None, [before and before.end(), sentence.start_of(cues.REQUESTS)]):
+        skipped = replace(sentence, text=sentence.text[:start])
+        rest = replace(sentence, text=sentence.text[start:])
+        is_introduction = skipped.has(cues.INTRODUCES) or skipped.has(cues.STATES_PURPOSE)
+        if is_introduction and rest.topic_words and not skipped.has(cues.TROUBLE):
+            return sentence.quote(start=start)
     return sentence.quote(cues.REQUESTS)
 
 
@@ -62,7 +64,7 @@ def _scores(sentences: list[Sentence]) -> dict[int, float]:
             answers_invitation = max(each.chance("asks_reason"), is_invitation)
             answers_check = each.chance("asks_identity")
             # On an outbound call it is the agent who gives the reason.
-            if len(scores) < 4 and _gives_own_reason(each):
+            if max(scores.values(), default=0) < STATED and _gives_own_reason(each):
                 scores[at] = 4 + 2 * each.substance
         elif each.topic_words:
             context = 0.7 * answers_invitation - 0.7 * answers_check
@@ -72,7 +74,7 @@ def _scores(sentences: list[Sentence]) -> dict[int, float]:
 
 def _gives_own_reason(sentence: Sentence) -> bool:
     is_purpose = sentence.has(cues.STATES_OWN_PURPOSE) and not sentence.is_question
-    return is_purpose and bool(sentence.topic_words)
+    return is_purpose and bool(sentence.topic_words) and not sentence.has(cues.SYMPATHISES)
 
 
 def _as_reason(sentence: Sentence) -> float:
@@ -81,5 +83,5 @@ def _as_reason(sentence: Sentence) -> float:
         + 1.2 * sentence.chance("trouble")
         + max(1.3 * sentence.has(cues.STATES_PURPOSE), 1.1 * sentence.has(cues.REQUESTS))
         + 0.8 * sentence.has(cues.TROUBLE)
-        - 2.0 * sentence.has(cues.INTRODUCES)
+        - 2.0 * (sentence.has(cues.INTRODUCES) and not sentence.has(cues.REQUESTS))
     )

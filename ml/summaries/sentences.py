@@ -45,7 +45,9 @@ class Sentence:
     @property
     def substance(self) -> float:
         """From 0 to 1, how much it says."""
-        return min(len(self.topic_words), ENOUGH_SUBSTANCE) / ENOUGH_SUBSTANCE
+        has_figure = any(t.word in NUMBERS or t.word[0].isdigit() for t in self._tokens)
+        count = len(self.topic_words) + (has_figure and bool(self.topic_words))
+        return min(count, ENOUGH_SUBSTANCE) / ENOUGH_SUBSTANCE
 
     @property
     def is_question(self) -> bool:
@@ -57,21 +59,21 @@ class Sentence:
     def chance(self, head: str, unread: float = 0) -> float:
         return self.chances.get(head, 0) if self.chances else unread
 
-    def quote(self, around: re.Pattern[str] | None = None) -> Span:
-        """The sentence without its lead-in. One that is too long is cut from where a cue is."""
-        lead_in = cues.LEAD_IN.match(self.text)
-        start, end = lead_in.end() if lead_in else 0, len(self.text.rstrip())
-        if len(self.text[start:].split()) < 2:
-            start = 0
-        if end - start <= LONGEST_QUOTE:
-            return Span(self.index, start, end)
-        if around and (cue := around.search(self._plain)):
-            cued = self._tokens[self._plain.count(" ", 0, cue.start())]
-            if cued.start - start > LONGEST_QUOTE / 2:
-                # With the words just before it, which may be a "not" or an "if".
-                start = next(
-                    t.start for t in self._tokens if t.start >= cued.start - LONGEST_QUOTE / 4
-                )
+    def start_of(self, cue: re.Pattern[str]) -> int | None:
+        """Where in the text the cue begins, if it is there."""
+        found = cue.search(self._plain)
+        return self._tokens[self._plain.count(" ", 0, found.start())].start if found else None
+
+    def quote(self, around: re.Pattern[str] | None = None, start: int = 0) -> Span:
+        """The sentence without its lead-in. One that is too long is cut around a cue."""
+        end = len(self.text.rstrip())
+        lead_in = cues.LEAD_IN.match(self.text, start)
+        if lead_in and len(self.text[lead_in.end() :].split()) >= 2:
+            start = lead_in.end()
+        cued = (self.start_of(around) if around else None) or 0
+        if end - start > LONGEST_QUOTE and cued - start > LONGEST_QUOTE / 2:
+            # With the words just before it, which may be a "not" or an "if".
+            start = next(t.start for t in self._tokens if t.start >= cued - LONGEST_QUOTE / 4)
         if end - start > LONGEST_QUOTE:
             ends = (t.end for t in self._tokens if start < t.end <= start + LONGEST_QUOTE)
             end = max(ends, default=start + LONGEST_QUOTE)

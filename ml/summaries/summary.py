@@ -51,7 +51,7 @@ def summarise(dialogue: Dialogue, reading: Reading | None, model: MoodModel) -> 
     begun = begun if begun < len(dialogue.utterances) / 2 else 0
     rest = [each for each in sentences if each.index >= begun and each not in reasons]
     promises = promises_in(rest)
-    actions = actions_in(rest, promises)
+    actions = actions_in(rest, reasons, promises)
     went_badly = end == NEGATIVE or resolution == UNRESOLVED
     quotes = {
         REASON: map(reason_quote, reasons),

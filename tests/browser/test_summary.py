@@ -13,8 +13,8 @@ def test_the_summary_leads_to_its_lines_and_the_mood_is_corrected(page_of, call,
     page.locator(".player .moods .positive").first.click()
     expect(page.locator(selected)).to_contain_text("That is great")
 
-    summary.get_by_role("button", name="Correct the mood").click()
+    summary.get_by_role("button", name="Change the mood").click()
     page.get_by_role("group", name="At the end").get_by_label("Negative").check()
     page.get_by_role("button", name="Save").click()
-    expect(page.locator("#mood")).to_contain_text("to Negative Correct as Sam Okafor")
+    expect(page.locator("#mood")).to_contain_text("to Negative Change as Sam Okafor")
     expect(page.locator(".player .moods [data-line]").last).to_have_class("negative")

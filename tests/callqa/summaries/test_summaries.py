@@ -48,7 +48,7 @@ def test_the_page_opens_with_the_reason_the_action_and_the_outcome(call, supervi
     assert f"Reason 0:10 {REASON}" in re.sub("Reason .*?0:10", "Reason 0:10", shown)
     assert "What the agent did 0:35 I have refunded the second charge" in shown
     assert "Outcome Resolved 0:40 That is great, thank you." in shown
-    assert "to Positive Correct" in shown
+    assert "to Positive Change" in shown
 
 
 def test_a_summary_stores_no_words(call):
@@ -97,7 +97,7 @@ def test_a_blind_reviewer_sees_none_of_it_until_they_submit(call, supervisor, cl
 def test_an_agent_reads_the_summary_and_cannot_correct_it(call, agent, client_of):
     shown = panel(client_of(agent), call)
     assert REASON in shown
-    assert "Correct" not in shown
+    assert "Change" not in shown
 
 
 def test_a_correction_reaches_the_filters_and_outlives_a_new_summary(call, supervisor, client_of):
@@ -106,7 +106,7 @@ def test_a_correction_reaches_the_filters_and_outlives_a_new_summary(call, super
     assert Call.objects.get().queue_entry.mood == "negative"
     swap_speakers(call, supervisor)
     work()
-    assert "Mood Positive to Negative Correct as Sam Okafor" in panel(client_of(supervisor), call)
+    assert "Mood Positive to Negative Change as Sam Okafor" in panel(client_of(supervisor), call)
 
 
 def test_an_old_dialog_does_not_undo_a_colleagues_correction(call, supervisor, colleague):
