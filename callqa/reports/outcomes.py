@@ -1,6 +1,5 @@
 """Whether calls worked for the customer: survey scores and first-contact resolution."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import timedelta
@@ -36,8 +35,8 @@ HOW_TO_BEGIN = (
 
 def outcomes(tally: Tally) -> Iterator[Panel]:
     settled = _settled(tally)
-    surveys = tally.sums_by_group("satisfied", "promoter", "detractor")
-    contacts = settled.sums_by_group(_FCR, "repeated") if settled else []
+    surveys = _with_total(tally, "satisfied", "promoter", "detractor")
+    contacts = _with_total(settled, _FCR, "repeated") if settled else []
     over_time = _over_time(tally, settled)
     by_group = _by_group(tally, settled, surveys, contacts)
     nps = _nps(tally, surveys)
@@ -45,12 +44,12 @@ def outcomes(tally: Tally) -> Iterator[Panel]:
         yield replace(over_time, when_empty=HOW_TO_BEGIN)
         return
     yield from (panel for panel in (over_time, by_group, nps) if not panel.is_empty)
-    answers, repeats = _total(surveys), _total(contacts)
+    _, answers = surveys[0]
     if answers["satisfied_count"]:
         yield criteria_with(DISSATISFIED, tally)
     if answers["promoter_count"]:
         yield criteria_with(DETRACTOR, tally)
-    if settled and repeats["repeated_count"]:
+    if settled and any(sums["repeated_count"] for _, sums in contacts):
         yield criteria_with(CALLED_AGAIN, settled)
 
 
@@ -89,10 +88,9 @@ def _over_time(tally: Tally, settled: Tally | None) -> Panel:
 
 
 def _by_group(tally: Tally, settled: Tally | None, surveys: Groups, contacts: Groups) -> Panel:
-    resolved = {str(row.filters): _share(sums, _FCR) for row, sums in _with_total(tally, contacts)}
+    resolved = {str(row.filters): _share(sums, _FCR) for row, sums in contacts}
     rows = [
-        (row, [_share(sums, "satisfied"), resolved.get(str(row.filters))])
-        for row, sums in _with_total(tally, surveys)
+        (row, [_share(sums, "satisfied"), resolved.get(str(row.filters))]) for row, sums in surveys
     ]
     rows = [(row, figures) for row, figures in rows if any(figures)]
     until = {"until": settled.selection.until} if settled else {}
@@ -109,7 +107,7 @@ def _by_group(tally: Tally, settled: Tally | None, surveys: Groups, contacts: Gr
 
 
 def _nps(tally: Tally, surveys: Groups) -> Panel:
-    rows = [(row, sums) for row, sums in _with_total(tally, surveys) if sums["promoter_count"]]
+    rows = [(row, sums) for row, sums in surveys if sums["promoter_count"]]
     return Panel(
         f"NPS by {tally.group.label.lower()}",
         f"The percentage who answered 9 or 10, less that of 0 to 6. {WITH_INTERVALS}",
@@ -122,20 +120,8 @@ def _nps(tally: Tally, surveys: Groups) -> Panel:
     )
 
 
-def _with_total(tally: Tally, groups: Groups) -> Groups:
-    # A call with two alerts is in two groups.
-    return (
-        groups
-        if tally.group.name == "alert"
-        else [(Slice("All calls", {}), _total(groups)), *groups]
-    )
-
-
-def _total(groups: Groups) -> Sums:
-    total: Sums = Counter()
-    for _, sums in groups:
-        total.update(sums)
-    return total
+def _with_total(tally: Tally, *measures: str) -> Groups:
+    return [(Slice("All calls", {}), tally.sums(*measures)), *tally.sums_by_group(*measures)]
 
 
 def _share(sums: Sums, name: str) -> Figure | None:
