@@ -1,5 +1,6 @@
 """Recordings in, dialogues out. Importing this module loads no model and no heavy library."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,11 +20,17 @@ def default_cache() -> Path:
 
 
 def load_transcriber(
-    model: str, cache: Path, threads: int = 0, endpoint: Endpoint | None = None
+    model: str,
+    cache: Path,
+    threads: int = 0,
+    endpoint: Endpoint | None = None,
+    tuned: Mapping[str, Path] | None = None,
 ) -> "Transcriber":
     """A transcriber that runs a model on this machine, or uses `endpoint` if there is one.
 
-    `model` is a name on the hub, a folder, or the endpoint's name for its model.
+    `model` is a name on the hub, a folder, or the endpoint's name for its model. `tuned` gives, for a
+    language, the folder of a model to hear it with instead. That one is converted beside its
+    folder and not into `cache`, so that deleting their parent leaves nothing of it.
 
     No `threads` means every usable core. Raises ModelUnavailable, as `transcribe` may too.
     """
@@ -36,4 +43,4 @@ def load_transcriber(
 
     from ml.speech.recognition.local import Local
 
-    return Transcriber(model, Local(model, cache, threads or usable_cores()))
+    return Transcriber(model, Local(model, cache, threads or usable_cores(), tuned))

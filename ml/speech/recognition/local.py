@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from threading import Lock
 
@@ -29,14 +29,21 @@ class Local:
     An English-only model from the hub hands other languages to its twin without the ".en".
     """
 
-    def __init__(self, model: str, cache: Path, threads: int) -> None:
+    def __init__(
+        self, model: str, cache: Path, threads: int, tuned: Mapping[str, Path] | None = None
+    ) -> None:
         self._model, self._cache, self._threads = model, cache, threads
-        self._named = Whisper(converted_model(model, cache), threads)
-        self._loaded = {model: self._named}
+        self._tuned = {
+            language: Whisper(converted_model(str(folder), folder.parent), threads)
+            for language, folder in (tuned or {}).items()
+        }
+        self._loaded: dict[str, Whisper] = {}
+        if not self._tuned:
+            self._loaded[model] = Whisper(converted_model(model, cache), threads)
         self._failures: dict[str, tuple[float, str]] = {}
         self._loading = Lock()
-        self.workers = self._named.workers
-        self.batch_seconds = self._named.batch_seconds
+        first = next(iter((self._tuned or self._loaded).values()))
+        self.workers, self.batch_seconds = first.workers, first.batch_seconds
 
     def language_of(self, stated: str, samples: Sequence[Window]) -> str:
         if stated and not self._for(stated).knows(stated):
@@ -82,14 +89,16 @@ class Local:
 
     def _quick_chances(self, samples: Sequence[Window]) -> dict[str, float]:
         if Path(self._model).is_dir():  # Whoever names a folder may have no hub.
-            return self._named.language_chances(samples)
+            return self._load(self._model).language_chances(samples)
         try:
             return self._load(LANGUAGE_MODEL).language_chances(samples)
         except ModelUnavailable:
-            return self._named.language_chances(samples)
+            return self._load(self._model).language_chances(samples)
 
     def _for(self, language: str) -> Whisper:
-        return self._named if language == "en" else self._multilingual()
+        if language in self._tuned:
+            return self._tuned[language]
+        return self._load(self._model) if language == "en" else self._multilingual()
 
     def _multilingual(self) -> Whisper:
         return self._load(twin_of(self._model))

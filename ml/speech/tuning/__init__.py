@@ -1,0 +1,1 @@
+"""Tuning Whisper on the lines that reviewers corrected."""
