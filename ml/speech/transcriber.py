@@ -28,9 +28,10 @@ def load_transcriber(
 ) -> "Transcriber":
     """A transcriber that runs a model on this machine, or uses `endpoint` if there is one.
 
-    `model` is a name on the hub, a folder, or the endpoint's name for its model. `tuned` gives, for a
-    language, the folder of a model to hear it with instead. That one is converted beside its
-    folder and not into `cache`, so that deleting their parent leaves nothing of it.
+    `model` is a name on the hub, a folder, or the endpoint's name for its model.
+
+    `tuned` gives, for a language, the folder of a model to hear it with instead. That one is
+    converted beside its folder and not into `cache`, so deleting their parent leaves nothing of it.
 
     No `threads` means every usable core. Raises ModelUnavailable, as `transcribe` may too.
     """
