@@ -16,7 +16,7 @@ from callqa.accounts.models import User
 from callqa.calls.models import seen_by
 from callqa.reviews.models import Prefill, QueueEntry, QueueEntryQuerySet, Review
 from callqa.reviews.sampling import reviews_of, sample_for_averages
-from ml.sampling.estimates import Estimate, agent_averages
+from ml.sampling.estimates import Estimate, agent_averages, review_weights
 
 DAYS = 90
 # With fewer, an agent could work a colleague's score out from the median.
@@ -147,12 +147,17 @@ class Scores:
         """
         sums: dict[tuple[str, int], list[float]] = defaultdict(lambda: [0.0, 0.0])
         samples = sample_for_averages(self._with_team)
-        with_average = agent_averages(list(samples.values()))
+        weights: dict[int, tuple[int, float]] = {}
+        for agent in agent_averages(list(samples.values())):
+            own = {call: sample for call, sample in samples.items() if sample.agent == agent}
+            counted = zip(own, review_weights([*own.values()]).tolist(), strict=True)
+            weights |= {call: (agent, weight) for call, weight in counted if weight}
         for call, sections in reviews_of(self._with_team).values_list("call", "sections"):
-            if (sample := samples.get(call)) and sample.weight and sample.agent in with_average:
+            if call in weights:
+                agent, weight = weights[call]
                 for key, value in sections.items():
-                    sums[key, sample.agent][0] += sample.weight * value
-                    sums[key, sample.agent][1] += sample.weight
+                    sums[key, agent][0] += weight * value
+                    sums[key, agent][1] += weight
         means: dict[str, dict[int, float]] = defaultdict(dict)
         for (key, agent), (total, weight) in sums.items():
             means[key][agent] = total / weight

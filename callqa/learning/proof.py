@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cache, cached_property
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +18,14 @@ from callqa.rubrics.scopes import all_rubrics
 from ml.assessment import NO, UNSURE, YES
 from ml.rubric.form import YES_OR_NO, Criterion, Rubric
 from ml.sampling import estimates, proof
-from ml.sampling.agreement import MIN_COMPARISONS, Agreement, Comparison, agreement
+from ml.sampling.agreement import (
+    MIN_COMPARISONS,
+    Agreement,
+    Comparison,
+    agreement,
+    pooled_agreement,
+)
+from ml.sampling.scales import on_one_scale, percentiles
 
 PASS_OR_FAIL = Criterion(key="any", title="Any criterion", weight=1, options=YES_OR_NO)
 # Enough for an agreement to within four points, however large the centre or long the period.
@@ -33,10 +39,9 @@ Answers = list[tuple[str, str, str]]
 class Error:
     """How far a machine score lies from the blind reviewer's, in points."""
 
-    typical: float
+    typical: estimates.Estimate
     # Positive where the machine is the more generous.
-    bias: float
-    n: int
+    bias: estimates.Estimate
 
 
 @dataclass(frozen=True)
@@ -80,7 +85,9 @@ class Proof:
 
     @cached_property
     def sample(self) -> list[estimates.Review]:
-        return list(self._by_call.values())
+        """The reviews, with the scores of every rubric on one scale."""
+        series = dict(reviews_of(self._calls).values_list("call", "prefill__version__series"))
+        return on_one_scale([*self._by_call.values()], [*map(series.get, self._by_call)])
 
     @property
     def random_reviews(self) -> int:
@@ -96,17 +103,15 @@ class Proof:
 
     def ranks(self) -> list[tuple[float, float, bool]]:
         """The machine's and the reviewers' percentile, 0 being worst, and whether it was drawn."""
-        counted = sorted((r.score, r.weight) for r in self.sample if r.weight > 0)
-        if not counted:
+        weights = estimates.review_weights(self.sample)
+        if not weights.any():
             return []
-        scores, weights = np.array(counted).T
-        mass = np.concatenate([[0], np.cumsum(weights)])
-        placed = [
-            (r.share_ahead, r.score, r.random) for r in self.sample if r.share_ahead is not None
+        human = percentiles([review.score for review in self.sample], weights).tolist()
+        return [
+            (100 * review.share_ahead, rank, review.random)
+            for review, rank in zip(self.sample, human, strict=True)
+            if review.share_ahead is not None
         ]
-        ends = [np.searchsorted(scores, [r[1] for r in placed], side) for side in ("left", "right")]
-        human = (100 * mass[np.array(ends)].mean(axis=0) / mass[-1]).tolist()
-        return [(100 * r[0], rank, r[2]) for r, rank in zip(placed, human, strict=True)]
 
     @cached_property
     def blind(self) -> list[Blind]:
@@ -151,7 +156,7 @@ class Proof:
         for review in self.compared:
             for key, machine, human in self._answers.get(review.pk, ()):
                 pairs[key].append(comparison(machine, human, review.human.weight))
-        return [(c, agreement(c, pairs[c.key])) for c in all_rubrics().criteria]
+        return [(c, agreement(c, pairs[c.key])) for c in all_rubrics().criteria if c.key in pairs]
 
     def by_group(self) -> dict[str, list[Group]]:
         versions = RubricVersion.objects.filter(pk__in={review.version for review in self.compared})
@@ -186,10 +191,8 @@ def _as_passes(
 
 def _group(name: str, reviews: Sequence[Blind], pooled: dict[int, list[Comparison]]) -> Group:
     compared = [pooled[review.pk] for review in reviews if review.pk in pooled]
-    # A group's answers are many, but a few calls' worth of them says little.
-    answers = list(chain(*compared)) if len(compared) >= MIN_COMPARISONS else []
     error = _error(reviews, lambda review: review.automatic_score)
-    return Group(name, len(reviews), agreement(PASS_OR_FAIL, answers), error)
+    return Group(name, len(reviews), pooled_agreement(PASS_OR_FAIL, compared), error)
 
 
 def _error(reviews: Sequence[Blind], score_of: Callable[[Blind], float | None]) -> Error | None:
@@ -198,5 +201,4 @@ def _error(reviews: Sequence[Blind], score_of: Callable[[Blind], float | None]) 
     if len(rows) < MIN_COMPARISONS:
         return None
     gaps, weights = np.array(rows).T
-    typical, bias = (float(np.average(each, weights=weights)) for each in (np.abs(gaps), gaps))
-    return Error(typical, bias, len(rows))
+    return Error(*(estimates.weighted_mean(each, weights) for each in (np.abs(gaps), gaps)))

@@ -1,13 +1,13 @@
 """How often the machine's answer to a criterion is the one that a blind reviewer gave."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ml.assessment import UNSURE
 from ml.rubric.form import Criterion
-from ml.sampling.estimates import Estimate, wilson
+from ml.sampling.estimates import Estimate, capped, sampling_factor, wilson
 
 MIN_COMPARISONS = 5
 # A method is unreliable once a whole interval lies beyond one of these.
@@ -26,6 +26,13 @@ class Comparison:
 
 
 @dataclass(frozen=True, slots=True)
+class Share(Estimate):
+    """A weighted share of all calls' answers. As plainly counted, it held for `count` of `n`."""
+
+    count: int
+
+
+@dataclass(frozen=True, slots=True)
 class Agreement:
     """How well the machine agrees with people on a criterion.
 
@@ -33,12 +40,12 @@ class Agreement:
     """
 
     # Of all calls, those where the machine was not `unsure`. The others are over these.
-    answered: Estimate | None
-    agreed: Estimate | None
+    answered: Share | None
+    agreed: Share | None
     # Of the failures that people found, those that the machine let pass.
-    missed_failures: Estimate | None
+    missed_failures: Share | None
     # Of the failures that the machine found, those that people let pass.
-    false_alarms: Estimate | None
+    false_alarms: Share | None
 
     @property
     def proved_unreliable(self) -> bool:
@@ -57,22 +64,33 @@ def agreement(criterion: Criterion, comparisons: Sequence[Comparison]) -> Agreem
 
     A failure is any option that earns less than the best.
     """
+    return pooled_agreement(criterion, [[comparison] for comparison in comparisons])
+
+
+def pooled_agreement(criterion: Criterion, calls: Sequence[Sequence[Comparison]]) -> Agreement:
+    """The same for several answers a call, all with this criterion's options."""
     failures = {o.key for o in criterion.options if o.points < criterion.best.points}
-    counted = [c for c in comparisons if c.weight > 0]
-    decided = [c for c in counted if c.machine != UNSURE]
+    counted = [own for own in calls if own and own[0].weight > 0]
+    decided = [[c for c in own if c.machine != UNSURE] for own in counted]
+    failed = [[c for c in own if c.human in failures] for own in decided]
+    alarms = [[c for c in own if c.machine in failures] for own in decided]
     return Agreement(
-        _share([(c.machine != UNSURE, c.weight) for c in counted]),
-        _share([(c.machine == c.human, c.weight) for c in decided]),
-        _share([(c.machine not in failures, c.weight) for c in decided if c.human in failures]),
-        _share([(c.human not in failures, c.weight) for c in decided if c.machine in failures]),
+        _share(counted, lambda c: c.machine != UNSURE),
+        _share(decided, lambda c: c.machine == c.human),
+        _share(failed, lambda c: c.machine not in failures),
+        _share(alarms, lambda c: c.human not in failures),
     )
 
 
-def _share(outcomes: Sequence[tuple[bool, float]]) -> Estimate | None:
-    if len(outcomes) < MIN_COMPARISONS:
+def _share(
+    calls: Sequence[Sequence[Comparison]], holds: Callable[[Comparison], bool]
+) -> Share | None:
+    rows = [(sum(map(holds, own)), len(own), own[0].weight) for own in calls if own]
+    if len(rows) < MIN_COMPARISONS:
         return None
-    held, weights = np.array(outcomes, float).T
-    value = float(np.average(held, weights=weights))
-    # Kish's effective size, with no allowance for calls already heard: this judges a method.
-    low, high = wilson(value, float((weights**2).sum() / weights.sum() ** 2))
-    return Estimate(value, low, high, len(outcomes))
+    held, answers, weights = np.array(rows, float).T
+    steady = capped(weights)
+    value = min(float(steady @ held / (steady @ answers)), 1.0)
+    # A call's answers tend to be right or wrong together, so each call counts as one trial.
+    low, high = wilson(value, sampling_factor(weights * answers))
+    return Share(value, low, high, int(answers.sum()), int(held.sum()))

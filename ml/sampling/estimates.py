@@ -15,6 +15,10 @@ MIN_FOR_CUTOFF = 10
 MIN_FOR_AVERAGE = 3
 # The spread of the other agents' scores counts as this many of an agent's own reviews.
 BORROWED_REVIEWS = 4
+# So does one imagined review this many points away, in case all those seen are alike.
+USUAL_SPREAD = 15
+# No random review counts for more than this many times their mean weight.
+HEAVIEST = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +56,30 @@ class Cutoff:
         return np.where(values == self.score, self.ties, values < self.score).astype(float)
 
 
+def capped(weights: ArrayLike) -> NDArray[np.float64]:
+    """Positive weights with the heaviest cut down, and the rest raised to keep the total.
+
+    A call drawn from a pool that is seldom dealt from can outweigh dozens of others, and would
+    decide a figure alone. Intervals still use the weights as they were: the cap steadies a figure,
+    but adds no knowledge of such calls.
+    """
+    values = np.asarray(weights, float)
+    if not len(values):
+        return values
+    cap = HEAVIEST * values.mean()
+    # With the k heaviest at the cap, the others must be scaled by this to keep the total.
+    scales = (values.sum() - cap * np.arange(len(values))) / np.cumsum(np.sort(values))[::-1]
+    return np.asarray(np.minimum(values * scales.max(), cap))
+
+
+def review_weights(reviews: Sequence[Review]) -> NDArray[np.float64]:
+    """How much each review counts in a figure: the random ones capped, and none picked by hand."""
+    weights = np.array([0 if review.by_hand else review.weight for review in reviews], float)
+    drawn = np.array([review.random for review in reviews], bool) & (weights > 0)
+    weights[drawn] = capped(weights[drawn])
+    return weights
+
+
 def cutoff_at(scores: ArrayLike, weights: ArrayLike, share: float) -> Cutoff:
     """The cut-off that has exactly `share` of the weight below it."""
     values, rows = np.unique(np.asarray(scores, float), return_inverse=True)
@@ -67,13 +95,13 @@ def cutoff(reviews: Sequence[Review], share: float = BAD_SHARE) -> Cutoff | None
     counted = _counted(reviews)
     if sum(review.random for review in counted) < MIN_FOR_CUTOFF:
         return None
-    return cutoff_at([r.score for r in counted], [r.weight for r in counted], share)
+    return cutoff_at([r.score for r in counted], review_weights(counted), share)
 
 
 def sampling_factor(weights: ArrayLike) -> float:
-    """A weighted mean's variance over one call's: about 1/n, and 0 once every call is heard."""
+    """A weighted mean's variance over one call's: 1/n, for Kish's effective number of reviews."""
     values = np.asarray(weights, float)
-    return float(np.abs(values * (values - 1)).sum() / values.sum() ** 2)
+    return float((values**2).sum() / values.sum() ** 2)
 
 
 def wilson(share: float, factor: float) -> tuple[float, float]:
@@ -84,12 +112,21 @@ def wilson(share: float, factor: float) -> tuple[float, float]:
     return max(centre - half, 0.0), min(centre + half, 1.0)
 
 
+def weighted_mean(values: ArrayLike, weights: ArrayLike) -> Estimate:
+    """The mean of several values from random reviews, with Student's interval."""
+    known = np.asarray(values, float)
+    mean = float(np.average(known, weights=capped(weights)))
+    half = _student(len(known) - 1) * known.std(ddof=1) * math.sqrt(sampling_factor(weights))
+    return Estimate(mean, mean - half, mean + half, len(known))
+
+
 def agent_averages(reviews: Sequence[Review]) -> dict[int, Estimate]:
     """The average score over all their calls, for each agent with enough random reviews.
 
     Four reviews say little about how much scores vary, and are often all alike. So the spread
     is pooled with the other agents' (a moderated t interval): give the whole centre's reviews.
-    The average itself is the agent's own.
+    The average itself is the agent's own. Hearing every call does not close the interval, since
+    other calls or other reviewers would give another average.
     """
     reviews_of: defaultdict[int, list[Review]] = defaultdict(list)
     for review in _counted(reviews):
@@ -106,9 +143,9 @@ def agent_averages(reviews: Sequence[Review]) -> dict[int, Estimate]:
     for agent, sample in samples.items():
         others = all_freedom - sample.freedom
         borrowed = min(1.0, BORROWED_REVIEWS / others) if others > 0 else 0.0
-        freedom = sample.freedom + borrowed * others
-        variance = (sample.squares + borrowed * (all_squares - sample.squares)) / freedom
-        half = _student(freedom) * math.sqrt(max(variance, 0) * sample.factor)
+        freedom = sample.freedom + borrowed * others + 1
+        squares = sample.squares + borrowed * (all_squares - sample.squares) + USUAL_SPREAD**2
+        half = _student(freedom) * math.sqrt(squares / freedom * sample.factor)
         low, high = max(sample.mean - half, 0.0), min(sample.mean + half, 100.0)
         averages[agent] = Estimate(sample.mean, low, high, sample.n)
     return averages
@@ -126,7 +163,9 @@ class _Sample:
     def of(cls, reviews: Sequence[Review]) -> "_Sample":
         weights = [review.weight for review in reviews]
         random = np.array([review.score for review in reviews if review.random])
-        mean = float(np.average([review.score for review in reviews], weights=weights))
+        mean = float(
+            np.average([review.score for review in reviews], weights=review_weights(reviews))
+        )
         squares = float(random.var()) * len(random)
         return cls(mean, squares, len(random) - 1, sampling_factor(weights), len(random))
 

@@ -18,6 +18,7 @@ from ml.sampling.estimates import (
     Z,
     cutoff,
     cutoff_at,
+    review_weights,
     sampling_factor,
 )
 
@@ -63,10 +64,11 @@ def catch(reviews: Sequence[Review], calls: int) -> Catch | None:
     dealt = [review for review in reviews if not review.by_hand]
     if cutoff(dealt) is None:
         return None
-    scores, weights = [r.score for r in dealt], [r.weight for r in dealt]
-    factor = sampling_factor(weights)
-    error = Z * math.sqrt(BAD_SHARE * (1 - BAD_SHARE) * factor)
+    scores, weights = [r.score for r in dealt], review_weights(dealt)
     by_chance = len(dealt) / max(calls, len(dealt))
+    # Only the calls that nobody heard leave the cut-off in doubt.
+    factor = sampling_factor([r.weight for r in dealt]) * (1 - by_chance)
+    error = Z * math.sqrt(BAD_SHARE * (1 - BAD_SHARE) * factor)
     # The j-th lowest of n scores lies at j / (n + 1), and its error is skewed upwards.
     skew = (1 - 2 * BAD_SHARE) * (Z * Z + 2) * factor / 6
     shares = (BAD_SHARE, max(BAD_SHARE - error + skew, 0), BAD_SHARE + error + skew)

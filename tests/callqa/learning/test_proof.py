@@ -51,8 +51,17 @@ def test_answers_are_compared_on_the_latest_reviews_and_scores_on_all(
     proof = Proof(supervisor, 30)
     agreed = {criterion.key: found.agreed for criterion, found in proof.by_criterion()}
     assert (agreed["no_profanity"].value, agreed["no_profanity"].n) == (pytest.approx(0.6), 5)
-    assert proof.automatic_error.n == 10
+    assert proof.automatic_error.typical.n == 10
     assert "on the latest 5 of them" in client_of(supervisor).get(reverse("learning:proof")).text
+
+
+def test_a_weighted_share_is_shown_with_its_interval_and_the_plain_count(
+    month, supervisor, client_of
+):
+    heavy = Review.objects.filter(pick="random", call__site="Manila").first()
+    QueueEntry.objects.filter(call=heavy.call).update(chance=0.01)
+    page = client_of(supervisor).get(reverse("learning:proof")).text
+    assert '71% <span class="help">18%–97%</span><div class="help">counted 8 of 10</div>' in page
 
 
 def test_calls_chosen_by_hand_prove_nothing(agent, supervisor, client_of):

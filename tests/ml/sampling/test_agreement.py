@@ -1,7 +1,7 @@
 import pytest
 
 from ml.rubric.form import Criterion
-from ml.sampling.agreement import Comparison, agreement
+from ml.sampling.agreement import Comparison, agreement, pooled_agreement
 
 CRITERION = Criterion(key="greets", title="Greeted")
 
@@ -23,6 +23,23 @@ def test_unsure_is_neither_right_nor_wrong():
 def test_reviews_count_by_the_calls_that_they_stand_for():
     comparisons = [Comparison("yes", "yes", 90)] * 5 + [Comparison("no", "yes", 10)] * 5
     assert agreement(CRITERION, comparisons).agreed.value == pytest.approx(0.9)
+
+
+def test_one_heavy_review_barely_moves_a_share_but_widens_its_interval():
+    rest = [Comparison("yes", "yes", 2.4)] * 44 + [Comparison("yes", "no", 2.4)] * 7
+    heavy = agreement(CRITERION, [*rest, Comparison("yes", "no", 47)]).agreed
+    voided = agreement(CRITERION, rest).agreed
+    assert (heavy.count, heavy.n, voided.count, voided.n) == (44, 52, 44, 51)
+    assert (heavy.value, voided.value) == pytest.approx((0.83, 0.863), abs=0.001)
+    assert heavy.low < 0.6 < 0.75 < voided.low
+
+
+def test_the_answers_of_one_call_are_not_independent_trials():
+    calls = [Comparison("yes", "yes", 10)] * 8 + [Comparison("no", "yes", 10)] * 2
+    single = agreement(CRITERION, calls).agreed
+    pooled = pooled_agreement(CRITERION, [[call] * 20 for call in calls]).agreed
+    assert (pooled.count, pooled.n) == (160, 200)
+    assert (pooled.value, pooled.low) == pytest.approx((single.value, single.low))
 
 
 def test_a_few_disagreements_prove_nothing():

@@ -33,3 +33,10 @@ def test_hearing_many_calls_from_the_top_does_not_flatter_a_useless_order():
 def test_nothing_is_claimed_from_too_few_random_reviews():
     assert catch(DRAWN[:9] + WORST, 1000) is None
     assert curves(DRAWN[:9] + WORST, 1000) is None
+
+
+def test_calls_that_no_draw_has_reached_keep_the_interval_open():
+    reviews = [Review(n, 1, n % 2 == 0) for n in range(40)]
+    everything, some = catch(reviews, calls=40).lift, catch(reviews, calls=400).lift
+    assert (everything.low, everything.high) == pytest.approx((1, 1))
+    assert some.low < 0.7 < 1.3 < some.high
