@@ -1,11 +1,24 @@
 from callqa.editor.comparison import Comparison
 from callqa.editor.models import Trial
 from callqa.reviews.holds import hold
-from callqa.reviews.models import Review
+from callqa.reviews.models import Answer, Review
+from callqa.rubrics.drafts import replace_draft
 from callqa.rubrics.scopes import scope_state, set_scope
+from ml.rubric.file import read_rubric
 from tests.callqa.editor.test_editing import rule
 from tests.factories import GOOD_CALL, POOR_CALL, reviewed, scored_call, work
 from tests.reader import PROMISE, SNIDE
+
+OWN_FORM = """\
+key: ours
+title: Ours
+children:
+  - {key: greets, title: Greeted, rule: hello}
+  - {key: offers, title: Offered more, rule: upsell}
+tags:
+  - {key: hello, title: Greets, phrases: [good morning]}
+  - {key: upsell, title: Offers more, phrases: [special offer]}
+"""
 
 
 def matches(editor, **wording):
@@ -63,7 +76,7 @@ def test_a_trial_shows_what_would_change_and_changes_nothing(editor, agent, supe
     result = tried(editor)
     greets, *others = result.criteria
     assert set(greets.changes) == {("Yes", "No", 1), ("No", "Yes", 1)}
-    assert (greets.before.share, greets.after.share) == (1, 0)
+    assert (greets.before.agreed, greets.after.agreed, greets.after.answered) == (1, 0, 1)
     assert not any(other.changes for other in others)
     assert (result.calls, result.reviews, result.changed_scores) == (2, 1, 2)
     assert good.prefills.get() == before
@@ -73,6 +86,33 @@ def test_a_trial_shows_what_would_change_and_changes_nothing(editor, agent, supe
     assert good.external_id not in page
     editor.save("children", "greets", weight=5)
     assert "changed since this trial" in editor.client.get(editor.url("publish")).text
+
+
+def test_a_trial_accounts_for_every_score_that_changes(editor, admin):
+    scored_call(transcript=GOOD_CALL.replace(", my name is Dana", ""))
+    editor.save("children", "agent_name", weight=9)
+    result = tried(editor)
+    assert (result.changed_answers, result.changed_scores, result.reweighed_scores) == (0, 1, 1)
+    assert "In 1 call the answers stay the same" in editor.client.get(editor.url("trial")).text
+
+    today = len(editor.draft.criteria)
+    replace_draft(editor.series, admin, read_rubric(OWN_FORM), editor.seen)
+    result = tried(editor)
+    assert (result.added_answers, result.removed_answers) == (1, today - 1)
+    assert (result.changed_answers, result.changed_scores) == (today, 1)
+    assert editor.client.get(editor.url("trial")).text.count("No longer asked") == today - 1
+
+
+def test_a_trial_says_how_many_reviews_its_agreement_rests_on(editor, agent, supervisor, admin):
+    for _ in range(5):
+        reviewed(scored_call(agent), supervisor)
+    Answer.objects.filter(criterion="greets", review__in=Review.objects.all()[:3]).delete()
+    replace_draft(editor.series, admin, read_rubric(OWN_FORM), editor.seen)
+    result = tried(editor)
+    assert (result.before.agreement.reviews, result.before.agreement.share) == (5, 1)
+    assert (result.after.agreement.reviews, result.after.agreement.share) == (2, None)
+    page = editor.client.get(editor.url("trial")).text
+    assert '2 of 2</span><div class="help">from 2 reviews</div>' in page
 
 
 def test_a_trial_counts_the_calls_that_a_new_auto_fail_would_catch(editor):
