@@ -20,7 +20,7 @@ class Series(models.Model):
     # What `covers` reads of a call.
     CALL_FIELDS = ("site", "team", "direction", "is_bot")
 
-    # The first rubric. It takes the calls that no other does, and cannot be switched off.
+    # At first the starter. It takes the calls that no other does, and cannot be switched off.
     is_main = models.BooleanField(default=False)
     # Where scopes overlap, the rubric with the higher precedence takes the call.
     precedence = models.PositiveIntegerField(default=0)
@@ -74,6 +74,12 @@ class Series(models.Model):
         of = f" of {' or '.join(teams) or 'a deleted team'}" if self.teams else ""
         at = f" at {' or '.join(self.sites)}" if self.sites else ""
         return kind.capitalize() + of + at
+
+    @property
+    def can_be_main(self) -> bool:
+        """Whether it is in use for all people's calls, so that the main rubric scores none."""
+        is_limited = self.sites or self.teams or self.directions or self.is_for_bots
+        return self.is_active and not (self.is_main or is_limited) and self.newest is not None
 
     def covers(self, call: Call) -> bool:
         sites = [site.casefold() for site in self.sites]

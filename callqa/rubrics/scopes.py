@@ -95,3 +95,18 @@ def put_first(series: Series) -> None:
         raise Refusal("The main rubric takes the calls that no other does, so it comes last.")
     Series.objects.filter(pk=series.pk).update(precedence=Series.objects.all()[0].precedence + 1)
     enqueue("scoring.reassess")
+
+
+@transaction.atomic
+def make_main(series: Series) -> Series:
+    """Make a rubric the main one, and retire the one that was, which is returned."""
+    former = current_version().series
+    former.lock()
+    series.lock()
+    if not (former.is_main and series.can_be_main):
+        raise Refusal("Only another published rubric that is in use for all calls can become main.")
+    # Left in use, it would come first and take every call back.
+    Series.objects.filter(pk=former.pk).update(is_main=False, is_active=False, precedence=1)
+    Series.objects.filter(pk=series.pk).update(is_main=True, precedence=0)
+    enqueue("scoring.reassess")
+    return former

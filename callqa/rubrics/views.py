@@ -46,6 +46,16 @@ def put_first(request: Request, pk: int) -> HttpResponse:
 
 
 @for_roles("admin")
+@require_POST
+def make_main(request: Request, pk: int) -> HttpResponse:
+    series = get_object_or_404(Series, pk=pk)
+    former = scopes.make_main(series)
+    audit.record(request.user, audit.Action.RUBRIC, f"Made {series} the main rubric")
+    messages.success(request, f"“{series}” is now the main rubric, and “{former}” is retired.")
+    return redirect("rubrics:rubric")
+
+
+@for_roles("admin")
 def download(request: Request, number: int) -> HttpResponse:
     version = get_object_or_404(RubricVersion, number=number)
     return as_file(version.text, f"{version.rubric.key}-{number}.yaml")

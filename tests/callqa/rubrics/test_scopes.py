@@ -16,7 +16,14 @@ from callqa.reviews.models import QueueEntry
 from callqa.reviews.queue import Queue
 from callqa.rubrics.drafts import publish_draft, start_rubric
 from callqa.rubrics.models import Series
-from callqa.rubrics.scopes import OUT_OF_SCOPE, all_rubrics, put_first, scope_state, set_scope
+from callqa.rubrics.scopes import (
+    OUT_OF_SCOPE,
+    all_rubrics,
+    put_first,
+    scope_state,
+    set_scope,
+    versions_in_use,
+)
 from callqa.rubrics.versions import current_version, shipped_rubrics
 from ml.escalation.turns import Turn
 from ml.rubric.editing import fingerprint
@@ -45,6 +52,20 @@ def test_the_first_rubric_that_covers_a_call_scores_it(agent, admin):
     run_pending()
     assert scored_by(both) == "Outbound"
     assert current_version().rubric.title == "Customer support"
+
+
+def test_a_centres_own_rubric_can_take_the_starters_place(agent, admin, client_of):
+    client, own = client_of(admin), published("Ours", admin)
+    outbound = published("Outbound", admin, directions=["outbound"])
+    narrow, whole = (reverse("rubrics:make_main", args=[each.pk]) for each in (outbound, own))
+    page = client.get(reverse("rubrics:rubric")).text
+    assert (narrow in page, whole in page) == (False, True)
+    assert "in use for all calls" in client.post(narrow, follow=True).text
+
+    assert "“Customer support” is retired" in client.post(whole, follow=True).text
+    assert [version.series for version in versions_in_use()] == [outbound, own]
+    assert (current_version().series, all_rubrics().title) == (own, "Ours")
+    assert scored_by(scored_call(agent)) == "Ours"
 
 
 def test_a_call_outside_every_scope_waits_for_a_rubric(agent, admin, supervisor, client_of):
