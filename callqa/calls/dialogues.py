@@ -53,7 +53,7 @@ def assign_speakers(call: Call) -> None:
     )
     lines = call.utterances.filter(voice__in=Call.Channel.values)
     if lines.exclude(speaker=value.Speaker.OTHER).exclude(speaker=speaker).update(speaker=speaker):
-        lifecycle.transcript_edited(call, same_words=True)
+        lifecycle.transcript_edited(call)
 
 
 def columns_of(utterance: value.Utterance) -> dict[str, object]:

@@ -39,7 +39,7 @@ MOVES: dict[str, dict[str, set[str]]] = {
 }
 
 # Sent with the `call` whenever its utterances change. `is_first` says that it had none before,
-# and `same_words` that only their speakers changed.
+# and `removes_words` that some were masked or replaced for good, as a correction's are not.
 transcript_changed = Signal()
 
 
@@ -52,12 +52,12 @@ def transcript_stored(call: Call, transcriber: str = "") -> None:
     is_first = not call.has_transcript
     origin = Transcript.TRANSCRIBED if transcriber else Transcript.SENT
     _revise(call, transcript_state=origin, transcriber=transcriber)
-    transcript_changed.send(Call, call=call, is_first=is_first, same_words=False)
+    transcript_changed.send(Call, call=call, is_first=is_first, removes_words=not is_first)
 
 
-def transcript_edited(call: Call, *, same_words: bool = False) -> None:
+def transcript_edited(call: Call, *, removes_words: bool = False) -> None:
     _revise(call)
-    transcript_changed.send(Call, call=call, is_first=False, same_words=same_words)
+    transcript_changed.send(Call, call=call, is_first=False, removes_words=removes_words)
     request_assessment(call, priority=2)
 
 

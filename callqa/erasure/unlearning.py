@@ -17,12 +17,12 @@ def unlearn(calls: Sequence[Call]) -> None:
     _withdraw(calls)
 
 
-def unlearn_earlier_words(call: Call, is_first: bool, same_words: bool, **_: object) -> None:
-    """Withdraw a call from the models that learned from it, if its words have changed.
+def unlearn_earlier_words(call: Call, removes_words: bool, **_: object) -> None:
+    """Withdraw a call from the models that learned from it, if words were taken out of it.
 
     Words that a reviewer masks in a call must not live on in a model.
     """
-    if not (is_first or same_words):
+    if removes_words:
         _withdraw([call])
 
 

@@ -7,11 +7,16 @@ import hashlib
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
+
+from callqa.trained.models import ModelVersion
 
 HELD_OUT_ONE_IN = 5
 
 # Takes the share done, and what is being done.
 Progress = Callable[[float, str], None]
+# A call's id, or what stands for one where a labelled sentence came from a file.
+CallId = TypeVar("CallId", int, str)
 
 
 class TooLittle(Exception):
@@ -34,12 +39,14 @@ class Figure:
 class Candidate:
     data: Mapping[str, int]
     settings: Mapping[str, object]
-    # Empty if too few calls are held out to measure anything.
-    figures: Sequence[Figure]
+    # Measures it beside a version, or beside having none. Empty if there are too few calls for it.
+    compare: Callable[[ModelVersion | None], Sequence[Figure]]
     # Writes its files into a folder. Called only for a model that passes.
     save: Callable[[Path], object]
     # Those that it learned from. Without them, erasing any call that it could have marks it.
     calls: Collection[int] | None = None
+    # Why it must not be used, whatever its figures.
+    objection: str = ""
 
 
 def is_held_out(call: int | str) -> bool:
@@ -52,6 +59,25 @@ def is_held_out(call: int | str) -> bool:
 
 def half_of(call: int | str) -> int:
     return _lot(call, "half") % 2
+
+
+def folds_against(
+    rival: ModelVersion | None, learning: Collection[CallId], count: int = 2
+) -> list[frozenset[CallId]]:
+    """Split the calls that a candidate learned from, and its rival did not, into folds.
+
+    While few calls are held out for good, each fold is a test too: the candidate is trained again
+    without it. Two folds are the halves of `half_of`.
+    """
+    if rival is None or rival.is_starter:
+        unseen = list(learning)
+    else:
+        seen = set(rival.lessons.values_list("call", flat=True))
+        # Whatever a version does not list, it may have learned from.
+        listed = (call for call in learning if rival.lists_lessons and str(call).isdigit())
+        unseen = [call for call in listed if int(call) not in seen]
+    folds = (frozenset(c for c in unseen if _lot(c, "half") % count == n) for n in range(count))
+    return [fold for fold in folds if fold]
 
 
 def _lot(call: int | str, purpose: str) -> int:

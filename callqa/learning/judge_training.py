@@ -6,6 +6,7 @@ Asking the teacher and reading calls can take hours, so it gives way to other wo
 import json
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
@@ -18,10 +19,10 @@ from callqa.judge.backlog import should_give_way
 from callqa.judge.distilling import Example, ask_teacher, examples, go_on_later
 from callqa.judge.models import Opinion
 from callqa.judge.opinions import ask, with_features
-from callqa.learning.gate import Candidate, Figure, Progress, TooLittle, is_held_out
+from callqa.learning.gate import Candidate, Figure, Progress, TooLittle, folds_against, is_held_out
 from callqa.learning.runs import attempt
 from callqa.trained.forgetting import withdrawals_from
-from callqa.trained.models import ModelKind
+from callqa.trained.models import ModelKind, ModelVersion
 from ml.judge.checks import WithOffsets
 from ml.judge.decision import chances_of
 from ml.judge.judgement import question_digest
@@ -31,8 +32,14 @@ from ml.reader.lines import readable_lines
 
 FEWEST_ANSWERS = 20
 FEWEST_CALLS_TO_TEST = 5
+# With fewer calls held out, the gate cross-validates.
+ENOUGH_HELD_OUT = 30
+FOLDS = 5
 TURN_SECONDS = 300
 REVIEWER_WEIGHT = 3.0
+
+# One call's answers, and a candidate that did not learn from them.
+Test = tuple[list[Precedent], Precedents]
 
 
 class _TurnIsOver(Exception):
@@ -112,26 +119,35 @@ def _candidate(taught: dict[int, list[Precedent]], judge: Local) -> Candidate:
         origin = {"basis": judge.basis, "calls": calls, "questions": [*learned.weights]}
         (folder / ORIGIN_FILE).write_text(json.dumps(origin), encoding="utf-8")
 
-    figures = _figures(held_out, judge.precedents(), WithOffsets(learned.weights, judge.offsets()))
-    return Candidate(data, settings, figures, save, calls)
+    def compare(rival: ModelVersion | None) -> list[Figure]:
+        folds = folds_against(rival, calls, FOLDS) if len(held_out) < ENOUGH_HELD_OUT else []
+        candidate = WithOffsets(learned.weights, judge.offsets())
+        tests: list[Test] = [(own, candidate) for own in held_out]
+        for fold in folds:
+            rest = learn([each for call in calls if call not in fold for each in taught[call]])
+            stand_in = WithOffsets(rest.weights, judge.offsets())
+            tests += [(taught[call], stand_in) for call in fold]
+        return _figures(tests, replace(judge, version=rival).precedents(), bool(folds))
+
+    return Candidate(data, settings, compare, save, calls)
 
 
-def _figures(held_out: Sequence[list[Precedent]], old: Precedents, new: Precedents) -> list[Figure]:
-    """Compare on reviewers' answers or, while too few of those are held out, the teacher's too."""
-    reviewed = [[each for each in call if each.weight == REVIEWER_WEIGHT] for call in held_out]
-    others = "reviewers and the teacher" if any(reviewed) else "the teacher"
-    for answers, whose in ((reviewed, "reviewers"), (held_out, others)):
-        if len(calls := [own for own in answers if own]) >= FEWEST_CALLS_TO_TEST:
-            tested = [each for own in calls for each in own]
-            before, after = _agreement(old, tested), _agreement(new, tested)
-            return [Figure(f"Macro-F1 against {whose}", before, after, len(calls))]
+def _figures(tests: Sequence[Test], old: Precedents, in_turn: bool) -> list[Figure]:
+    """Compare on reviewers' answers or, while there are too few of those, the teacher's too."""
+    reviewed = [([a for a in own if a.weight == REVIEWER_WEIGHT], new) for own, new in tests]
+    others = "reviewers and the teacher" if any(own for own, _ in reviewed) else "the teacher"
+    for chosen, whose in ((reviewed, "reviewers"), (tests, others)):
+        if (calls := sum(bool(own) for own, _ in chosen)) >= FEWEST_CALLS_TO_TEST:
+            before, after = _agreement([(own, old) for own, _ in chosen]), _agreement(chosen)
+            return [Figure(f"Macro-F1 against {whose}", before, after, calls, in_turn)]
     return []
 
 
-def _agreement(precedents: Precedents, tested: Sequence[Precedent]) -> float:
-    def given(each: Precedent) -> str:
-        chances = chances_of(each.criterion, each.features, each.lines, precedents)
-        return each.criterion.options[int(chances.argmax())].key
-
-    right = [(each.criterion.key, each.value) for each in tested]
-    return macro_f1(right, [(each.criterion.key, given(each)) for each in tested])
+def _agreement(tests: Sequence[Test]) -> float:
+    right, given = [], []
+    for answers, precedents in tests:
+        for each in answers:
+            chances = chances_of(each.criterion, each.features, each.lines, precedents)
+            right.append((each.criterion.key, each.value))
+            given.append((each.criterion.key, each.criterion.options[int(chances.argmax())].key))
+    return macro_f1(right, given)

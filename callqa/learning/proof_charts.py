@@ -79,7 +79,7 @@ def rank_chart(proof: Proof) -> Chart:
 def trend_charts() -> Iterator[Chart]:
     """Yield a chart for each kind of model and figure, across the promoted versions.
 
-    The held-out calls grow from run to run, so each version is shown beside its predecessor.
+    The held-out calls grow from run to run, so each version is shown beside its rival.
     """
     promoted = Run.objects.filter(outcome=Run.Outcome.PROMOTED).exclude(kind__in=WARNINGS)
     series = defaultdict(list)
@@ -92,7 +92,7 @@ def trend_charts() -> Iterator[Chart]:
     for (kind, title), points in sorted(series.items()):
         sides = [
             ("This version", "candidate", "accent", "solid"),
-            ("What it replaced", "current", "muted", "dot"),
+            ("The best before it", "current", "muted", "dot"),
         ]
         traces = [
             go.Scatter(

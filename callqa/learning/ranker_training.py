@@ -1,22 +1,24 @@
 """A candidate ranker, from reviews, marks, moves and imported scores."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from statistics import fmean
 
 from callqa.calls.models import Call, PastScore
 from callqa.learning.cross_fitting import cross_fitted_models
-from callqa.learning.gate import Candidate, Figure, Progress, TooLittle, is_held_out
-from callqa.learning.submitted import latest_reviews
+from callqa.learning.gate import Candidate, Figure, Progress, TooLittle, folds_against, is_held_out
+from callqa.learning.submitted import comparable, latest_reviews, newest_rubrics, series_of
+from callqa.outcomes.evidence import let_down_calls
 from callqa.reviews.models import Reranking, Review
-from callqa.reviews.sampling import sampled
 from callqa.rubrics.scopes import version_for, versions_in_use
 from callqa.rubrics.versions import current_version
 from callqa.scoring.assessment import load_calls
 from callqa.trained.loading import load_ranker, unreliable_methods
-from callqa.trained.models import ModelKind, current
+from callqa.trained.models import ModelKind, ModelVersion, current
 from ml.ranking.labels import Example, Mark, Move
 from ml.ranking.ranker import Ranker
-from ml.ranking.training import MIN_LABELS, concordance, train_ranker
+from ml.ranking.risk import rank
+from ml.ranking.training import MIN_LABELS, concordance_of, train_ranker
 from ml.rubric.form import Rubric
 from ml.tagging.examples import UNTOUCHED_WEIGHT
 
@@ -24,20 +26,33 @@ from ml.tagging.examples import UNTOUCHED_WEIGHT
 MAX_REVIEWS = 3000
 MAX_PAST_SCORES = 2000
 MAX_RERANKINGS = 1000
+# With fewer calls held out, the gate cross-validates.
+ENOUGH_HELD_OUT = 100
+FOLDS = 5
 ORDER = "Pairs of calls put in the right order"
 
 
 def train(progress: Progress) -> Candidate:
-    version = current_version()
-    examples, moves = ranking_set(version.rubric, progress)
+    rubric = current_version().rubric
+    examples, moves = ranking_set(progress)
     learning = [example for example in examples if not is_held_out(example.id)]
     held_out = [example for example in examples if is_held_out(example.id)]
+    # The rest have only a survey score or a repeat call, which can teach but cannot test.
+    moved = {call for move in moves for call in move}
+    ranked = [
+        example.id
+        for example in learning
+        if example.review
+        or example.mark
+        or example.imported_score is not None
+        or example.id in moved
+    ]
     progress(0.7, "Training the ranker")
-    ranker = train_ranker(learning, moves, version.rubric)
+    ranker = train_ranker(learning, moves, rubric)
     if ranker is None:
         raise TooLittle(
             f"The ranker needs {MIN_LABELS} reviews, marks or past scores that differ, besides"
-            f" those held out. It has {len(learning)}."
+            f" those held out. It has {len(ranked)}."
         )
     sentences = current(ModelKind.SENTENCES)
     data = {
@@ -45,57 +60,76 @@ def train(progress: Progress) -> Candidate:
         "marks": sum(example.mark is not None for example in examples),
         "moves": len(moves),
         "past scores": sum(example.imported_score is not None for example in examples),
+        "survey scores and repeats": sum(example.let_down is not None for example in examples),
         "calls held out": len(held_out),
     }
     settings = {
-        "rubric version": version.number,
+        "rubrics": ", ".join(sorted({(each.rubric or rubric).title for each in examples})),
         "sentence models": sentences.number if sentences else "none",
         "features": len(ranker.terms),
         "weights of P(bad), questions and TAABLM": ", ".join(f"{w:.2f}" for w in ranker.blend),
     }
-    figures = _figures(ranker, held_out, moves, version.rubric)
-    return Candidate(data, settings, figures, ranker.save, [int(each.id) for each in learning])
+
+    def compare(rival: ModelVersion | None) -> list[Figure]:
+        progress(0.8, "Trying the ranker on calls that it has not seen")
+        tests = [(example, ranker) for example in held_out]
+        for fold in folds_against(rival, ranked, FOLDS) if len(held_out) < ENOUGH_HELD_OUT else ():
+            # The held-out calls make up for the fold, so it learns from as many as the candidate.
+            if stand_in := train_ranker([e for e in examples if e.id not in fold], moves, rubric):
+                tests += [(example, stand_in) for example in learning if example.id in fold]
+        before = load_ranker(rival.folder) if rival else None
+        old = _order([(example, before) for example, _ in tests], moves, rubric)
+        if old is None or (new := _order(tests, moves, rubric)) is None:
+            return []
+        return [Figure(ORDER, old, new, len(tests), in_turn=len(tests) > len(held_out))]
+
+    return Candidate(data, settings, compare, ranker.save, [each.id for each in learning])
 
 
-def _figures(
-    ranker: Ranker, held_out: list[Example], moves: list[Move], rubric: Rubric
-) -> list[Figure]:
-    version = current(ModelKind.RANKER)
-    rivals = (load_ranker(version.folder) if version else None, ranker)
-    old, new = (concordance(each, held_out, moves, rubric) for each in rivals)
-    if old is not None and new is not None:
-        return [Figure(ORDER, old, new, len(held_out))]
-    # Having no ranker has seen no call, so the first one can be tried on all of them in turn.
-    if version is None and ranker.cold_start is not None and ranker.held_out is not None:
-        return [Figure(ORDER, ranker.cold_start, ranker.held_out, ranker.calls, in_turn=True)]
-    return []
+def _order(
+    tests: Sequence[tuple[Example, Ranker | None]], moves: Sequence[Move], rubric: Rubric
+) -> float | None:
+    """How often the worse of two calls gets the higher risk, each from the ranker beside it."""
+    risks = [rank(e.dialogue, e.rubric or rubric, e.findings, own).value or 0.0 for e, own in tests]
+    return concordance_of(risks, [example for example, _ in tests], moves) if tests else None
 
 
-def ranking_set(rubric: Rubric, progress: Progress) -> tuple[list[Example], list[Move]]:
-    # A score under another rubric says nothing of how this one's answers go with bad calls.
-    latest = latest_reviews().filter(prefill__version__series__is_main=True)[:MAX_REVIEWS]
-    reviews = {review.call_id: review for review in latest}
+def ranking_set(progress: Progress) -> tuple[list[Example], list[Move]]:
+    """The calls that people have ranked in any way, each assessed by its own rubric."""
+    latest = list(latest_reviews()[:MAX_REVIEWS])
+    reviews = {r.call_id: (r, label) for r, label in zip(latest, comparable(latest), strict=True)}
     past_scores, (marks, moves) = _past_scores(), _rerankings()
-    ids = {*reviews, *past_scores, *marks, *(call for move in moves for call in move)}
+    let_down = {call: was for call, was in let_down_calls().items() if not is_held_out(call)}
+    ids = {*reviews, *past_scores, *marks, *let_down, *(call for move in moves for call in move)}
     scorable = Call.objects.filter(state=Call.State.READY, not_scorable="")
     calls = [call for _, call in sorted(scorable.in_bulk(ids).items())]
-    in_use = versions_in_use()
-    calls = [c for c in calls if c.pk in reviews or version_for(c, in_use) == in_use[-1]]
     if not calls:
         return [], []
-    examples = []
+    in_use, rubrics, examples = versions_in_use(), newest_rubrics(), []
     for done, loaded in enumerate(load_calls(calls, cross_fitted_models(unreliable_methods()))):
         progress(0.7 * done / len(calls), "Reading calls for the ranker")
-        call, dialogue = loaded.call, loaded.assessor.dialogue
+        call = loaded.call
+        review, label = reviews.get(call.pk, (None, None))
+        if review:
+            rubric = rubrics[series_of(review)]
+        elif version := version_for(call, in_use):
+            rubric = version.rubric
+        else:
+            continue
         assessment = loaded.assess(rubric, explain=False)
         if assessment.unscorable:
             continue
-        if review := reviews.get(call.pk):
-            label = sampled(review)
-            example = Example(call.pk, dialogue, assessment.findings, label, weight=_trust(review))
-        else:
-            score, mark = past_scores.get(call.pk), marks.get(call.pk)
-            example = Example(call.pk, dialogue, assessment.findings, None, score, mark)
+        example = Example(
+            call.pk,
+            loaded.assessor.dialogue,
+            assessment.findings,
+            review=label,
+            imported_score=None if review else past_scores.get(call.pk),
+            mark=None if review else marks.get(call.pk),
+            weight=_trust(review) if review else 1,
+            rubric=rubric,
+            let_down=let_down.get(call.pk),
+        )
         examples.append(example)
     return examples, moves
 

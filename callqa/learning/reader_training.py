@@ -6,13 +6,14 @@ from dataclasses import replace
 from callqa.calls.models import Call
 from callqa.judge.models import StoredReading
 from callqa.learning.cross_fitting import cross_fitted_models
-from callqa.learning.gate import Candidate, Figure, Progress, TooLittle, half_of, is_held_out
+from callqa.learning.gate import Candidate, Figure, Progress, TooLittle, folds_against, is_held_out
 from callqa.learning.submitted import ANSWERS, answers_matched, latest_reviews
 from callqa.reviews.models import Review
 from callqa.rubrics.scopes import all_rubrics
 from callqa.scoring.assessment import LoadedCall, load_calls
 from callqa.tags.models import Sentence
-from callqa.trained.loading import current_models
+from callqa.trained.loading import current_models, load_tuning
+from callqa.trained.models import ModelVersion
 from ml.patterns.heads import ALERTS
 from ml.patterns.limits import within_limits
 from ml.reader.reading import Reading
@@ -24,6 +25,8 @@ from ml.tagging.training.implied_labels import Said, implied_labels
 # The newest of each, which bounds a run's time however long the history.
 MAX_REVIEWS, MAX_SENTENCES = 1000, 5000
 MIN_REVIEWS = 10
+# With fewer reviews held out, the gate cross-validates.
+ENOUGH_HELD_OUT = 30
 
 
 def train(progress: Progress) -> Candidate:
@@ -41,23 +44,24 @@ def train(progress: Progress) -> Candidate:
         )
     progress(0.5, "Training the reader's heads")
     tuning = tune(basis, (label for own in learning.values() for label in own))
-    in_use = current_models().models
-    trials = [
-        (rubric, [r for r in reviews if is_held_out(r.call_id)], replace(in_use, tuning=tuning))
-    ]
-    # The shipped heads have seen none of these calls, so each half can be tried on the other.
-    in_turn = len(trials[0][1]) < MIN_REVIEWS and in_use.tuning is None
-    for half in range(2 * in_turn):
-        others = (x for call, own in learning.items() if half_of(call) != half for x in own)
-        tested = [r for r in reviews if r.call_id in learning and half_of(r.call_id) == half]
-        trials.append((rubric, tested, replace(in_use, tuning=tune(basis, others))))
-    old = answers_matched((rubric, tested, in_use) for _, tested, _ in trials)
-    new, count = answers_matched(trials), sum(len(tested) for _, tested, _ in trials)
-    figures = []
-    if old is not None and new is not None and count >= MIN_REVIEWS:
-        figures.append(Figure(ANSWERS, old, new, count, in_turn))
+    in_use, held_out = current_models().models, [r for r in reviews if is_held_out(r.call_id)]
+
+    def compare(rival: ModelVersion | None) -> list[Figure]:
+        folds = folds_against(rival, learning) if len(held_out) < ENOUGH_HELD_OUT else []
+        trials = [(held_out, replace(in_use, tuning=tuning))]
+        for fold in folds:
+            rest = (label for call, own in learning.items() if call not in fold for label in own)
+            tested = [review for review in reviews if review.call_id in fold]
+            trials.append((tested, replace(in_use, tuning=tune(basis, rest))))
+        every = [review for tested, _ in trials for review in tested]
+        before = replace(in_use, tuning=load_tuning(rival.folder) if rival else None)
+        old, new = answers_matched([(every, before)]), answers_matched(trials)
+        if old is None or new is None or len(every) < MIN_REVIEWS:
+            return []
+        return [Figure(ANSWERS, old, new, len(every), in_turn=bool(folds))]
+
     data = {"calls": len(learning), "labels": sum(map(len, learning.values()))}
-    return Candidate(data, {"heads tuned": len(tuning.weights)}, figures, tuning.save, [*learning])
+    return Candidate(data, {"heads tuned": len(tuning.weights)}, compare, tuning.save, [*learning])
 
 
 def _labels(basis: str, rubric: Rubric, reviews: Sequence[Review]) -> dict[int, list[TurnLabel]]:

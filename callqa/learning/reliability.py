@@ -8,11 +8,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from django.db import transaction
-from django.db.models import F
 
 from callqa.jobs.queue import enqueue
 from callqa.learning.cross_fitting import cross_fitted_models
-from callqa.learning.submitted import latest_reviews
+from callqa.learning.submitted import latest_reviews, series_of
 from callqa.reviews.sampling import sampled
 from callqa.rubrics.scopes import versions_in_use
 from callqa.scoring.assessment import load_calls
@@ -71,13 +70,12 @@ def _comparisons() -> Iterator[tuple[Criterion, Comparison]]:
 
     Each call is assessed by its own rubric as that is today, since a copy's rules may differ.
     """
-    blind = latest_reviews().filter(is_blind=True).annotate(series=F("prefill__version__series"))
-    latest = list(blind[:LATEST_BLIND_REVIEWS])
+    latest = list(latest_reviews().filter(is_blind=True)[:LATEST_BLIND_REVIEWS])
     if not latest:
         return
     models_for = cross_fitted_models()
     for version in versions_in_use():
-        reviews = [review for review in latest if review.series == version.series_id]
+        reviews = [review for review in latest if series_of(review) == version.series_id]
         again = load_calls([review.call for review in reviews], models_for)
         for review, loaded in zip(reviews, again, strict=True):
             machine = loaded.form(version.rubric).answers

@@ -1,6 +1,6 @@
 """Training each kind of model, putting it through the gate, and recording what happened."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 from importlib import import_module
 
@@ -10,13 +10,13 @@ from django.utils import timezone
 from callqa.accounts.models import User
 from callqa.calls.models import PastScore
 from callqa.jobs.errors import describe
-from callqa.learning.gate import Candidate, Progress, TooLittle, gain
+from callqa.learning.gate import Candidate, Figure, Progress, TooLittle, gain
 from callqa.learning.models import Run
 from callqa.locks import Locked, exclusive
 from callqa.refusal import Refusal
 from callqa.trained.forgetting import mark, withdrawals_from
 from callqa.trained.models import ModelKind, ModelVersion, current
-from callqa.trained.versions import keep, make_current, use_none
+from callqa.trained.versions import fallbacks, keep, make_current, use_none
 
 Trainer = Callable[[Progress], Candidate]
 
@@ -27,6 +27,8 @@ TRAINERS = {
     ModelKind.SENTENCES: "callqa.learning.sentences.training",
     ModelKind.RANKER: "callqa.learning.ranker_training",
 }
+# The ranker in use is switched off once having none does better by this much.
+CLEARLY_BETTER = 0.02
 
 
 def train(
@@ -78,10 +80,9 @@ def attempt(
     if withdrawals is None:
         withdrawals = withdrawals_from(kind)
     try:
-        if reason := _put_through_gate(run, candidate := trainer(progress)):
-            _promote(run, candidate, reason, withdrawals)
+        _put_through_gate(run, trainer(progress), withdrawals)
     except TooLittle as lack:
-        _end(run, Run.Outcome.TOO_LITTLE, f"{lack}{_retire_if_marked(kind)}")
+        _end(run, Run.Outcome.TOO_LITTLE, f"{lack}{retire_if_marked(kind)}")
     except Exception as error:
         run.version = None
         _end(run, Run.Outcome.FAILED, f"It stopped with an error ({describe(error)}).")
@@ -89,34 +90,51 @@ def attempt(
     return run
 
 
-def _put_through_gate(run: Run, candidate: Candidate) -> str:
-    """Return the reason to promote the candidate, or else end the run and return ""."""
+def _put_through_gate(run: Run, candidate: Candidate, withdrawals: int) -> None:
+    """Promote the candidate if it is no worse than the best thing that could be used instead."""
+    kind, in_use = ModelKind(run.kind), run.against
     run.data, run.settings = dict(candidate.data), dict(candidate.settings)
-    run.measured = [asdict(figure) for figure in candidate.figures]
-    rival = f"version {run.against.number}" if run.against else "going without"
-    if run.against and run.against.needs_retraining:
-        return f"It replaces {rival}, which learned from words that have since been removed."
-    if not candidate.figures:
-        lack = f"Too few calls are held out yet to compare it with {rival}, so nothing changes."
-        _end(run, Run.Outcome.UNTESTED, lack)
-    elif (better_by := gain(candidate.figures)) < 0:
+    rivals = _rivals(kind, in_use)
+    tried = {rival: figures for rival in rivals if (figures := candidate.compare(rival))}
+    if in_use in rivals and in_use not in tried:
+        tried = {}
+    best = run.against = min(tried, key=lambda rival: gain(tried[rival]), default=rivals[0])
+    figures, name = tried.get(best, ()), f"version {best.number}" if best else "going without"
+    run.measured = [asdict(figure) for figure in figures]
+    if candidate.objection:
+        outcome, reason = Run.Outcome.WORSE, candidate.objection
+    elif not figures:
+        outcome = Run.Outcome.UNTESTED
+        reason = f"There are too few calls yet on which to compare it with {name}."
+    elif (better_by := gain(figures)) < 0:
         # The page shows whole percentages, which may be equal.
         how = "worse" if better_by <= -0.01 else "less than a point worse"
-        _end(run, Run.Outcome.WORSE, f"It did {how} than {rival}, so nothing changes.")
+        outcome, reason = Run.Outcome.WORSE, f"It did {how} than {name}."
     else:
         how = "better than" if better_by else "as well as"
-        return f"It did {how} {rival} on calls that it had not seen."
-    return ""
+        reason = f"It did {how} {name} on calls that it had not seen."
+        _promote(run, candidate, reason, in_use, withdrawals)
+        return
+    _end(run, outcome, reason + (retire_if_marked(kind, [best]) or _retire_if_harmful(tried)))
 
 
-def _promote(run: Run, candidate: Candidate, reason: str, withdrawals: int) -> None:
+def _rivals(kind: ModelKind, in_use: ModelVersion | None) -> list[ModelVersion | None]:
+    if in_use and in_use.needs_retraining:
+        return fallbacks(kind)
+    # Step by step, rankers that are each no worse than the last could sink below having none.
+    return [in_use, None] if in_use and kind == ModelKind.RANKER else [in_use]
+
+
+def _promote(
+    run: Run, candidate: Candidate, reason: str, in_use: ModelVersion | None, withdrawals: int
+) -> None:
     kind = ModelKind(run.kind)
     run.version = keep(kind, candidate.save, calls=candidate.calls)
     with transaction.atomic():
         may_hold_removed_words = withdrawals_from(kind) != withdrawals
-        if current(kind) == run.against:
+        if current(kind) == in_use:
             make_current(run.version)
-            _end(run, Run.Outcome.PROMOTED, reason)
+            _end(run, Run.Outcome.PROMOTED, reason + _deletion_of(in_use))
         else:
             _end(run, Run.Outcome.OVERTAKEN, f"{reason} But another was put in use meanwhile.")
         if may_hold_removed_words:
@@ -124,20 +142,39 @@ def _promote(run: Run, candidate: Candidate, reason: str, withdrawals: int) -> N
 
 
 @transaction.atomic
-def _retire_if_marked(kind: ModelKind) -> str:
-    """Replace a model that needs retraining with an earlier version, or with none.
+def retire_if_marked(kind: ModelKind, preferred: Sequence[ModelVersion | None] = ()) -> str:
+    """Replace a model that needs retraining with a clean version, or with none.
 
-    This is for when there is too little to train a new one. It returns a sentence for the run's
-    report, or "" if the model can stay.
+    This is for when no new one takes its place. It returns a sentence for the run's report, or ""
+    if the model can stay.
     """
     in_use = current(kind)
     if not (in_use and in_use.needs_retraining):
         return ""
-    if earlier := ModelVersion.objects.filter(kind=kind, needs_retraining=False).first():
-        make_current(earlier)
-    else:
-        use_none(kind)
-    return f" Version {in_use.number} was deleted, since it learned from words that were removed."
+    clean = fallbacks(kind)
+    if fallback := next(version for version in (*preferred, *clean) if version in clean):
+        make_current(fallback)
+        return f"{_deletion_of(in_use)} Version {fallback.number} is in use again."
+    use_none(kind)
+    return f"{_deletion_of(in_use)} No version is in use now."
+
+
+def _deletion_of(version: ModelVersion | None) -> str:
+    if not (version and version.needs_retraining):
+        return ""
+    return f" Version {version.number} was deleted, since it learned from words that were removed."
+
+
+@transaction.atomic
+def _retire_if_harmful(tried: dict[ModelVersion | None, Sequence[Figure]]) -> str:
+    """Switch off the version in use if having none is clearly better. Gives a sentence, or ""."""
+    version = next(iter(tried), None)
+    if version is None or None not in tried or current(ModelKind(version.kind)) != version:
+        return ""
+    if gain(tried[version]) - gain(tried[None]) < CLEARLY_BETTER:
+        return ""
+    use_none(ModelKind(version.kind))
+    return f" So did version {version.number}, which has been switched off."
 
 
 def _end(run: Run, outcome: Run.Outcome, reason: str) -> None:

@@ -14,12 +14,11 @@ from callqa.calls.models import Utterance
 from callqa.learning.gate import Candidate, Figure, Progress, TooLittle, half_of, is_held_out
 from callqa.learning.models import Run
 from callqa.learning.runs import attempt
-from callqa.learning.submitted import latest_reviews
+from callqa.learning.submitted import comparable, latest_reviews
 from callqa.live import models
 from callqa.live.forecasts import load_warning
-from callqa.reviews.sampling import sampled
 from callqa.rubrics.versions import current_version
-from callqa.trained.models import ModelKind, current
+from callqa.trained.models import ModelKind, ModelVersion
 from ml.escalation.conditions import Flags, Floats
 from ml.escalation.revenue import Trial
 from ml.escalation.training import FEWEST_OF_EACH, TURNS, risks_by_turn, train_warning
@@ -44,7 +43,7 @@ def _for_bots(progress: Progress) -> Candidate:
         for key, turns, outcome in rows.iterator()
     ]
     scheme = Scheme(models.BusinessModel.current().scheme)
-    candidate = _candidate(ModelKind.BOT_WARNING, logs, scheme, progress)
+    candidate = _candidate(logs, scheme, progress)
     return replace(candidate, settings={"labelling": scheme.value, **candidate.settings})
 
 
@@ -54,7 +53,7 @@ def _for_agents(progress: Progress) -> Candidate:
     A call counts as failed if its review put it in the bottom fifth of all calls.
     """
     reviews = list(latest_reviews().exclude(call__agent=None)[:MAX_REVIEWS])
-    samples = [sampled(review) for review in reviews]
+    samples = comparable(reviews)
     if (bottom := cutoff(samples)) is None:
         raise TooLittle(f"It takes {MIN_FOR_CUTOFF} random reviews to tell which calls are bad.")
     said = defaultdict(list)
@@ -66,12 +65,10 @@ def _for_agents(progress: Progress) -> Candidate:
         for is_bad in [bool(bottom.below(sample.score) >= 0.5)]
         if (turns := turns_of(dialogue_of(review.call, said[review.call_id])))
     ]
-    return _candidate(ModelKind.AGENT_WARNING, logs, Scheme.L1, progress)
+    return _candidate(logs, Scheme.L1, progress)
 
 
-def _candidate(
-    kind: ModelKind, logs: Sequence[Log], scheme: Scheme, progress: Progress
-) -> Candidate:
+def _candidate(logs: Sequence[Log], scheme: Scheme, progress: Progress) -> Candidate:
     learning = [log for log in logs if not is_held_out(log.id)]
     held_out = [log for log in logs if is_held_out(log.id)]
     failed = [scheme.escalates(log.outcome) for log in learning]
@@ -93,17 +90,18 @@ def _candidate(
     dialogues, turns = [log.turns for log in held_out], len(model.by_turn)
     risks = risks_by_turn(model, dialogues, TURNS)
     trial = Trial.of(held_out, risks[:, :turns], scheme, [not half_of(log.id) for log in held_out])
-    rival = current(kind)
-    before = risks_by_turn(load_warning(rival.folder), dialogues, TURNS) if rival else 0 * risks
     data = {"dialogues": len(learning), "that failed": sum(failed), "held out": len(held_out)}
     settings = {"rules for each turn": ", ".join(str(len(each.rules)) for each in model.by_turn)}
-    figures = _figures(trial.failed, before, risks)
+
+    def compare(rival: ModelVersion | None) -> list[Figure]:
+        before = risks_by_turn(load_warning(rival.folder), dialogues, TURNS) if rival else 0 * risks
+        return _figures(trial.failed, before, risks)
 
     def save(folder: Path) -> None:
         model.save(folder)
         trial.save(folder)
 
-    return Candidate(data, settings, figures, save)
+    return Candidate(data, settings, compare, save)
 
 
 def _figures(failed: Flags, before: Floats, after: Floats) -> list[Figure]:

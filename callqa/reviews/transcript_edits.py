@@ -30,7 +30,7 @@ def swap_speakers(call: Call, by: User) -> None:
     parties = call.utterances.filter(speaker__in=[Speaker.AGENT, Speaker.CUSTOMER])
     if not parties.update(speaker=opposite):
         raise Refusal("No speaker is known yet. Select a line and say who speaks it.")
-    _assess_again(call, by, "swapped the speakers", same_words=True)
+    _assess_again(call, by, "swapped the speakers")
 
 
 @transaction.atomic
@@ -44,7 +44,7 @@ def set_speaker(first: Utterance, last: Utterance, speaker: Speaker, by: User) -
         stretch = call.utterances.filter(voice=first.voice, speaker=Speaker.UNKNOWN)
     count = stretch.update(speaker=speaker)
     whose = "neither party" if speaker == Speaker.OTHER else f"the {speaker}"
-    _assess_again(call, by, f"gave {count} line{'s' * (count != 1)} to {whose}", same_words=True)
+    _assess_again(call, by, f"gave {count} line{'s' * (count != 1)} to {whose}")
 
 
 def _names_one_voice(utterance: Utterance, speaker: Speaker) -> bool:
@@ -63,7 +63,7 @@ def correct_text(utterance: Utterance, text: str, by: User) -> None:
     row.original_text = row.original_text or row.text
     redacted = _with_correction(call, rows, row.position, text)
     _store(call, rows, redacted, {row.position, *redacted.findings})
-    _assess_again(call, by, f"corrected line {row.position + 1}")
+    _assess_again(call, by, f"corrected line {row.position + 1}", masks=bool(redacted.findings))
 
 
 def as_stored(utterance: Utterance, text: str) -> str:
@@ -102,7 +102,7 @@ def mask_words(
         raise Refusal("Select the words to mask in the transcript first.")
     redacted = mask(dialogue_of(call, rows), spans)
     _store(call, rows, redacted, set(redacted.findings))
-    _assess_again(call, by, f"masked words in line {utterance.position + 1}")
+    _assess_again(call, by, f"masked words in line {utterance.position + 1}", masks=True)
 
 
 def _store(call: Call, rows: Sequence[Utterance], redacted: Redacted, changed: set[int]) -> None:
@@ -130,7 +130,7 @@ def _move_evidence(call: Call, positions: dict[int, int], redacted: Redacted) ->
         prefill.save(update_fields=["answers", "hits"])
 
 
-def _assess_again(call: Call, by: User, action: str, *, same_words: bool = False) -> None:
-    lifecycle.transcript_edited(call, same_words=same_words)
+def _assess_again(call: Call, by: User, action: str, *, masks: bool = False) -> None:
+    lifecycle.transcript_edited(call, removes_words=masks)
     call.history.create(actor=by, action=action)
     audit.record(by, audit.Action.SCORE, "Edited the transcript", call.pk)

@@ -63,6 +63,12 @@ def use_none(kind: ModelKind) -> None:
         enqueue("scoring.reassess")
 
 
+def fallbacks(kind: ModelKind) -> list[ModelVersion | None]:
+    """What may replace a version that needs retraining, the newest first. None is no model."""
+    clean = list(ModelVersion.objects.filter(kind=kind, needs_retraining=False))
+    return [*clean] if any(version.is_starter for version in clean) else [*clean, None]
+
+
 @transaction.atomic
 def prune() -> None:
     """Delete the versions that are too old to go back to, or hold what they must not."""

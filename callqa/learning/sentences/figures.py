@@ -8,7 +8,7 @@ import numpy as np
 from callqa.learning.gate import Figure
 from callqa.learning.sentences.training_set import SentenceSet, call_of
 from callqa.learning.submitted import ANSWERS, answers_matched
-from callqa.trained.loading import with_chosen_detectors
+from callqa.trained.loading import current_models, with_chosen_detectors
 from ml.assess import Models
 from ml.tagging.callai import SentenceModels
 from ml.tagging.evaluation import evaluate
@@ -42,8 +42,9 @@ def figures(current: SentenceModels | None, turns: Sequence[Turn]) -> list[Figur
 
 
 def _answers_matched(turns: Sequence[Turn]) -> float | None:
+    in_use = current_models().models
     return answers_matched(
-        (held_out.rubric, [review for review, _ in held_out.reviews], Models(models))
+        ([review for review, _ in held_out.reviews], Models(models, tuning=in_use.tuning))
         for models, held_out in turns
     )
 

@@ -5,22 +5,33 @@ from functools import cache
 from pathlib import Path
 
 from callqa.learning.cross_fitting import save_stand_ins
-from callqa.learning.gate import Candidate, Progress, TooLittle, half_of, is_held_out
+from callqa.learning.gate import (
+    Candidate,
+    Figure,
+    Progress,
+    TooLittle,
+    folds_against,
+    half_of,
+    is_held_out,
+)
 from callqa.learning.sentences.figures import MIN_REVIEWS, MIN_SENTENCES, figures
 from callqa.learning.sentences.training_set import SentenceSet, sentence_set, with_starter
 from callqa.rubrics.scopes import all_rubrics
 from callqa.rubrics.versions import current_version
 from callqa.trained.loading import load_sentence_models
-from callqa.trained.models import ModelKind, current
+from callqa.trained.models import ModelVersion
 from ml.tagging.callai import SentenceModels
 from ml.tagging.examples import UNTOUCHED_WEIGHT
 from ml.tagging.training.corrections import with_phrases_overruled
 from ml.tagging.training.sentence_models import TooFewLabels, train_sentence_models
 from ml.text.encoder import encoder_for
 
+# With fewer calls held out, the gate cross-validates.
+ENOUGH_HELD_OUT = 30
+
 
 def train(progress: Progress) -> Candidate:
-    version, in_use = current_version(), current(ModelKind.SENTENCES)
+    version = current_version()
     progress(0, "Reading reviews and labels")
     everything = sentence_set(all_rubrics(), encoder_for(version.rubric.language))
     learning = everything.among(lambda call: not is_held_out(call))
@@ -36,25 +47,27 @@ def train(progress: Progress) -> Candidate:
         raise TooLittle("The reviews and labels do not yet give any tag enough sentences.")
 
     @cache
-    def stand_in(half: int) -> SentenceModels | None:
-        return _fit(
-            learning.among(lambda call: half_of(call) != half),
-            lambda done: progress(0.6 + 0.2 * (half + done), "Training on each half of the calls"),
-        )
+    def without(fold: frozenset[str]) -> SentenceModels | None:
+        rest = learning.among(lambda call: call not in fold)
+        return _fit(rest, lambda done: progress(0.6, "Training again without some of the calls"))
 
     def save(folder: Path) -> None:
         models.save(folder)
-        save_stand_ins(folder, [stand_in(0), stand_in(1)], learning.calls)
+        halves = (frozenset(c for c in learning.origins if half_of(c) == half) for half in range(2))
+        save_stand_ins(folder, [*map(without, halves)], learning.calls)
 
-    progress(0.5, "Trying the sentence models on held-out calls")
-    rival = load_sentence_models(in_use.folder) if in_use else None
     held_out = everything.among(is_held_out)
-    found = figures(rival, [(models, held_out)])
-    # Models that learned from none of the centre's calls can be tried on all of them.
-    if not found and (in_use is None or in_use.is_starter):
-        halves = [learning.among(lambda call, h=h: half_of(call) == h) for h in range(2)]  # type: ignore[misc]
-        turns = [(models, held_out), *((stand_in(h), half) for h, half in enumerate(halves))]
-        found = figures(rival, turns)
+
+    def compare(rival: ModelVersion | None) -> list[Figure]:
+        progress(0.5, "Trying the sentence models on calls that they have not seen")
+        before = load_sentence_models(rival.folder) if rival else None
+        is_enough = len(held_out.origins) >= ENOUGH_HELD_OUT
+        if is_enough and (found := figures(before, [(models, held_out)])):
+            return found
+        folds = folds_against(rival, learning.origins)
+        in_turn = [(without(fold), learning.among(fold.__contains__)) for fold in folds]
+        return figures(before, [(models, held_out), *in_turn])
+
     answers = [given for _, call in everything.reviews for given in call.answers.values()]
     data = {
         "reviews": len(everything.reviews),
@@ -71,7 +84,7 @@ def train(progress: Progress) -> Candidate:
         "tags learned": len(models.report.tags),
         "weight of an answer left standing": UNTOUCHED_WEIGHT,
     }
-    return Candidate(data, settings, found, save, [int(call) for call in learning.calls])
+    return Candidate(data, settings, compare, save, [int(call) for call in learning.calls])
 
 
 def _fit(lessons: SentenceSet, progress: Callable[[float], None]) -> SentenceModels | None:

@@ -49,6 +49,11 @@ class SentenceSet:
         reviewed = {str(review.call_id) for review, _ in self.reviews}
         return reviewed | {example.call for example in self.labelled if example.call.isdigit()}
 
+    @property
+    def origins(self) -> set[str]:
+        """All that its sentences are held out by: the calls, and the like for those from files."""
+        return self.calls | set(map(call_of, self.labelled))
+
     def inferred(self) -> list[Example]:
         """The labels that follow from the reviews' answers and evidence."""
         calls = [call for _, call in self.reviews]

@@ -13,7 +13,7 @@ from callqa.learning.gate import Candidate, Figure, TooLittle
 from callqa.learning.models import Run
 from callqa.learning.runs import attempt, train
 from callqa.refusal import Refusal
-from callqa.reviews.transcript_edits import mask_words, swap_speakers
+from callqa.reviews.transcript_edits import correct_text, mask_words, swap_speakers
 from callqa.rubrics.models import RubricVersion
 from callqa.trained.models import ModelKind, ModelVersion, current
 from callqa.trained.versions import keep, make_current
@@ -31,7 +31,7 @@ def run(trainer, kind=ModelKind.RANKER):
 
 
 def trained_on(*calls, figures=BETTER):
-    return run(lambda: Candidate({}, {}, figures, SAVE, [call.pk for call in calls])).version
+    return run(lambda: Candidate({}, {}, lambda _: figures, SAVE, [c.pk for c in calls])).version
 
 
 def has_files(version):
@@ -42,9 +42,7 @@ def is_marked(kind=ModelKind.RANKER):
     return current(kind).needs_retraining
 
 
-def test_a_model_that_learned_from_an_erased_call_is_replaced_even_by_a_worse_one(
-    call, admin, client_of
-):
+def test_a_model_that_learned_from_an_erased_call_is_replaced(call, admin, client_of):
     innocent, earlier, in_use = trained_on(), trained_on(call), trained_on(call)
     erase(Subject(call=call.pk), 1, admin)
     finish_removing()
@@ -53,10 +51,32 @@ def test_a_model_that_learned_from_an_erased_call_is_replaced_even_by_a_worse_on
     with pytest.raises(Refusal, match="Ranker 2 has been deleted"):
         make_current(earlier)
 
-    assert trained_on(figures=WORSE) == current(ModelKind.RANKER) != in_use
+    assert trained_on() == current(ModelKind.RANKER) != in_use
     finish_removing()
     assert (has_files(in_use), is_marked(), current(ModelKind.RANKER).number) == (False, False, 4)
     assert trained_on(figures=WORSE) is None
+
+
+@pytest.mark.parametrize(
+    ("scores", "in_use"),
+    [
+        ({1: 0.8, 2: 0.75, None: 0.5}, 1),
+        ({1: 0.6, 2: 0.6, None: 0.8}, None),
+        ({1: 0.6, 2: 0.65, None: 0.5}, 4),
+        ({}, 2),
+    ],
+)
+def test_its_successor_must_beat_the_best_clean_fallback_or_that_takes_over(
+    call, admin, scores, in_use
+):
+    def compare(rival):
+        return [Figure("Order", scores[rival and rival.number], 0.7, 20)] if scores else []
+
+    trained_on(), trained_on(), trained_on(call)
+    erase(Subject(call=call.pk), 1, admin)
+    assert "Version 3 was deleted" in run(lambda: Candidate({}, {}, compare, SAVE, [])).reason
+    assert getattr(current(ModelKind.RANKER), "number", None) == in_use
+    assert not ModelVersion.objects.filter(number=3).exists()
 
 
 def test_with_too_little_left_to_learn_from_the_starter_comes_back(call, admin):
@@ -79,6 +99,16 @@ def test_masking_a_word_marks_only_models_that_learned_from_its_call(call, agent
     assert is_marked()
 
 
+def test_a_correction_marks_a_model_only_if_it_masks_something(call, supervisor):
+    trained_on(call)
+    line = call.utterances.all()[1]
+    correct_text(line, "How can I assist you today?", supervisor)
+    assert not is_marked()
+    assert trained_on(call, figures=WORSE) is None
+    correct_text(line, "Is your card 4111 1111 1111 1111?", supervisor)
+    assert is_marked()
+
+
 def test_swapping_speakers_removes_no_word_and_so_no_model(call, supervisor):
     trained_on(call)
     trained_on(call)
@@ -89,7 +119,7 @@ def test_swapping_speakers_removes_no_word_and_so_no_model(call, supervisor):
 def test_a_call_erased_during_a_run_marks_what_comes_of_it(call, supervisor, admin):
     def trainer():
         erase(Subject(call=call.pk), 1, admin)
-        return Candidate({}, {}, BETTER, SAVE, [call.pk])
+        return Candidate({}, {}, lambda _: BETTER, SAVE, [call.pk])
 
     reviewed(call, supervisor)
     run(trainer)

@@ -92,7 +92,8 @@ def test_reviews_that_contradict_a_head_retrain_it_and_it_can_be_rolled_back(
     assert (current(ModelKind.READER), answers(*calls)) == (None, ["no", "no", "no"])
 
 
-def test_heads_that_do_worse_on_held_out_reviews_are_not_promoted(agent, supervisor):
+def test_heads_that_do_worse_on_held_out_reviews_are_not_promoted(agent, supervisor, monkeypatch):
+    monkeypatch.setattr(reader_training, "ENOUGH_HELD_OUT", 10)
     review_calls(agent, supervisor, 10)
     review_calls(agent, supervisor, 10, banter="no", held_out=True)
     run = train()

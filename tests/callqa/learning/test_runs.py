@@ -28,14 +28,18 @@ from tests.callqa.learning.shop import shop_call
 from tests.factories import reviewed
 
 TROUBLE = "The warehouse has lost it again."
+OWN_FORM = "{key: ours, title: Ours, children: [{key: solved, title: Solved it, method: person}]}"
 
 
 def quietly(share, doing):
     pass
 
 
-def run_with(*figures):
-    candidate = Candidate({"reviews": 40}, {}, figures, Ranker(terms=(), intercept=0).save)
+def run_with(*figures, against_none=None):
+    def compare(rival):
+        return against_none if against_none and rival is None else figures
+
+    candidate = Candidate({"reviews": 40}, {}, compare, Ranker(terms=(), intercept=0).save)
     return attempt(ModelKind.RANKER, lambda progress: candidate, quietly)
 
 
@@ -70,12 +74,21 @@ def test_only_a_model_shown_to_be_no_worse_is_promoted(db, figures, outcome):
     assert Job.objects.filter(name="scoring.reassess").exists() == is_promoted
 
 
+@pytest.mark.parametrize(("in_use", "stays"), [(0.69, True), (0.62, False)])
+def test_a_ranker_must_beat_having_none_and_one_that_has_sunk_below_that_goes(db, in_use, stays):
+    first = run_with(Figure("Order", 0.5, 0.6, 20)).version
+    run = run_with(Figure("Order", in_use, 0.69, 20), against_none=[Figure("Order", 0.7, 0.69, 20)])
+    assert (run.outcome, run.against) == ("worse", None)
+    assert current(ModelKind.RANKER) == (first if stays else None)
+    assert ("switched off" in run.reason) != stays
+
+
 def test_a_rollback_during_a_run_stands(db):
     run_with(Figure("Order", 0.5, 0.6, 20))
 
     def trainer(progress):
         use_none(ModelKind.RANKER)
-        return Candidate({}, {}, [Figure("Order", 0.6, 0.7, 20)], lambda folder: None)
+        return Candidate({}, {}, lambda rival: [Figure("Order", 0.6, 0.7, 20)], lambda folder: None)
 
     assert attempt(ModelKind.RANKER, trainer, quietly).outcome == "overtaken"
     assert current(ModelKind.RANKER) is None
@@ -160,25 +173,52 @@ def test_the_ranker_learns_each_persons_last_word(shop, agent, supervisor):
     reviewed(touched, supervisor, offers="yes")
     reviewed(waved_through, supervisor)
 
-    examples, moves = ranking_set(shop.rubric, quietly)
+    examples, moves = ranking_set(quietly)
     of = {example.id: example for example in examples}
     assert moves == [Move(worse=low.pk, better=high.pk)]
     assert of[marked.pk].mark == "exemplary"
     assert (of[touched.pk].weight, of[waved_through.pk].weight) == (1, UNTOUCHED_WEIGHT)
 
 
-def test_a_review_stays_with_its_rubric_when_scopes_change(shop, agent, supervisor, admin):
-    def learned_from():
-        return [example.id for example in ranking_set(shop.rubric, quietly)[0]]
+def test_while_few_calls_are_held_out_a_later_ranker_is_tried_on_the_new_ones(shop, agent):
+    scored_in_the_past(agent, 27)
+    scored_in_the_past(agent, 3, held_out=True)
+    (first,) = train([ModelKind.RANKER])
+    assert train([ModelKind.RANKER])[0].outcome == "untested"
+    scored_in_the_past(agent, 12)
+    (second,) = train([ModelKind.RANKER])
+    assert [(run.outcome, run.figures[0].calls) for run in (first, second)] == [
+        ("promoted", 30),
+        ("promoted", 15),
+    ]
+    assert (second.against, second.figures[0].in_turn) == (first.version, True)
 
-    under_main = shop_call(agent, "Hello.")
-    reviewed(under_main, supervisor)
-    other = Series.objects.create(precedence=1)
-    publish(shop.text, admin, other)
-    reviewed(shop_call(agent, "Hello."), supervisor)
-    assert learned_from() == [under_main.pk]
-    Series.objects.filter(pk=other.pk).update(is_active=False)
-    assert learned_from() == [under_main.pk]
+
+def test_the_ranker_learns_from_a_centres_own_form(shop, agent, supervisor, admin):
+    publish(OWN_FORM, admin, Series.objects.create(precedence=1))
+    for number in range(30):
+        is_bad = number % 3 == 0
+        call = shop_call(agent, *[TROUBLE] * is_bad, held_out=number % 5 == 0)
+        reviewed(call, supervisor, solved="no" if is_bad else "yes")
+    (run,) = train([ModelKind.RANKER])
+    assert (run.outcome, run.data["reviews"], run.settings["rubrics"]) == ("promoted", 30, "Ours")
+    troubled, plain = shop_call(agent, TROUBLE), shop_call(agent)
+    assert troubled.queue_entry.risk > plain.queue_entry.risk + 0.1
+
+
+def test_a_review_stays_with_its_rubric_and_on_its_scale(shop, agent, supervisor, admin):
+    def learned():
+        return [(e.rubric.title, e.review.score) for e in ranking_set(quietly)[0]]
+
+    for answer in ("no", "yes"):
+        reviewed(shop_call(agent), supervisor, offers=answer)
+    own = Series.objects.create(precedence=1)
+    publish(OWN_FORM, admin, own)
+    for answer in ("no", "yes"):
+        reviewed(shop_call(agent), supervisor, solved=answer)
+    assert learned() == [("Shop", 25), ("Shop", 75), ("Ours", 25), ("Ours", 75)]
+    Series.objects.filter(pk=own.pk).update(is_active=False)
+    assert learned() == [("Shop", 25), ("Shop", 75), ("Ours", 25), ("Ours", 75)]
 
 
 def test_the_schedule_waits_for_enough_that_is_new_and_then_rests(shop, agent):
