@@ -9,6 +9,7 @@ urlpatterns = [
     path("", include("callqa.accounts.allauth_urls")),
     path("", include("callqa.calls.urls")),
     path("", include("callqa.rubrics.urls")),
+    path("", include("callqa.fields.urls")),
     path("", include("callqa.reviews.urls")),
     path("", include("callqa.notices.urls")),
     path("", include("callqa.calibration.urls")),

@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Prefetch, QuerySet
+from django.db.models import Exists, OuterRef, Prefetch, QuerySet
 from django.http import Http404
 from django.http.response import HttpResponseBase
 from django_filters import rest_framework as filters
@@ -16,11 +16,13 @@ from rest_framework.response import Response
 
 from callqa.accounts import audit
 from callqa.api.conventions import IdFilter, person
+from callqa.api.details import DESCRIPTIONS, DetailsFilter
 from callqa.api.reviews import EvaluationsSerializer
 from callqa.api.summaries import SummaryFields
 from callqa.calls.files import PLAYBACK_TYPE
 from callqa.calls.models import Call, CallQuerySet, Utterance
 from callqa.calls.views import send_recording
+from callqa.fields.dimensions import ANY, NONE
 from callqa.reviews.models import Alert, QueueEntry, blind_calls_of
 
 # Risk orders the queue and never grades a person, so agents do not see their own calls'.
@@ -82,7 +84,7 @@ class CallFilter(filters.FilterSet):
     since = filters.IsoDateTimeFilter("queue_entry__date", "gte")
     until = filters.IsoDateTimeFilter("queue_entry__date", "lt")
     review_state = filters.ChoiceFilter(method="by_review_state", choices=QueueEntry.State.choices)
-    alert = filters.CharFilter(method="by_alert", help_text="An alert's key, such as `complaint`.")
+    alert = filters.CharFilter(method="by_alert", help_text=DESCRIPTIONS["alert"])
 
     class Meta:
         model = Call
@@ -93,8 +95,15 @@ class CallFilter(filters.FilterSet):
         return calls.with_id(call_id)
 
     def by_alert(self, calls: CallQuerySet, _: str, key: str) -> CallQuerySet:
-        alerts = Alert.objects.visible_to(person(self.request)).filter(key=key)
-        return calls.filter(pk__in=alerts.values("call"))
+        # From the alerts themselves, which show a risk of self-harm even to a blind reviewer.
+        user = person(self.request)
+        alerts = Alert.objects.visible_to(user)
+        if key == NONE:
+            shown = calls.reviewable_by(user).exclude(pk__in=blind_calls_of(user))
+            return shown.exclude(Exists(alerts.filter(call=OuterRef("pk"))))
+        return calls.filter(
+            pk__in=(alerts if key == ANY else alerts.filter(key=key)).values("call")
+        )
 
     def by_review_state(self, calls: CallQuerySet, _: str, state: str) -> CallQuerySet:
         user, found = person(self.request), calls.filter(queue_entry__state=state)
@@ -108,7 +117,9 @@ class Calls(viewsets.ReadOnlyModelViewSet[Call]):
     roles = ("supervisor", "agent")
     queryset = Call.objects.none()
     serializer_class = CallSerializer
+    filter_backends = [filters.DjangoFilterBackend, DetailsFilter]
     filterset_class = CallFilter
+    call_lookup = "pk"
 
     def get_queryset(self) -> QuerySet[Call]:
         user = person(self.request)

@@ -7,6 +7,7 @@ from django_filters import rest_framework as filters
 from rest_framework import serializers, viewsets
 
 from callqa.api.conventions import IdFilter, person
+from callqa.api.details import DetailsFilter
 from callqa.reviews.models import (
     Answer,
     Comment,
@@ -86,7 +87,9 @@ class Reviews(viewsets.ReadOnlyModelViewSet[Review]):
     roles = ("supervisor", "agent")
     queryset = Review.objects.none()
     serializer_class = ReviewSerializer
+    filter_backends = [filters.DjangoFilterBackend, DetailsFilter]
     filterset_class = ReviewFilter
+    call_lookup = "call"
 
     def get_queryset(self) -> QuerySet[Review]:
         user = person(self.request)

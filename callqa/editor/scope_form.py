@@ -6,6 +6,10 @@ from django.http import QueryDict
 from callqa.accounts.models import Team
 from callqa.calls.models import Call
 from callqa.editor.samples import known_sites
+from callqa.fields.choosing import Column, columns_in_records
+from callqa.fields.dimensions import Dimension, OwnField
+from callqa.fields.models import header_key, tidy
+from callqa.fields.scopes import scope_dimensions
 from callqa.rubrics.models import Series
 from callqa.rubrics.scopes import scope_state
 
@@ -14,6 +18,29 @@ def _ticks(label: str, **options: Any) -> forms.TypedMultipleChoiceField:
     return forms.TypedMultipleChoiceField(
         label=label, required=False, widget=forms.CheckboxSelectMultiple, **options
     )
+
+
+class ValuesField(forms.CharField):
+    """Values of one of the centre's fields, one a line. They need not have occurred yet."""
+
+    def clean(self, value: Any) -> list[str]:
+        return sorted({tidy(line) for line in super().clean(value).splitlines()} - {""})
+
+
+def _condition(dimension: Dimension, chosen: list[str], columns: dict[str, Column]) -> forms.Field:
+    if isinstance(dimension, OwnField):
+        column = columns.get(header_key(dimension.source.header))
+        examples = f", such as {' or '.join(column.examples)}" if column and column.examples else ""
+        return ValuesField(
+            label=dimension.label,
+            initial="\n".join(chosen),
+            required=False,
+            max_length=10_000,
+            widget=forms.Textarea({"rows": 2}),
+            help_text=f"One value a line{examples}.",
+        )
+    choices = {**dimension.choices, **{value: dimension.label_of(value) for value in chosen}}
+    return _ticks(dimension.label, choices=list(choices.items()), initial=chosen)
 
 
 class ScopeForm(forms.Form):
@@ -42,11 +69,15 @@ class ScopeForm(forms.Form):
             "teams": _ticks("Teams", choices=list(teams.items()), coerce=int),
             "sites": _ticks("Sites", choices=[(site, site) for site in sites]),
         }
-        self.order_fields(["directions", "teams", "sites"])
+        self.dimensions, columns = scope_dimensions(), columns_in_records()
+        for name, dimension in self.dimensions.items():
+            self.fields[name] = _condition(dimension, series.conditions.get(name, []), columns)
+        self.order_fields(["directions", "teams", "sites", "other_site", *self.dimensions])
         if series.is_main:
             del self.fields["is_active"], self.fields["is_for_bots"]
 
     def scope(self) -> dict[str, Any]:
         given = dict(self.cleaned_data)
         given["sites"] = sorted({*given["sites"], given.pop("other_site")} - {""})
-        return given
+        chosen = {name: given.pop(name) for name in self.dimensions}
+        return given | {"conditions": {name: values for name, values in chosen.items() if values}}

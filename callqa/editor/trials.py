@@ -8,10 +8,11 @@ from django.db import transaction
 from callqa.calls.models import Call
 from callqa.editor.comparison import Comparison, TriedCall, compare
 from callqa.editor.models import Trial
+from callqa.fields.scopes import calls_taken_by, versions_for
 from callqa.jobs.queue import enqueue
 from callqa.reviews.models import Review
 from callqa.rubrics.models import RubricVersion, Series
-from callqa.rubrics.scopes import scope_state, version_for, versions_in_use
+from callqa.rubrics.scopes import scope_state, versions_in_use
 from callqa.scoring.assessment import LoadedCall, load_calls
 from callqa.trained.loading import current_models
 from callqa.trained.models import ModelVersion
@@ -55,11 +56,9 @@ def try_draft(series: Series, draft: Rubric, progress: Callable[[float, str], No
 
 def calls_to_try(series: Series, in_use: Sequence[RubricVersion], only_read: bool) -> list[Call]:
     """The newest calls that the rubric would score, and the last of them to be reviewed."""
-    ahead = [v for v in in_use if v.series.precedence > series.precedence]
 
     def newest(calls: Iterator[Call], count: int) -> list[int]:
-        own = (c for c in calls if series.covers(c) and not version_for(c, ahead))
-        return [call.pk for call in islice(own, count)]
+        return [call.pk for call in islice(calls_taken_by(series, in_use, calls), count)]
 
     scorable = Call.objects.latest_scored().filter(not_scorable="").only(*Series.CALL_FIELDS)
     if only_read:
@@ -79,8 +78,9 @@ def _tried(
     reviews = {review.call_id: review for review in submitted}
     # Every rubric's alerts apply to every call.
     after = [draft, *(version.rubric for version in in_use if version.series_id != series.pk)]
+    versions = versions_for(calls, in_use)
     for loaded in load_calls(calls, lambda _: models):
-        version, review = version_for(loaded.call, in_use), reviews.get(loaded.call.pk)
+        version, review = versions[loaded.call.pk], reviews.get(loaded.call.pk)
         yield TriedCall(
             loaded.call.pk,
             # Not the stored form, which may be from older models and so show false changes.

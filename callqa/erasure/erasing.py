@@ -94,6 +94,7 @@ def erase_calls(ids: Sequence[int], by: User) -> None:
     # They ran on the latest calls, and take seconds to run again.
     Trial.objects.update(result=None, tried="")
     enqueue("reports.purge_index")
+    enqueue("reports.forget_values")
 
 
 def _erase_imported_logs(calls: Sequence[Call]) -> None:

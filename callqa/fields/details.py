@@ -7,7 +7,15 @@ from typing import Any
 from django.db.models import Q
 
 from callqa.calls.models import Call
-from callqa.fields.models import FIELD_COLUMNS, CallField, FieldValue, header_key, tidy
+from callqa.fields.models import (
+    DETAIL_COLUMNS,
+    FIELD_COLUMNS,
+    CallField,
+    Details,
+    FieldValue,
+    header_key,
+    tidy,
+)
 
 # A value for each of `DETAIL_COLUMNS`.
 CallDetails = dict[str, Any]
@@ -33,15 +41,40 @@ _STANDING = Q(alerts__is_found=True) | Q(
 
 
 def details_of(ids: Collection[int]) -> dict[int, CallDetails]:
-    """The calls' details as they are now. Values of fields that are new get their spelling kept."""
+    """The calls' details as they are now, by call id."""
+    return _gather(ids)[0]
+
+
+def details_to_store(ids: Collection[int]) -> dict[int, CallDetails]:
+    """Like `details_of`, and it keeps the spelling of each value that is new to its field."""
+    details, values = _gather(ids)
+    FieldValue.objects.bulk_create(values, ignore_conflicts=True)
+    return details
+
+
+def store_details(model: type[Details], details: Mapping[int, CallDetails]) -> list[int]:
+    """Bring the rows of these calls up to date, and give the ids of those that changed."""
+    rows = model._default_manager.all()
+    # One statement for all the calls that change alike.
+    alike: dict[tuple[tuple[str, Any], ...], list[int]] = defaultdict(list)
+    for row in rows.filter(pk__in=details).values("pk", *DETAIL_COLUMNS):
+        if changes := tuple(each for each in details[row["pk"]].items() if row[each[0]] != each[1]):
+            alike[changes].append(row["pk"])
+    for changes, ids in alike.items():
+        rows.filter(pk__in=ids).update(**dict(changes))
+    return [pk for ids in alike.values() for pk in ids]
+
+
+def _gather(ids: Collection[int]) -> tuple[dict[int, CallDetails], list[FieldValue]]:
     calls, fields = Call.objects.filter(pk__in=ids), list(CallField.objects.all())
     alerts = defaultdict(list)
     for pk, key in calls.filter(_STANDING).values_list("pk", "alerts__key"):
         alerts[pk].append(key)
-    details, spellings = {}, {}
+    details, spellings = {}, dict[int, FieldValue]()
     for row in calls.order_by("pk").values("pk", "fields", *_TEXTS.values(), *_OTHERS.values()):
-        values = values_in(row["fields"], fields)
-        spellings = {value.pk: value for value in values} | spellings
+        values = _values_in(row["fields"], fields)
+        for value in values:
+            spellings.setdefault(value.pk, value)
         details[row["pk"]] = {
             **{column: row[lookup] or "" for column, lookup in _TEXTS.items()},
             **{column: row[lookup] for column, lookup in _OTHERS.items()},
@@ -50,12 +83,10 @@ def details_of(ids: Collection[int]) -> dict[int, CallDetails]:
             **{value.field.column: value.pk for value in values},
         }
     # In one order, so that two writers cannot wait for each other.
-    in_order = [spellings[pk] for pk in sorted(spellings)]
-    FieldValue.objects.bulk_create(in_order, ignore_conflicts=True)
-    return details
+    return details, [spellings[pk] for pk in sorted(spellings)]
 
 
-def values_in(record: Mapping[str, str], fields: Sequence[CallField]) -> list[FieldValue]:
+def _values_in(record: Mapping[str, str], fields: Sequence[CallField]) -> list[FieldValue]:
     """The values that a call's record has for these fields."""
     if not fields:
         return []

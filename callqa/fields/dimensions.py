@@ -228,8 +228,12 @@ LATE = ("survey", "repeat")
 
 def all_dimensions() -> dict[str, Dimension]:
     """By name, the centre's own fields first."""
-    dimensions = [
-        *map(OwnField, CallField.objects.all()),
+    dimensions = [*map(OwnField, CallField.objects.all()), *built_in_dimensions()]
+    return {dimension.name: dimension for dimension in dimensions}
+
+
+def built_in_dimensions() -> list[Dimension]:
+    return [
         Dimension("direction", "Direction", False, dict(Call.Direction.choices)),
         Length("length", "Length", False, LENGTHS),
         Reasons("reason", "Reason"),
@@ -239,4 +243,3 @@ def all_dimensions() -> dict[str, Dimension]:
         Conditions("survey", "Survey", True, dict(SurveyResult.choices), SURVEY_RESULTS),
         Conditions("repeat", "Repeat", True, dict(Repetition.choices), REPETITIONS),
     ]
-    return {dimension.name: dimension for dimension in dimensions}

@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 
 from callqa.accounts.models import User
+from callqa.fields.choosing import filling
 from callqa.fields.dimensions import Dimension, OwnField, all_dimensions
 from callqa.fields.filters import FIELD_PREFIX, NO_SUCH_FIELD, CallFilter
 from callqa.web.widgets import LongSelect
@@ -38,8 +39,8 @@ class DimensionsForm(forms.Form):
 
     def offer_dimensions(self, user: User) -> None:
         self.dimensions = all_dimensions()
-        if not (user.is_supervisor or user.is_admin):
-            del self.dimensions["alert"]
+        # For an agent the filter by alert finds nothing.
+        self.unoffered = () if user.is_supervisor or user.is_admin else ("alert",)
         for name, dimension in self.dimensions.items():
             self.fields[name] = DimensionField(dimension, self.data.get(name) or "")
         # Ignoring a filter that is gone would pass off other calls as the ones asked for.
@@ -63,4 +64,16 @@ class DimensionsForm(forms.Form):
         return {k: value for k, value in self.cleaned_data.items() if k not in self.dimensions}
 
     def dimension_fields(self) -> list[forms.BoundField]:
-        return [self[name] for name in self.dimensions]
+        return [self[name] for name in self.dimensions if name not in self.unoffered]
+
+    def other_fields(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name not in self.dimensions]
+
+    def chosen_count(self) -> int:
+        return sum(bool(self.data.get(name)) for name in self.dimensions)
+
+    def has_own_fields(self) -> bool:
+        return any(isinstance(each, OwnField) for each in self.dimensions.values())
+
+    def is_filling(self) -> bool:
+        return bool(self.chosen_count()) and filling().exists()

@@ -6,6 +6,7 @@ from django.db import models
 # One for each of the centre's fields. A column is quicker to filter and group by than JSON.
 FIELD_COLUMNS = tuple(f"field_{slot}" for slot in range(1, 9))
 LONGEST_VALUE = 100
+LONGEST_TITLE = 40
 # What call records write for nothing. In a filter, "-" asks for the calls without a value.
 NO_VALUE = "-"
 EMPTY_CELLS = ("", NO_VALUE, "null", r"\n")
@@ -25,13 +26,11 @@ class CallField(models.Model):
     """A column of the phone system's call records that an admin has chosen."""
 
     header = models.CharField(max_length=255)
-    title = models.CharField(max_length=40)
+    title = models.CharField(max_length=LONGEST_TITLE)
     # Its name in addresses and the API. It stays when the title changes.
     key = models.SlugField(max_length=60, unique=True, allow_unicode=True)
     # Which of `FIELD_COLUMNS` holds it.
     column = models.CharField(max_length=10, unique=True)
-    # The stored calls below this id have yet to get it. None once all have.
-    unfilled_below = models.BigIntegerField(null=True)
 
     class Meta:
         ordering = ["pk"]

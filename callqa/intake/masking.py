@@ -13,6 +13,9 @@ from ml.tables.phones import normalise_phone
 
 _UNSTORABLE = re.compile("[\x00-\x1f\ud800-\udfff]")
 _NAMES_A_PERSON = re.compile(r"(?i)name|clid|cnam|^(?:customer|caller|client|contact)$")
+_NAMES_A_THING = re.compile(
+    r"(?i)(?:queue|campaign|product|skill|flow|disposition|wrap.?up|group|team|site|brand).?name$"
+)
 # With fewer digits than a phone number has with its area code, an id is taken for a serial number.
 _PHONE_DIGITS = 9
 
@@ -55,10 +58,11 @@ def masked_fields(
     fields: Mapping[str, str], *, names: bool, are_redacted: bool = False
 ) -> dict[str, str]:
     def masked(name: str, value: str) -> str:
-        if names and _NAMES_A_PERSON.search(name):
+        if names and _NAMES_A_PERSON.search(name) and not _NAMES_A_THING.search(name):
             return Kind.NAME.mask
-        is_done = are_redacted and not names
-        return storable(value if is_done else redact_field(name, value, names=names))
+        by_name = names and not _NAMES_A_THING.search(name)
+        is_done = are_redacted and not by_name
+        return storable(value if is_done else redact_field(name, value, names=by_name))
 
     return {masked_id(name): masked(name, value) for name, value in fields.items()}
 

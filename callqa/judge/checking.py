@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from callqa.accounts.models import User
 from callqa.calls.models import Call
+from callqa.fields.scopes import calls_taken_by
 from callqa.jobs.queue import enqueue
 from callqa.judge.backends import Local, current_judge, plain_name
 from callqa.judge.backlog import JOB_PRIORITY
@@ -21,7 +22,7 @@ from callqa.judge.trust import checks_of
 from callqa.refusal import Refusal
 from callqa.reviews.models import Prefill, blind_calls_of
 from callqa.rubrics.models import Series
-from callqa.rubrics.scopes import OUT_OF_SCOPE, version_for, versions_in_use
+from callqa.rubrics.scopes import OUT_OF_SCOPE, versions_in_use
 from ml.assessment import NOT_APPLICABLE
 from ml.judge.judgement import question_digest, questions_in
 from ml.rubric.form import Criterion, Rubric
@@ -94,12 +95,11 @@ def start(series: Series, criterion: Criterion, by: User) -> QuestionCheck:
 
 def _recent_calls(series: Series, user: User, known: set[int], count: int) -> list[Call]:
     """The newest calls that the rubric would score and the person may see, other than `known`."""
-    ahead = [v for v in versions_in_use() if v.series.precedence > series.precedence]
     forms = Prefill.objects.filter(call=OuterRef("pk"), is_current=True)
     has_talk = Exists(forms.filter(unscorable__in=["", OUT_OF_SCOPE]))
     calls = calls_open_to(user).filter(has_talk, state=Call.State.READY, not_scorable="")
     newest = calls.order_by("-pk").only(*series.CALL_FIELDS)[:SEARCHED_CALLS]
-    own = (c for c in newest.iterator() if series.covers(c) and not version_for(c, ahead))
+    own = calls_taken_by(series, versions_in_use(), newest.iterator())
     return list(islice((call for call in own if call.pk not in known), count))
 
 

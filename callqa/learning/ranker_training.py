@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from callqa.calls.models import Call, PastScore
+from callqa.fields.scopes import versions_for
 from callqa.learning.cross_fitting import cross_fitted_models
 from callqa.learning.gate import Candidate, Figure, Progress, TooLittle, folds_against, is_held_out
 from callqa.learning.submitted import comparable, latest_reviews, newest_rubrics, series_of
 from callqa.outcomes.evidence import let_down_calls
 from callqa.reviews.models import Reranking, Review
-from callqa.rubrics.scopes import version_for, versions_in_use
+from callqa.rubrics.scopes import versions_in_use
 from callqa.rubrics.versions import current_version
 from callqa.scoring.assessment import load_calls
 from callqa.trained.loading import load_ranker, unreliable_methods
@@ -105,14 +106,14 @@ def ranking_set(progress: Progress) -> tuple[list[Example], list[Move]]:
     calls = [call for _, call in sorted(scorable.in_bulk(ids).items())]
     if not calls:
         return [], []
-    in_use, rubrics, examples = versions_in_use(), newest_rubrics(), []
+    versions, rubrics, examples = versions_for(calls, versions_in_use()), newest_rubrics(), []
     for done, loaded in enumerate(load_calls(calls, cross_fitted_models(unreliable_methods()))):
         progress(0.7 * done / len(calls), "Reading calls for the ranker")
         call = loaded.call
         review, label = reviews.get(call.pk, (None, None))
         if review:
             rubric = rubrics[series_of(review)]
-        elif version := version_for(call, in_use):
+        elif version := versions[call.pk]:
             rubric = version.rubric
         else:
             continue

@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.db.models.signals import post_delete
 
 
 class ReportsConfig(AppConfig):
@@ -6,7 +7,7 @@ class ReportsConfig(AppConfig):
 
     def ready(self) -> None:
         from callqa.calls.lifecycle import transcript_changed
-        from callqa.reports.facts import record_details, record_facts
+        from callqa.reports.facts import note_removal, record_details, record_facts
         from callqa.reports.search.index import index_call
         from callqa.reviews.entry_details import details_refreshed
         from callqa.reviews.queue_entries import entries_refreshed
@@ -15,3 +16,4 @@ class ReportsConfig(AppConfig):
         transcript_changed.connect(index_call)
         entries_refreshed.connect(record_facts)
         details_refreshed.connect(record_details)
+        post_delete.connect(note_removal, self.get_model("Fact"))

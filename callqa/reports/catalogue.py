@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
-from django.db.models import Case, Count, Value, When
+from django.db.models import Case, Q, Value, When
 
-from callqa.reports.measures import Sums
+from callqa.reports.measures import BAND_COUNT, Sums
 from callqa.reports.models import QUARTER_SECONDS, Trait, criterion_key, quarter_of
+from callqa.reports.outcomes import outcomes
 from callqa.reports.panels import Figure, Panel, Shape, Slice
-from callqa.reports.selection import OUTCOMES, ROUNDING, Measure, Outcome, Scored
+from callqa.reports.selection import OUTCOMES, Measure, Outcome, Scored
 from callqa.reports.tallies import Tally
 from callqa.reviews.models import Dispute
 from callqa.rubrics.models import RubricVersion
@@ -40,10 +41,10 @@ def scores(tally: Tally) -> Iterator[Panel]:
         _changes(tally),
     )
     bands: dict[str, Sums] = {name: Counter() for name in SCORES}
-    for *pair, calls in tally.facts.values_list(*SCORES).annotate(Count("pk")):
-        for name, score in zip(SCORES, pair, strict=True):
-            if score is not None:
-                bands[name][min(int(score + ROUNDING) // 10, 9)] += calls
+    for pair, calls in tally.calls_by_score_bands().items():
+        for name, band in zip(SCORES, divmod(pair, BAND_COUNT), strict=True):
+            if band:
+                bands[name][min(band, len(BANDS)) - 1] += calls
     yield Panel(
         "Distribution of scores",
         f"Each kind of score adds up to 100%. {NO_FAIR_SAMPLE}",
@@ -54,6 +55,8 @@ def scores(tally: Tally) -> Iterator[Panel]:
         list(SCORES.values()),
         [[Figure.share(n[at], n.total()) for n in bands.values()] for at in range(len(BANDS))],
     )
+    if tally.is_grouped:
+        yield _bars(tally, "Average score", NO_FAIR_SAMPLE, "score", SCORES, _mean)
 
 
 def _mean(sums: Sums, name: str) -> Figure | None:
@@ -97,7 +100,7 @@ def criteria(tally: Tally) -> Iterator[Panel]:
         if trait.kind in (Trait.Kind.FAILURE, Trait.Kind.CREDIT):
             known.setdefault(trait.key, _Criterion(trait.key)).traits.append(trait)
     groups = tally.traits_by_group()
-    overall: Sums = sum((counts for _, counts in groups), Counter())
+    overall = tally.traits_in_all()
     answered = [(each, figure) for each in known.values() if (figure := each.failed(overall))]
     answered.sort(key=lambda pair: -pair[1].value)
     yield Panel(
@@ -129,7 +132,7 @@ def silence(tally: Tally) -> Iterator[Panel]:
             "Talk-over", {"scored": "scorable", "order": "talk_over"}, "unsure"
         ),
     }
-    yield from _over_time_and_by_person(
+    yield from _over_time_and_by_group(
         tally,
         "Silence and talk-over",
         "Seconds in an average timed call. Silence is gaps of 3 s or more, holds included.",
@@ -140,7 +143,7 @@ def silence(tally: Tally) -> Iterator[Panel]:
 
 
 def coverage(tally: Tally) -> Iterator[Panel]:
-    yield from _over_time_and_by_person(
+    yield from _over_time_and_by_group(
         tally,
         "Review coverage",
         "The percentage of scorable calls that a person has reviewed, by the date of the call.",
@@ -150,7 +153,7 @@ def coverage(tally: Tally) -> Iterator[Panel]:
     )
 
 
-def _over_time_and_by_person(
+def _over_time_and_by_group(
     tally: Tally,
     title: str,
     caption: str,
@@ -161,10 +164,22 @@ def _over_time_and_by_person(
     series, names = list(columns.values()), [*columns, "scorable"]
     figures = [[figure(sums, name) for name in columns] for sums in tally.sums_by_period(*names)]
     yield Panel(title, caption, Shape.LINES, "Date", unit, tally.period_rows, series, figures)
-    groups = [each for each in tally.sums_by_group(*names) if each[1]["scorable_count"]]
+    yield _bars(tally, title, "", unit, columns, figure)
+
+
+def _bars(
+    tally: Tally,
+    title: str,
+    caption: str,
+    unit: str,
+    columns: dict[str, Slice],
+    figure: Callable[[Sums, str], Figure | None],
+) -> Panel:
+    groups = [g for g in tally.sums_by_group(*columns, "scorable") if g[1]["scorable_count"]]
     figures = [[figure(sums, name) for name in columns] for _, sums in groups]
     rows, by = [row for row, _ in groups], tally.group.label
-    yield Panel(f"{title} by {by.lower()}", "", Shape.BARS, by, unit, rows, series, figures)
+    series = list(columns.values())
+    return Panel(f"{title} by {by.lower()}", caption, Shape.BARS, by, unit, rows, series, figures)
 
 
 def tags(tally: Tally) -> Iterator[Panel]:
@@ -172,16 +187,29 @@ def tags(tally: Tally) -> Iterator[Panel]:
     overall: Sums = sum(counts, Counter())
     found = [t for t in tally.traits if t.kind == Trait.Kind.TAG and overall[t.pk]]
     found.sort(key=lambda tag: -overall[tag.pk])
+    slices = [Slice(tag.title, {"scored": Scored.SCORABLE, "tag": tag.key}) for tag in found]
     yield Panel(
         "Tags over time",
         "The percentage of scorable calls in which the machine found each tag.",
         Shape.HEAT,
         "Tag",
         "%",
-        [Slice(tag.title, {"scored": Scored.SCORABLE, "tag": tag.key}) for tag in found],
+        slices,
         tally.period_rows,
         [[Figure.share(sums[tag.pk], sums["calls"]) for sums in counts] for tag in found],
     )
+    if tally.is_grouped:
+        groups = tally.traits_by_group()
+        yield Panel(
+            f"Tags by {tally.group.label.lower()}",
+            "The percentage of each row's scorable calls in which the machine found each tag.",
+            Shape.HEAT,
+            tally.group.label,
+            "%",
+            [row for row, _ in groups],
+            slices,
+            [[Figure.share(sums[tag.pk], sums["calls"]) for tag in found] for _, sums in groups],
+        )
 
 
 def disputes(tally: Tally) -> Iterator[Panel]:
@@ -222,6 +250,19 @@ def disputes(tally: Tally) -> Iterator[Panel]:
         columns,
         [figures(key) for key in keys],
     )
+    if tally.is_grouped:
+        of_outcome = {o: Dispute.objects.filter(q).values("call") for o, q in OUTCOMES.items()}
+        groups = tally.counts_by_group({o: Q(pk__in=ids) for o, ids in of_outcome.items()})
+        yield Panel(
+            f"Disputed calls by {tally.group.label.lower()}",
+            "",
+            Shape.BARS,
+            tally.group.label,
+            "calls",
+            [row for row, _ in groups],
+            columns,
+            [[Figure.count(sums[outcome]) for outcome in OUTCOMES] for _, sums in groups],
+        )
 
 
 REPORTS = {
@@ -231,4 +272,5 @@ REPORTS = {
     "tags": tags,
     "coverage": coverage,
     "disputes": disputes,
+    "outcomes": outcomes,
 }

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from callqa.accounts.models import User
 from callqa.refusal import Refusal
+from callqa.reports.detail_columns import DetailColumns
 from callqa.reports.models import Fact, Trait, traits_shown_to
 from callqa.reports.panels import Panel
 from callqa.reports.traits import unpack
@@ -40,15 +41,21 @@ def call_rows(ids: Iterable[int], viewer: User, site_url: str) -> Iterator[Row]:
     chosen = array("q", ids)
     if len(chosen) > MOST_CALLS:
         raise Refusal(f"An export holds {MOST_CALLS:,} calls at most. Choose fewer days.")
+    details = DetailColumns(viewer)
     heading = (
         *("Call", f"Date ({timezone.get_current_timezone_name()})", "Agent", "Team", "Site"),
         *("Length (s)", "Automatic score", "Reviewed score", "Silence (s)", "Talk-over (s)"),
         *("Failed criteria", "Tags", "Link"),
+        *DetailColumns.HEADING,
+        *(field.title for field in details.fields),
     )
-    return chain([heading], _calls(chosen, viewer, site_url, timezone.get_current_timezone()))
+    zone = timezone.get_current_timezone()
+    return chain([heading], _calls(chosen, viewer, site_url, zone, details))
 
 
-def _calls(ids: Sequence[int], viewer: User, site_url: str, zone: tzinfo) -> Iterator[Row]:
+def _calls(
+    ids: Sequence[int], viewer: User, site_url: str, zone: tzinfo, details: DetailColumns
+) -> Iterator[Row]:
     facts = Fact.objects.visible_to(viewer)
     names = "queue_entry__external_id", "date", "agent__name", "team__name", "site"
     figures = "queue_entry__duration", "automatic_score", "reviewed_score", "silence", "talk_over"
@@ -56,7 +63,7 @@ def _calls(ids: Sequence[int], viewer: User, site_url: str, zone: tzinfo) -> Ite
         batch = list(ids[done : done + BATCH])
         found = facts.filter(pk__in=batch).values_list("pk", "traits", *names, *figures)
         rows = {row[0]: row for row in found}
-        traits = traits_shown_to(viewer)
+        traits, more = traits_shown_to(viewer), details.of(batch)
         titles = [
             {trait.pk: trait.title for trait in traits if trait.kind == kind}
             for kind in (Trait.Kind.FAILURE, Trait.Kind.TAG)
@@ -73,4 +80,5 @@ def _calls(ids: Sequence[int], viewer: User, site_url: str, zone: tzinfo) -> Ite
                 *(None if number is None else round(number, 1) for number in numbers),
                 *("; ".join(filter(None, map(known.get, unpack(own)))) for known in titles),
                 site_url + reverse("reviews:call", args=[pk]),
+                *more.get(pk, ()),
             )

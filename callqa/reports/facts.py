@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from callqa.fields.details import CallDetails, store_details
 from callqa.fields.models import DETAIL_COLUMNS
+from callqa.reports.blocks import note_changes
 from callqa.reports.models import Fact, Trait, criterion_key, quarter_of
 from callqa.reports.traits import pack
 from callqa.reviews.models import Prefill, QueueEntry, Review
@@ -38,6 +40,9 @@ def record_facts(
         _fact(entry, prefill, pack(ids[trait] for trait in traits))
         for entry, prefill, traits in zip(entries, prefills, seen, strict=True)
     ]
+    # A late call record can move a call to another day.
+    before = _stored_quarters([fact.pk for fact in facts])
+    note_changes([*before, *(fact.quarter for fact in facts)])
     Fact.objects.bulk_create(
         facts, update_conflicts=True, unique_fields=["queue_entry"], update_fields=_COLUMNS
     )
@@ -62,8 +67,16 @@ def _fact(entry: QueueEntry, prefill: Prefill, traits: str) -> Fact:
     )
 
 
-def record_details(call_ids: Sequence[int], changes: Mapping[str, object], **_: object) -> None:
-    Fact.objects.filter(pk__in=call_ids).update(**changes)
+def record_details(details: Mapping[int, CallDetails], **_: object) -> None:
+    note_changes(_stored_quarters(store_details(Fact, details)))
+
+
+def note_removal(instance: Fact, **_: object) -> None:
+    note_changes([instance.quarter])
+
+
+def _stored_quarters(ids: Sequence[int]) -> Iterable[int]:
+    return Fact.objects.filter(pk__in=ids).values_list("quarter", flat=True)
 
 
 def _tags(prefill: Prefill) -> Iterator[_Seen]:

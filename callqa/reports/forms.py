@@ -11,8 +11,10 @@ from django.utils.http import urlencode
 
 from callqa.accounts.models import Team, User
 from callqa.calls.models import seen_by
+from callqa.fields.choosing import filling
 from callqa.fields.forms import DimensionsForm
 from callqa.refusal import Refusal
+from callqa.reports.groupings import all_groupings
 from callqa.reports.models import Fact, Trait, traits_shown_to
 from callqa.reports.search.index import LETTERS
 from callqa.reports.selection import NOBODY, Measure, Outcome, Scored, Selection
@@ -76,7 +78,8 @@ class FilterForm(DimensionsForm):
         """
         for name, errors in self.errors.items():
             raise Refusal(f"{self[name].label}: {errors[0]}" if name in self.fields else errors[0])
-        return Selection(**self.other_values(), details=self.call_filter())
+        given = {name: value for name, value in self.other_values().items() if name != "by"}
+        return Selection(**given, details=self.call_filter())
 
     @property
     def query(self) -> str:
@@ -85,6 +88,8 @@ class FilterForm(DimensionsForm):
 
 
 class ReportForm(FilterForm):
+    by = _choice("Group by", "Group by…")
+
     def __init__(self, user: User, data: QueryDict) -> None:
         super().__init__(data.dict())
         self.offer_dimensions(user)
@@ -95,6 +100,16 @@ class ReportForm(FilterForm):
             self.offer("team", list(Team.objects.values_list("pk", "name")))
         else:
             self.offer_people_of(user)
+        groupings = all_groupings(self.dimensions, with_agents=not self.is_totals)
+        self.offer("by", [(name, f"By {each.label.lower()}") for name, each in groupings.items()])
+
+    def links(self) -> dict[str, object] | None:
+        """The filters that every figure's link holds. None if the viewer may not open its calls."""
+        given = {name: value for name, value in self.cleaned_data.items() if value and name != "by"}
+        return None if self.is_totals else given
+
+    def is_filling(self) -> bool:
+        return bool(self.chosen_count() or self.data.get("by")) and filling().exists()
 
     def clean(self) -> None:
         given = self.cleaned_data
@@ -153,7 +168,7 @@ class SearchForm(FilterForm):
         """
         is_about_disputes = self.data.get("dispute") or self.data.get("disputed")
         left_out = ("q", "speaker") if is_about_disputes else ("q", "speaker", "disputed")
-        return [field for field in self if field.name not in left_out]
+        return [field for field in self.other_fields() if field.name not in left_out]
 
 
 class SaveForm(ActionForm):

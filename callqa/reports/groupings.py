@@ -80,7 +80,10 @@ class ByDimension:
         return [(Slice(dimension.label_of(v), {self.name: v}), sums[v]) for v in order]
 
 
-def all_groupings(dimensions: Mapping[str, Dimension] | None = None) -> dict[str, Grouping]:
-    groupings: list[Grouping] = [ByPeople("agent", User), ByPeople("team", Team)]
+def all_groupings(
+    dimensions: Mapping[str, Dimension] | None = None, *, with_agents: bool = True
+) -> dict[str, Grouping]:
+    groupings: list[Grouping] = [ByPeople("agent", User)] if with_agents else []
+    groupings.append(ByPeople("team", Team))
     groupings += map(ByDimension, (dimensions or all_dimensions()).values())
     return {grouping.name: grouping for grouping in groupings}

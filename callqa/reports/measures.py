@@ -4,10 +4,23 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import Case, Count, Expression, F, FloatField, Q, Sum, Value, When
+from django.db.models import (
+    Case,
+    Count,
+    Expression,
+    F,
+    FloatField,
+    IntegerField,
+    Q,
+    Sum,
+    Value,
+    When,
+)
+from django.db.models.functions import Cast, Coalesce, Floor
 
 from callqa.fields.outcomes import REPETITIONS, SURVEY_RESULTS, Repetition, SurveyResult
 from callqa.reports.models import FactQuerySet
+from callqa.reports.selection import ROUNDING
 from callqa.reports.traits import Joined, count
 
 # "calls", and either each measure's "<name>_sum" and "<name>_count", or the calls with each trait.
@@ -42,6 +55,15 @@ MEASURES: dict[str, Key] = {
     "repeated": _share(REPETITIONS[Repetition.REPEATED], Q(was_repeated__isnull=False)),
     "first_contact_resolved": _share(REPETITIONS[Repetition.RESOLVED], _IS_FIRST_CONTACT),
 }
+
+
+def _band(score: str) -> Coalesce:
+    """0 for no score, then 1 for 0 to 9, and so on up to 11 for 100."""
+    return Coalesce(Cast(Floor((F(score) + ROUNDING) / 10), IntegerField()) + 1, 0)
+
+
+BAND_COUNT = 12
+SCORE_BANDS = _band("automatic_score") * BAND_COUNT + _band("reviewed_score")
 
 
 def sums_of(facts: FactQuerySet, keys: Sequence[Key], names: Sequence[str]) -> dict[Any, Sums]:

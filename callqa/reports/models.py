@@ -118,6 +118,33 @@ class Fact(Details):
         return f"facts of call {self.pk}"
 
 
+class Rollup(models.Model):
+    """The sums of one block's facts under one grouping. `rollups.py` knows the format."""
+
+    # The block's first quarter.
+    start = models.IntegerField()
+    layout = models.CharField(max_length=16)
+    # A [team id, value of the grouping's key] for each row of the two compressed matrices.
+    groups = models.JSONField()
+    sums = models.BinaryField()
+    traits = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["layout", "start"], name="each_rollup_once")]
+
+    def __str__(self) -> str:
+        return f"rollup {self.layout} from quarter {self.start}"
+
+
+class ChangedBlock(models.Model):
+    """Says that a block's rollups are out of date. Each change adds its own, so none is missed."""
+
+    start = models.IntegerField(db_index=True)
+
+    def __str__(self) -> str:
+        return f"change to the block from quarter {self.start}"
+
+
 class Document(models.Model):
     """A transcript as the full-text index reads it. A migration in SQL adds that index."""
 

@@ -1,74 +1,114 @@
 """Sums over the calls of a report: in all, by period, or by group."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from functools import cache, cached_property
 from typing import Any
 
-from django.db.models import F
+from django.db.models import Q
 
 from callqa.accounts.models import User
-from callqa.reports.groupings import Grouping, Groups, all_groupings
-from callqa.reports.measures import Key, Sums, sums_of, traits_of
-from callqa.reports.models import Fact, FactQuerySet, Trait
+from callqa.reports.groupings import ByDimension, Grouping, Groups, all_groupings
+from callqa.reports.measures import SCORE_BANDS, Sums, sums_of
+from callqa.reports.models import Trait
 from callqa.reports.panels import Slice
 from callqa.reports.periods import periods_of
 from callqa.reports.selection import Selection
-
-Summing = Callable[[FactQuerySet, Sequence[Key]], dict[Any, Sums]]
+from callqa.reports.summing import Summing
 
 
 class Tally:
     """`measures` are names in `MEASURES`. `by` names a grouping, and is `group` if left out."""
 
-    def __init__(self, user: User, selection: Selection, *, is_totals: bool, by: str = "") -> None:
+    def __init__(
+        self,
+        user: User,
+        selection: Selection,
+        *,
+        is_totals: bool,
+        by: str = "",
+        most_groups: int | None = None,
+    ) -> None:
         assert selection.since
         assert selection.until
         self.user, self.selection, self.is_totals = user, selection, is_totals
-        facts = Fact.objects.all()
-        facts = facts.without_blind_calls_of(user) if is_totals else facts.visible_to(user)
-        self.facts = selection.among(facts, user)
         self.periods = periods_of(selection.since, selection.until)
         self.period_rows = [
             Slice(p.label, {"since": p.first, "until": p.last}) for p in self.periods
         ]
-        self.period_of = {q: at for at, period in enumerate(self.periods) for q in period.quarters}
-        self.groupings = all_groupings()
-        if is_totals:
-            del self.groupings["agent"]
+        quarters = [period.quarters for period in self.periods]
+        self._summing = Summing(user, selection, quarters, is_totals=is_totals)
+        self.facts = self._summing.facts
+        self.groupings = all_groupings(with_agents=not is_totals)
         # Whether the viewer asked for a breakdown. Some reports have one only then.
         self.is_grouped = bool(by)
         self.group: Grouping = self.groupings[by or ("team" if is_totals else "agent")]
+        # A field can have thousands of values. `left_out` counts the rarest, beyond the most.
+        self.most_groups, self.left_out = most_groups, 0
+        self._found = cache(self._find)
+
+    @cached_property
+    def period_of(self) -> dict[int, int]:
+        return {q: at for at, period in enumerate(self.periods) for q in period.quarters}
 
     @cached_property
     def traits(self) -> list[Trait]:
         return list(Trait.objects.all())
 
     def sums(self, *measures: str) -> Sums:
-        total: Sums = Counter()
-        for _, sums in self.sums_by_group(*measures, by="team"):
-            total.update(sums)
-        return total
+        return _total(self._found("team", measures).values())
 
     def sums_by_period(self, *measures: str) -> list[Sums]:
-        return self._by_period(partial(sums_of, names=measures))
+        return self._summing.by_period(measures)
 
     def sums_by_group(self, *measures: str, by: str = "") -> Groups:
-        return self._by_group(partial(sums_of, names=measures), by)
+        return self._groups(self._found(by or self.group.name, measures), by)
+
+    def calls_by_score_bands(self) -> dict[int, int]:
+        """The number of calls for each value of `SCORE_BANDS`."""
+        return {key: sums["calls"] for key, sums in self._summing.by_key(SCORE_BANDS, ()).items()}
+
+    def traits_in_all(self) -> Sums:
+        # From the pass that the groups need anyway, unless that one leaves calls out.
+        by = "team" if self.group.name == "alert" else self.group.name
+        return _total(self._found(by, None).values())
 
     def traits_by_period(self) -> list[Sums]:
-        return self._by_period(traits_of)
+        return self._summing.by_period(None)
 
     def traits_by_group(self, by: str = "") -> Groups:
-        return self._by_group(traits_of, by)
+        return self._groups(self._found(by or self.group.name, None), by)
 
-    def _by_period(self, summing: Summing) -> list[Sums]:
-        sums: list[Sums] = [Counter() for _ in self.periods]
-        for (quarter,), found in summing(self.facts, [F("quarter")]).items():
-            sums[self.period_of[quarter]].update(found)
-        return sums
+    def counts_by_group(self, conditions: Mapping[str, Q]) -> Groups:
+        """The calls that meet each condition, counted from the facts: so for rare ones only."""
+        facts = self.facts.exclude(agent=self.user) if self.group.name == "alert" else self.facts
+        found: dict[Any, Sums] = defaultdict(Counter)
+        for name, condition in conditions.items():
+            for (key,), sums in sums_of(facts.filter(condition), [self.group.key], ()).items():
+                found[key].update({name: sums["calls"], "calls": sums["calls"]})
+        return self._groups(found, "")
 
-    def _by_group(self, summing: Summing, by: str) -> Groups:
+    def _groups(self, found: Mapping[Any, Sums], by: str) -> Groups:
+        """A panel's rows, from the sums for each value of the grouping's key."""
         grouping = self.groupings[by] if by else self.group
-        facts = self.facts.exclude(agent=self.user) if grouping.name == "alert" else self.facts
-        return grouping.groups({k: sums for (k,), sums in summing(facts, [grouping.key]).items()})
+        for dimension, value in self.selection.details.chosen:
+            # A row's link would replace the filter, and so open calls that the row leaves out.
+            if found and dimension.name == grouping.name:
+                row = Slice(dimension.label_of(value), {dimension.name: value})
+                return [(row, _total(found.values()))]
+        groups = grouping.groups(found)
+        if self.most_groups and isinstance(grouping, ByDimension):
+            self.left_out = max(self.left_out, len(groups) - self.most_groups)
+            return groups[: self.most_groups]
+        return groups
+
+    def _find(self, by: str, measures: tuple[str, ...] | None) -> dict[Any, Sums]:
+        # Nobody is shown the alerts in their own calls.
+        return self._summing.by_key(self.groupings[by].key, measures, with_own=by != "alert")
+
+
+def _total(parts: Iterable[Sums]) -> Sums:
+    total: Sums = Counter()
+    for sums in parts:
+        total.update(sums)
+    return total

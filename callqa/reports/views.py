@@ -13,13 +13,16 @@ from callqa.accounts.access import Request, for_roles
 from callqa.reports import exports
 from callqa.reports.catalogue import REPORTS
 from callqa.reports.drawing import Drawing
+from callqa.reports.field_values import suggestions
 from callqa.reports.forms import ReportForm, SaveForm, SearchForm
-from callqa.reports.panels import Panel
 from callqa.reports.search.results import Search
 from callqa.reports.tallies import Tally
 from callqa.reviews.forms import QueueForm
 from callqa.web.downloads import send_csv, send_xlsx
 from callqa.web.middleware import back
+
+# On a page. An export holds them all.
+MOST_GROUPS = 100
 
 
 @for_roles("supervisor", "agent")
@@ -53,20 +56,26 @@ def report(request: Request, name: str = "scores") -> HttpResponse:
     form = ReportForm(request.user, request.GET)
     context: dict[str, Any] = {"form": form, "name": name, "names": REPORTS}
     if form.is_valid():
-        filters = None if form.is_totals else {k: v for k, v in form.cleaned_data.items() if v}
-        context["drawings"] = [Drawing(panel, filters) for panel in _panels(request, form, name)]
+        tally = context["tally"] = _tally(request, form, MOST_GROUPS)
+        context["drawings"] = [Drawing(panel, form.links()) for panel in REPORTS[name](tally)]
     return render(request, "reports/report.html", context)
 
 
-def _panels(request: Request, form: ReportForm, name: str) -> list[Panel]:
-    return list(REPORTS[name](Tally(request.user, form.selection(), is_totals=form.is_totals)))
+def _tally(request: Request, form: ReportForm, most_groups: int | None = None) -> Tally:
+    selection, by = form.selection(), form.cleaned_data["by"]
+    return Tally(request.user, selection, is_totals=form.is_totals, by=by, most_groups=most_groups)
+
+
+@for_roles("supervisor", "agent", "admin")
+def field_values(request: Request) -> HttpResponse:
+    return render(request, "reports/field_values.html", {"suggestions": suggestions(request.user)})
 
 
 @for_roles("supervisor", "admin")
 def export_report(request: Request, name: str, suffix: str) -> HttpResponseBase:
     if name not in REPORTS:
         raise Http404
-    panels = _panels(request, ReportForm(request.user, request.GET), name)
+    panels = list(REPORTS[name](_tally(request, ReportForm(request.user, request.GET))))
     return _download(request, exports.report_rows(panels), name, suffix)
 
 

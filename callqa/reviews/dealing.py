@@ -31,6 +31,7 @@ from ml.sampling.draws import How, quota_due
 FORM_SECONDS = 90
 READING_SECONDS = 120
 RANDOM_PICKS = [how for how in How if how.is_random]
+MOVED_UP = (Reranking.Kind.UP, Reranking.Kind.BAD)
 # More than any two sort keys differ by.
 URGENCY_STEP = 3 * TOP
 
@@ -69,6 +70,8 @@ def _candidates(queue: Queue) -> list[Candidate]:
         "chance",
         "drawn",
     )
+    is_narrowed = bool(queue.details.findings())
+    wanted = set(queue.calls.values_list("pk", flat=True)) if is_narrowed else None
     return [
         Candidate(
             id=pk,
@@ -76,9 +79,10 @@ def _candidates(queue: Queue) -> list[Candidate]:
             seconds=(duration or READING_SECONDS) + FORM_SECONDS,
             sort_key=-sort_key - URGENCY_STEP * (urgency or 0),
             auto_fail=bool(urgency or (auto_fail and not reranked)),
-            pinned=reranked in (Reranking.Kind.UP, Reranking.Kind.BAD),
+            pinned=reranked in MOVED_UP and (wanted is None or pk in wanted),
             chance=chance,
             drawn=How(drawn) if drawn else None,
+            is_wanted=wanted is None or pk in wanted,
         )
         for pk, agent, duration, sort_key, auto_fail, urgency, reranked, chance, drawn in (
             queue.takeable(queue.drawable).values_list(*columns)

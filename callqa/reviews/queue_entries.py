@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from django.dispatch import Signal
 
 from callqa.calls.models import Call
-from callqa.fields.details import details_of
+from callqa.fields.details import details_to_store
+from callqa.reviews.entry_details import follow_rubrics
 from callqa.reviews.models import Alert, Prefill, QueueEntry, Reranking, Review
 from callqa.reviews.scale import Scale, apart, machine_sort_key
 from ml.ranking.wording import with_answer
@@ -39,7 +40,7 @@ def refresh_entries(calls: Sequence[Call]) -> None:
         _entry(by_id[p.call_id], p, reviews.get(p.call_id), rerankings.get(p.call_id), scale)
         for p in prefills
     ]
-    urgencies, details = _urgencies(calls), details_of(by_id)
+    urgencies, details = _urgencies(calls), details_to_store(by_id)
     for entry in entries:
         entry.urgency = urgencies.get(entry.call_id)
         for column, value in details[entry.call_id].items():
@@ -48,6 +49,7 @@ def refresh_entries(calls: Sequence[Call]) -> None:
         entries, update_conflicts=True, unique_fields=["call"], update_fields=_DERIVED
     )
     entries_refreshed.send(QueueEntry, entries=entries, prefills=prefills, reviews=reviews)
+    follow_rubrics(by_id)
 
 
 def _urgencies(calls: Sequence[Call]) -> dict[int, int]:

@@ -17,7 +17,7 @@ _parse = lru_cache(maxsize=32)(read_rubric)
 class Series(models.Model):
     """One rubric through its versions: the calls that it is for, and its draft."""
 
-    # What `covers` reads of a call.
+    # What `admits` reads of a call.
     CALL_FIELDS = ("site", "team", "direction", "is_bot")
 
     # At first the starter. It takes the calls that no other does, and cannot be switched off.
@@ -29,6 +29,8 @@ class Series(models.Model):
     sites = models.JSONField(default=list)
     teams = models.JSONField(default=list)
     directions = models.JSONField(default=list)
+    # By a dimension's name, the values of which a call must have one. See `fields/scopes.py`.
+    conditions = models.JSONField(default=dict)
     # A rubric is for bots' calls or for people's, and never for both.
     is_for_bots = models.BooleanField(default=False)
 
@@ -67,7 +69,7 @@ class Series(models.Model):
 
     @property
     def scope(self) -> str:
-        """The rubric's scope in words, such as "Outbound calls at Leeds or Manila"."""
+        """The scope without its `conditions`, such as "Outbound calls at Leeds or Manila"."""
         calls = "calls taken by bots" if self.is_for_bots else "calls"
         kind = f"{' or '.join(self.directions) or 'all'} {calls}"
         teams = [team.name for team in Team.objects.filter(pk__in=self.teams)]
@@ -78,10 +80,13 @@ class Series(models.Model):
     @property
     def can_be_main(self) -> bool:
         """Whether it is in use for all people's calls, so that the main rubric scores none."""
-        is_limited = self.sites or self.teams or self.directions or self.is_for_bots
+        is_limited = any(
+            (self.sites, self.teams, self.directions, self.conditions, self.is_for_bots)
+        )
         return self.is_active and not (self.is_main or is_limited) and self.newest is not None
 
-    def covers(self, call: Call) -> bool:
+    def admits(self, call: Call) -> bool:
+        """Whether the call is in scope, leaving aside the `conditions`."""
         sites = [site.casefold() for site in self.sites]
         return (
             call.is_bot == self.is_for_bots

@@ -1,6 +1,6 @@
-"""Which rubric scores which call."""
+"""The rubrics in use and their scopes. `fields/scopes.py` matches calls against them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from django.db import transaction
 from django.db.models import Max
@@ -28,11 +28,6 @@ def versions_in_use() -> list[RubricVersion]:
     return list(in_order) or [current_version()]
 
 
-def version_for(call: Call, in_use: Sequence[RubricVersion]) -> RubricVersion | None:
-    """The one place where a call's rubric is chosen. With None, the call is not scored."""
-    return next((version for version in in_use if version.series.covers(call)), None)
-
-
 def all_rubrics() -> Rubric:
     """The main rubric with the tags and criteria of every other in use, to label and report on."""
     *others, main = versions_in_use()
@@ -58,9 +53,8 @@ def follow_scope(call: Call) -> None:
 
 
 def scope_state(series: Series) -> str:
-    return repr(
-        (series.sites, series.teams, series.directions, series.is_active, series.is_for_bots)
-    )
+    calls = series.sites, series.teams, series.directions, sorted(series.conditions.items())
+    return repr((*calls, series.is_active, series.is_for_bots))
 
 
 @transaction.atomic
@@ -71,6 +65,7 @@ def set_scope(
     sites: Sequence[str] = (),
     teams: Sequence[int] = (),
     directions: Sequence[str] = (),
+    conditions: Mapping[str, list[str]] | None = None,
     is_active: bool = True,
     is_for_bots: bool = False,
 ) -> None:
@@ -82,6 +77,7 @@ def set_scope(
     if scope_state(series) != seen:
         raise Refusal("Someone else has just changed this scope. Here is theirs.")
     series.sites, series.teams, series.directions = list(sites), list(teams), list(directions)
+    series.conditions = dict(conditions or {})
     series.is_active = is_active or series.is_main
     series.is_for_bots = is_for_bots and not series.is_main
     series.save()

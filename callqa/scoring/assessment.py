@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from callqa.calls.dialogues import dialogue_of, rows_of_calls
 from callqa.calls.models import Call, Utterance
 from callqa.calls.vectors import vectors_of
+from callqa.fields.scopes import versions_for
 from callqa.jobs.queue import enqueue
 from callqa.judge.stored import StoredJudgements
 from callqa.reviews.alerts import FoundAlerts, store_alerts
 from callqa.reviews.models import Alert, Prefill, Review
 from callqa.reviews.prefills import prefill_of, store_prefills
-from callqa.rubrics.scopes import left_unscored, version_for, versions_in_use
+from callqa.rubrics.scopes import left_unscored, versions_in_use
 from callqa.summaries.storing import ReadCall, store_summaries
 from callqa.trained.loading import current_models
 from ml.assess import Assessor, Form, Models
@@ -69,21 +70,24 @@ def assess_calls(ids: Sequence[int]) -> None:
     pinned = {review.call_id: review.prefill.version for review in reviews}
     calls, prefills = list(Call.objects.with_transcript().filter(pk__in=ids)), []
     with_alerts = [each.rubric for each in in_use if any(tag.alert for tag in each.rubric.tags)]
-    alerts, read = [], []
-    for loaded in load_calls(calls, lambda _: current.models):
+    alerts, read, batch = [], [], list(load_calls(calls, lambda _: current.models))
+    for loaded in batch:
         call = loaded.call
         alerts.append(_alerts(loaded, with_alerts))
         read.append(ReadCall(call, loaded.rows, loaded.assessor.dialogue, loaded.assessor.reading))
         if call.source_id and is_swapped(loaded.assessor.dialogue, call.agent_channel):
             enqueue("scoring.check_channels", source=call.source_id, direction=call.direction)
-        if version := pinned.get(call.pk) or version_for(call, in_use):
+    # First, because they can choose the rubric, and storing the forms derives the queue entries.
+    store_summaries(read)
+    store_alerts(alerts)
+    versions = versions_for(calls, in_use) | pinned
+    for loaded in batch:
+        call = loaded.call
+        if version := versions[call.pk]:
             found = loaded.assess(version.rubric)
             prefills.append(prefill_of(call, loaded.rows, version, found, current.versions))
         else:
             prefills.append(prefill_of(call, [], in_use[-1], left_unscored(in_use[-1].rubric), {}))
-    # First, because storing the forms derives the calls' queue entries.
-    store_summaries(read)
-    store_alerts(alerts)
     store_prefills(prefills, before)
     StoredJudgements(calls).follow(prefills)
 

@@ -10,6 +10,7 @@ from callqa.accounts.access import Request, for_roles
 from callqa.editor.scope_form import ScopeForm
 from callqa.editor.views.frame import page, series_or_404
 from callqa.editor.views.previews import trial_of
+from callqa.fields.scopes import scope_in_words
 from callqa.rubrics import drafts
 from callqa.rubrics.clarity import score_warning
 from callqa.rubrics.forms import RubricFileForm
@@ -28,8 +29,9 @@ def scope(request: Request, pk: int) -> HttpResponse:
     form = ScopeForm(series, request.POST or None)
     if form.is_valid():
         set_scope(series, **form.scope())
-        audit.record(request.user, audit.Action.RUBRIC, f"The scope of {series}: {series.scope}")
-        messages.success(request, f"Saved the scope: {series.scope}.")
+        words = scope_in_words(series)
+        audit.record(request.user, audit.Action.RUBRIC, f"The scope of {series}: {words}")
+        messages.success(request, f"Saved the scope: {words}.")
         return redirect("rubrics:rubric" if series.newest else series)
     return page(request, "scope.html", series, form=form)
 

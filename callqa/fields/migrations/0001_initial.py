@@ -20,7 +20,6 @@ class Migration(migrations.Migration):
                 ('title', models.CharField(max_length=40)),
                 ('key', models.SlugField(allow_unicode=True, max_length=60, unique=True)),
                 ('column', models.CharField(max_length=10, unique=True)),
-                ('unfilled_below', models.BigIntegerField(null=True)),
             ],
             options={
                 'ordering': ['pk'],

@@ -1,0 +1,149 @@
+"""Summing a report's calls from rollups, put right by the few facts in which the two differ."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from django.db.models import Case, F, Q, When
+
+from callqa.accounts.models import User
+from callqa.reports.blocks import rolled_up_before
+from callqa.reports.measures import Key, Sums, sums_of, traits_of
+from callqa.reports.models import Fact, FactQuerySet
+from callqa.reports.rollups import Rolled
+from callqa.reports.selection import NOBODY, Selection
+from callqa.reviews.models import blind_calls_of
+
+# Names in `MEASURES`, or None for the traits.
+Measures = Sequence[str] | None
+
+
+class Summing:
+    """Gives what summing `facts` would. `periods` are the selection's quarters, in order."""
+
+    def __init__(
+        self, user: User, selection: Selection, periods: Sequence[range], *, is_totals: bool
+    ) -> None:
+        self.user, self.selection, self.is_totals = user, selection, is_totals
+        self.periods, self.span = periods, range(periods[0].start, periods[-1].stop)
+        facts = Fact.objects.all()
+        facts = facts.without_blind_calls_of(user) if is_totals else facts.visible_to(user)
+        self.facts = selection.among(facts, user)
+
+    def by_key(self, key: Key, measures: Measures, *, with_own: bool = True) -> dict[Any, Sums]:
+        """The sums for each value of the key. `with_own` counts the viewer's own calls."""
+        facts = self.facts if with_own else self.facts.exclude(agent=self.user)
+        rolled = self._rolled(key, measures)
+        blocks = _mostly_in(self.span, rolled.stored) if rolled else []
+        if not (rolled and blocks):
+            return _summed(facts, key, measures)
+        found = defaultdict(Counter, rolled.sums(blocks))
+        missing, surplus = self._differences(facts, [(self.span, blocks)])
+        for value, sums in _summed(missing, key, measures).items():
+            found[value].update(sums)
+        for value, sums in _summed(surplus, key, measures).items():
+            found[value].subtract(sums)
+        return {value: sums for value, sums in found.items() if sums["calls"]}
+
+    def by_period(self, measures: Measures) -> list[Sums]:
+        found: list[Sums] = [Counter() for _ in self.periods]
+        rolled = self._rolled(F("team"), measures)
+        blocks = [_mostly_in(period, rolled.stored if rolled else []) for period in self.periods]
+        missing = self.facts
+        if rolled and any(blocks):
+            missing, surplus = self._differences(missing, zip(self.periods, blocks, strict=True))
+            for total, own in zip(found, blocks, strict=True):
+                for sums in rolled.sums(own).values():
+                    total.update(sums)
+            for at, sums in _by_stretch(surplus, blocks, measures).items():
+                found[at].subtract(sums)
+        for at, sums in _by_stretch(missing, [[each] for each in self.periods], measures).items():
+            found[at].update(sums)
+        return found
+
+    def _rolled(self, key: Key, measures: Measures) -> Rolled | None:
+        """Rollups know only a call's date and team, so any other filter needs the facts."""
+        by_others = replace(self.selection, since=None, until=None, team="") != Selection()
+        if by_others or self.selection.team == NOBODY or self.span.start >= rolled_up_before():
+            return None
+        return Rolled(key, self.span, self._teams, measures)
+
+    @cached_property
+    def _teams(self) -> set[int] | None:
+        """The selected teams whose calls the viewer may count. None is all calls."""
+        chosen = {int(self.selection.team)} if self.selection.team else None
+        if self.is_totals or (self.user.is_supervisor and self.user.supervises_all):
+            return chosen
+        supervised = self.user.supervised_teams.values_list("pk", flat=True)
+        teams = set(supervised) if self.user.is_supervisor else set()
+        return teams & chosen if chosen else teams
+
+    @cached_property
+    def _blind(self) -> list[int]:
+        return [row["call"] for row in blind_calls_of(self.user)]
+
+    def _differences(
+        self, facts: FactQuerySet, covers: Iterable[tuple[range, list[range]]]
+    ) -> tuple[FactQuerySet, FactQuerySet]:
+        """The facts that the blocks lack, and those that they should not hold.
+
+        `covers` pairs each stretch with the blocks that stand in for it. The viewer's own calls
+        are always taken out and added anew, since whether they count does not follow the team.
+        """
+        gaps, overhangs, rolled = [], [], []
+        for stretch, blocks in covers:
+            gaps += _outside(stretch, blocks)
+            overhangs += [part for block in blocks for part in _outside(block, [stretch])]
+            rolled += blocks
+        own = Q(agent=self.user)
+        held = Fact.objects.filter(Q() if self._teams is None else Q(team__in=self._teams))
+        taken_out = (own | Q(pk__in=self._blind)) & _within(rolled)
+        return facts.filter(_within(gaps) | own), held.filter(_within(overhangs) | taken_out)
+
+
+def _summed(facts: FactQuerySet, key: Key, measures: Measures) -> dict[Any, Sums]:
+    found = traits_of(facts, [key]) if measures is None else sums_of(facts, [key], measures)
+    return {value: sums for (value,), sums in found.items()}
+
+
+def _by_stretch(
+    facts: FactQuerySet, stretches: Sequence[Sequence[range]], measures: Measures
+) -> dict[int, Sums]:
+    """The sums by the position of the stretches in which each fact lies. All must lie in one."""
+    starts = sorted((each.start, at) for at, own in enumerate(stretches) for each in own)
+    return _summed(facts, _position(starts), measures)
+
+
+def _position(starts: Sequence[tuple[int, int]]) -> Key:
+    """The position beside the last start that a fact's quarter has reached, found by halving."""
+    if len({at for _, at in starts}) == 1:
+        # Not a constant, which Django would leave out of GROUP BY.
+        return F("quarter") * 0 + starts[0][1]
+    middle = len(starts) // 2
+    earlier = When(quarter__lt=starts[middle][0], then=_position(starts[:middle]))
+    return Case(earlier, default=_position(starts[middle:]))
+
+
+def _mostly_in(stretch: range, blocks: Iterable[range]) -> list[range]:
+    def shared(block: range) -> int:
+        return min(block.stop, stretch.stop) - max(block.start, stretch.start)
+
+    return sorted((b for b in blocks if 2 * shared(b) > len(b)), key=lambda block: block.start)
+
+
+def _outside(whole: range, parts: Sequence[range]) -> list[range]:
+    """What is left of a stretch without these parts, which are in order."""
+    starts = [whole.start, *(part.stop for part in parts)]
+    stops = [*(part.start for part in parts), whole.stop]
+    return [range(start, stop) for start, stop in zip(starts, stops, strict=True) if start < stop]
+
+
+def _within(stretches: Iterable[range]) -> Q:
+    joined: list[range] = []
+    for each in sorted(stretches, key=lambda stretch: stretch.start):
+        is_next = joined and joined[-1].stop == each.start
+        joined.append(range(joined.pop().start if is_next else each.start, each.stop))
+    inside = (Q(quarter__range=(each.start, each.stop - 1)) for each in joined)
+    return Q(Q(pk__in=[]), *inside, _connector=Q.OR)
