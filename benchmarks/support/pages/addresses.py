@@ -28,8 +28,15 @@ EXPORTS = {
 NOT_TIMED = {"reports:export_search", "reports:export_queue", "tags:export"}
 # A check reads a fixed number of calls, however many there are.
 NOT_TIMED |= {"judge:check", "judge:question", "judge:question_trust"}
+# One that most calls match, a rare value, a common one, and several at once.
+DETAILS = [
+    "direction=inbound",
+    "reason=Reason+30",
+    "field_product=Product+1",
+    "field_queue=Priority&mood=negative&length=60-180&alert=none",
+]
 FILTERS = {
-    "reviews:queue": ["show=best", "show=all&page=20", "severity=3&state=any"],
+    "reviews:queue": ["show=best", "show=all&page=20", "severity=3&state=any", *DETAILS],
     "reviews:mine": ["show=all"],
     "reviews:disputes": ["show=decided"],
     "reports:search": [
@@ -41,15 +48,17 @@ FILTERS = {
         "since={month}&order=silence",
         "order=talk_over",
         "dispute=open",
+        *DETAILS,
     ],
-    "reports:report": ["table=1"],
-    "api:call-list": ["review_state=reviewed", "since={month}T00:00:00Z"],
+    "reports:report": ["table=1", "by=reason", "by=alert&field_product=Product+1"],
+    "api:call-list": ["review_state=reviewed", "since={month}T00:00:00Z", *DETAILS],
+    "api:review-list": DETAILS[1:],
     "api:dispute-list": ["is_open=true"],
 }
-# These read all the calls that there are, so they take longer the more there are.
+# These cover all the calls that there are.
 WHOLE_HISTORY = [
-    "/reports/scores/?since={year}",
-    "/reports/criteria/?since={year}",
+    *(f"/reports/{name}/?since={{year}}{by}" for name in REPORTS for by in ("", "&by=reason")),
+    *(f"/reports/{name}/?since={{year}}&{f}" for name in ("scores", "criteria") for f in DETAILS),
     "/proof/?days=365",
 ]
 

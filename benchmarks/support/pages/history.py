@@ -13,6 +13,7 @@ from typing import Any
 from django.db.models import F
 from django.utils import timezone
 
+from benchmarks.support.pages import details
 from benchmarks.support.pages.copying import Originals, execute, fill_table, loading
 from callqa.accounts.models import Team, User
 from callqa.calls.models import Call, Event, Key, Source, Utterance
@@ -24,6 +25,7 @@ from callqa.jobs.queue import job_key
 from callqa.judge.models import Waiting
 from callqa.notices.models import Notice
 from callqa.reports.models import Document, Fact, quarter_of
+from callqa.reports.rollups import roll_up_for_a_turn
 from callqa.reviews.models import Answer, Comment, Dispute, Prefill, QueueEntry, Review
 from callqa.tags.models import Label, Sentence
 
@@ -44,6 +46,7 @@ COPIES = {
     **dict.fromkeys(("has_text", "is_reviewed"), "boolean"),
     **dict.fromkeys(("age", "chance"), "float"),
     **dict.fromkeys(("site", "digest"), "text"),
+    **details.COLUMNS,
 }
 
 
@@ -62,6 +65,13 @@ def seed(calls: int) -> None:
         _copy_transcripts()
         _copy_reviews()
         _copy_labels()
+        details.copy_details()
+
+
+def roll_up() -> None:
+    """What the scheduler has done by the time a centre has a history."""
+    while roll_up_for_a_turn():
+        pass
 
 
 def _hire() -> dict[int | None, User]:
@@ -85,6 +95,7 @@ def _plan(count: int, agents: list[User], leads: dict[int | None, User]) -> Iter
     disputed = set(Dispute.objects.open().values_list("call", flat=True))
     settled = [pk for pk in heard if pk not in disputed]
     rng, now = random.Random(0), timezone.now()
+    choose_details = details.chooser(random.Random(1))
 
     def row(number: int) -> tuple[Any, ...]:
         age = (count - number) / CALLS_A_DAY
@@ -98,6 +109,7 @@ def _plan(count: int, agents: list[User], leads: dict[int | None, User]) -> Iter
             *(FIRST_ID + number, original, *people, quarter_of(date), *days),
             *(is_reviewed or count - number <= TRANSCRIPTS, is_reviewed, age, CHANCE * (age > 1)),
             *(SITES[(agent.team_id or 0) % len(SITES)], f"{rng.getrandbits(128):032x}"),
+            *choose_details(),
         )
 
     return map(row, range(count))
@@ -145,10 +157,10 @@ def _copy_calls() -> None:
         sort_key="o.sort_key + (o.call_id - c.id % 100000) * 1e-12",
         chance="c.chance",
         drawn="CASE WHEN c.is_reviewed THEN o.drawn ELSE '' END",
-        **whose,
+        **whose | details.changes(),
     )
     Originals(Fact.objects.all(), "pk").copy(
-        queue_entry_id="c.id", date="c.date", quarter="c.quarter", **whose
+        queue_entry_id="c.id", date="c.date", quarter="c.quarter", **whose | details.changes()
     )
     execute(
         f"INSERT INTO {Key._meta.db_table} (call_id, digest) SELECT id, digest FROM copies",

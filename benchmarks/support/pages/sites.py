@@ -37,13 +37,13 @@ class Site:
 
     def prepare(self) -> None:
         seeded = self.home / "seeded"
-        if seeded.exists() and time.time() - seeded.stat().st_mtime < KEPT_SECONDS:
-            return
-        self.remove()
-        self._tell_server(f"CREATE DATABASE {self.database}")
-        self.run("history:seed", self.calls)
-        self._tell_server("VACUUM ANALYZE", self._url())
-        seeded.touch()
+        if not (seeded.exists() and time.time() - seeded.stat().st_mtime < KEPT_SECONDS):
+            self.remove()
+            self._tell_server(f"CREATE DATABASE {self.database}")
+            self.run("history:seed", self.calls)
+            self._tell_server("VACUUM ANALYZE", self._url())
+            seeded.touch()
+        self.run("history:roll_up")
 
     def remove(self) -> None:
         shutil.rmtree(self.home, ignore_errors=True)
