@@ -1,1 +1,1 @@
-"""Discovering and naming the reasons for calling."""
+"""Why customers call, found from the sentence vectors of what they say they want."""
