@@ -29,9 +29,18 @@ class Summary(models.Model):
     resolution = models.CharField(max_length=10, choices=Resolution, blank=True)
     # Whether the reader had read the call. Without it, only the wording chose the quotes.
     is_read = models.BooleanField(default=False)
+    # Whether `read_earlier_calls` has had its one try at the call.
+    was_tried = models.BooleanField(default=False)
 
     class Meta:
         verbose_name_plural = "summaries"
+        indexes = [
+            models.Index(
+                fields=["call"],
+                condition=models.Q(is_read=False, was_tried=False),
+                name="unread_summaries",
+            )
+        ]
 
     def __str__(self) -> str:
         return f"summary of call {self.call_id}"

@@ -69,7 +69,7 @@ def stretches_of(
 def _with_both_ends(summary: Summary, rows: Sequence[Utterance]) -> list[list[Any]]:
     """The turns' moods, of which the first and last are the call's, corrected or not."""
     own = [row.pk for row in rows if row.speaker == Speaker.CUSTOMER]
-    # Before the call is read, only its two ends have a mood.
+    # A call that has not been read has a mood only at its two ends, if a supervisor gave it one.
     ends = dict.fromkeys(own[:1] + own[-1:])
     turns = [[*turn] for turn in summary.moods] or [[pk, pk, Mood.NEUTRAL] for pk in ends]
     if not (turns and summary.mood_end):

@@ -78,7 +78,7 @@ INTRODUCES = _any_of(
 )
 
 HAS_ACTED = _any_of(
-    rf"(?:i|we) (?:have )?{_HEDGE}(?:gone ahead and |went ahead and )?"
+    rf"(?:i|i have|we have) {_HEDGE}(?:gone ahead and |went ahead and )?"
     r"(?!(?:need|want|look|ask|wonder|notic|mention|check|receiv|hop|appreciat|manag|tri|us)e?d\b)"
     r"(?:\w{2,}ed|put|sent|set|reset|made|taken|took|given|done|frozen|written|split|got you)",
     rf"(?:is|are|has been|have been|has|s) {_HEDGE}(?:done|sorted|set up|booked|cancell?ed|refunded"

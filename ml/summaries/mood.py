@@ -16,14 +16,14 @@ from numpy.typing import NDArray
 
 from ml.dialogue import Dialogue
 from ml.reader.reading import Reading
-from ml.summaries.mood_inputs import Inputs, customer_turns
+from ml.summaries.mood_inputs import END, OF_HEADS, START, Inputs, customer_turns
 
 MOODS = NEGATIVE, NEUTRAL, POSITIVE = "negative", "neutral", "positive"
 FILE = "mood.json"
 # Of calling one mood another. The opposite misleads a supervisor far more than a neighbour does.
 COSTS = np.array([[0, 1, 2.5], [1, 0, 1], [2.5, 1, 0]])
-# The variances of the priors: for a named input, and for one of the reader's many components.
-VARIANCE, COMPONENT_VARIANCE = 2.0, 0.03
+# The variances of the priors: for a head's weight, and for that of one of the many components.
+VARIANCE, COMPONENT_VARIANCE = 4.0, 0.12
 # From this probability, a turn's heads give it a mood.
 SHOWN = 0.5
 
@@ -41,6 +41,14 @@ class MoodLabel(NamedTuple):
     inputs: Inputs
     mood: str
     weight: float = 1
+
+
+def labelled(
+    inputs: Mapping[str, Inputs], moods: Sequence[str], weight: float = 1
+) -> list[MoodLabel]:
+    """The labels of one call, from its moods at the start and at the end."""
+    said = zip((START, END), moods, strict=True)
+    return [MoodLabel(inputs[edge], mood, weight) for edge, mood in said if inputs and mood]
 
 
 @dataclass(frozen=True)
@@ -102,7 +110,7 @@ def shipped_mood_model() -> MoodModel:
 
 
 def _variance(name: str) -> float:
-    return VARIANCE if name.startswith(("reading.", "wording.")) else COMPONENT_VARIANCE
+    return VARIANCE if name in OF_HEADS else COMPONENT_VARIANCE
 
 
 def moods_of_turns(dialogue: Dialogue, reading: Reading) -> list[TurnMood]:

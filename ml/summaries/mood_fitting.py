@@ -12,9 +12,8 @@ from ml.reader.labelled_calls import LabelledCall
 from ml.reader.prompt import turns_of
 from ml.reader.reading import BAD_CALL, Reading
 from ml.reader.states import States
-from ml.summaries.mood import MoodLabel, MoodModel
-from ml.summaries.mood_inputs import END, START, inputs_of
-from ml.summaries.sentences import sentences_of
+from ml.summaries.mood import MoodLabel, MoodModel, labelled
+from ml.summaries.mood_inputs import OF_HEADS, inputs_of
 
 
 def held_out_readings(
@@ -33,18 +32,15 @@ def held_out_readings(
     return readings
 
 
-def labels_of(call: LabelledCall, reading: Reading | None) -> list[MoodLabel]:
-    inputs = inputs_of(call.dialogue, sentences_of(call.dialogue, reading), reading)
-    moods = zip((START, END), call.headers["mood"].split(), strict=True)
-    return [MoodLabel(inputs[edge], mood) for edge, mood in moods if inputs]
+def labels_of(call: LabelledCall, reading: Reading) -> list[MoodLabel]:
+    return labelled(inputs_of(call.dialogue, reading), call.headers["mood"].split())
 
 
 def fit_mood(calls: Sequence[LabelledCall], readings: Sequence[Reading]) -> MoodModel:
-    read = [x for pair in zip(calls, readings, strict=True) for x in labels_of(*pair)]
-    unread = [x for call in calls for x in labels_of(call, None)]
+    labels = [label for pair in zip(calls, readings, strict=True) for label in labels_of(*pair)]
     # First without the components, which the readings of a server or another model lack.
     plain = [
-        label._replace(inputs={n: x for n, x in label.inputs.items() if n.startswith("reading.")})
-        for label in read
+        label._replace(inputs={name: x for name, x in label.inputs.items() if name in OF_HEADS})
+        for label in labels
     ]
-    return MoodModel({}).taught(plain + unread).taught(read)
+    return MoodModel({}).taught(plain).taught(labels)

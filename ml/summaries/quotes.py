@@ -88,7 +88,7 @@ def _as_action(sentence: Sentence) -> float:
     acts = max(sentence.chance(head) for head in ("account_action", "escalates", "transfer"))
     wording = max(
         1.6 * sentence.has(cues.HAS_ACTED),
-        1.2 * sentence.has(cues.REFUSES),
+        1.5 * sentence.has(cues.REFUSES),
         1.1 * sentence.has(cues.INFORMS),
         0.7 * sentence.has(cues.OFFERS),
     )

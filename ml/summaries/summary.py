@@ -11,7 +11,7 @@ from ml.reader.detection import THRESHOLDS
 from ml.reader.reading import Reading
 from ml.summaries import cues
 from ml.summaries.mood import NEGATIVE, NEUTRAL, MoodModel, TurnMood, moods_of_turns
-from ml.summaries.mood_inputs import END, START, inputs_of, is_usable
+from ml.summaries.mood_inputs import END, START, inputs_of
 from ml.summaries.quotes import actions_in, ending_in, promises_in
 from ml.summaries.reason import reason_quote, reasons_in
 from ml.summaries.sentences import Sentence, sentences_of
@@ -43,7 +43,7 @@ class CallSummary:
 
 def summarise(dialogue: Dialogue, reading: Reading | None, model: MoodModel) -> CallSummary:
     sentences = sentences_of(dialogue, reading)
-    inputs, resolution = inputs_of(dialogue, sentences, reading), _resolution(reading)
+    inputs, resolution = inputs_of(dialogue, reading), _resolution(reading)
     start, end = (model.mood(inputs[edge]) if inputs else "" for edge in (START, END))
     reasons = reasons_in(sentences)
     begun = min((each.index for each in reasons), default=0)
@@ -60,8 +60,8 @@ def summarise(dialogue: Dialogue, reading: Reading | None, model: MoodModel) -> 
         PROMISED: (each.quote(cues.FUTURE) for each in _unless_all_quoted(promises, actions)),
     }
     in_order = {part: sorted(spans) for part, spans in quotes.items()}
-    turns = moods_of_turns(dialogue, reading) if inputs and reading and is_usable(reading) else []
-    return CallSummary(in_order, turns, start, end, resolution, is_usable(reading))
+    turns = moods_of_turns(dialogue, reading) if inputs and reading else []
+    return CallSummary(in_order, turns, start, end, resolution, bool(reading and not reading.doubt))
 
 
 def _unless_all_quoted(promises: list[Sentence], actions: list[Sentence]) -> list[Sentence]:
@@ -71,7 +71,7 @@ def _unless_all_quoted(promises: list[Sentence], actions: list[Sentence]) -> lis
 
 def _resolution(reading: Reading | None) -> str:
     """By the thresholds of the starter rubric's criterion, so that the two agree."""
-    if not (reading and is_usable(reading)):
+    if not reading or reading.doubt:
         return ""
     chance, least = reading.highest(UNSOLVED), THRESHOLDS[TagKind.NEUTRAL]
     return UNRESOLVED if chance >= least.sure else RESOLVED if chance < least.possible else ""

@@ -1,24 +1,31 @@
 import html
 import re
+from contextlib import suppress
+from unittest.mock import Mock
 
 import pytest
 from django.urls import reverse
 
 from callqa.calls.models import Call
 from callqa.erasure.removal import remove_calls
+from callqa.jobs.models import Job
 from callqa.jobs.queue import enqueue
 from callqa.jobs.worker import run_pending
+from callqa.judge.models import StoredReading, Usage, Waiting
 from callqa.refusal import Refusal
 from callqa.reviews.holds import hold
-from callqa.reviews.models import Review
+from callqa.reviews.models import Prefill, Review
 from callqa.reviews.transcript_edits import mask_words, swap_speakers
 from callqa.scoring.assessment import assess_calls
-from callqa.summaries import tasks
+from callqa.summaries import earlier_calls
 from callqa.summaries.corrections import correct_mood, correction_version
+from callqa.summaries.earlier_calls import read_earlier_calls
 from callqa.summaries.models import MoodCorrection, Summary
 from callqa.summaries.signals import summarised
 from callqa.summaries.storing import read_calls, store_summaries
+from ml.reader.reading import ReaderUnavailable
 from tests.factories import POOR_CALL, reviewed, scored_call, work
+from tests.reader import ScriptedReader
 
 REASON = "I was charged twice this month and I am upset about it."
 
@@ -72,13 +79,14 @@ def test_a_quoted_line_stays_text(agent, supervisor, client_of):
     assert 'My <img src="x"> router is broken.' in panel(client_of(supervisor), call)
 
 
-def test_an_unread_call_says_that_its_mood_is_a_guess(agent, supervisor, client_of):
+def test_an_unread_call_has_quotations_and_no_verdict(agent, supervisor, client_of):
     call = scored_call(agent, POOR_CALL, is_read=False)
     shown = panel(client_of(supervisor), call)
-    assert "Outcome Unclear" in shown
-    assert "a guess from the wording" in shown
+    assert "I was charged twice on my account" in shown
+    assert "Outcome Not read" in shown
+    assert "Mood Not known" in shown
     work()
-    assert "a guess" not in panel(client_of(supervisor), call)
+    assert "Not known" not in panel(client_of(supervisor), call)
 
 
 def test_a_blind_reviewer_sees_none_of_it_until_they_submit(call, supervisor, client_of):
@@ -139,11 +147,50 @@ def test_earlier_calls_are_summarised_newest_first(
     assert REASON in panel(client_of(supervisor), first)
 
     batches.clear()
-    monkeypatch.setattr(tasks, "CALLS_AT_ONCE", 2)
+    monkeypatch.setattr(earlier_calls, "CALLS_AT_ONCE", 2)
     enqueue("summaries.catch_up")
     run_pending()
     assert batches == [[second.pk, third.pk], [first.pk]]
     assert Call.objects.get(pk=first.pk).queue_entry.mood == "positive"
+
+
+@pytest.fixture
+def never_read(agent):
+    """Two calls as an earlier release left them, the older first."""
+    calls = [scored_call(agent, is_read=False) for _ in range(2)]
+    Waiting.objects.all().delete()
+    Job.objects.all().delete()
+    return calls
+
+
+def test_old_calls_are_read_newest_first_and_keep_their_forms(never_read, batches):
+    forms = set(Prefill.objects.all())
+    read_earlier_calls()
+    assert batches == [[call.pk] for call in never_read[::-1]]
+    assert [summary.mood_end for summary in Summary.objects.all()] == ["positive"] * 2
+    assert set(Prefill.objects.all()) == forms
+    assert not Job.objects.filter(name="scoring.assess").exists()
+
+
+def test_old_calls_wait_for_the_readers_backlog(never_read, agent):
+    scored_call(agent, is_read=False)
+    read_earlier_calls()
+    assert not StoredReading.objects.exists()
+
+
+def test_old_calls_are_never_sent_to_a_server(never_read, monkeypatch, offline):
+    monkeypatch.setenv("CALLQA_JUDGE_URL", "http://127.0.0.1/v1")
+    read_earlier_calls()
+    assert not (Usage.objects.exists() or Summary.objects.filter(was_tried=True).exists())
+
+
+@pytest.mark.parametrize(("error", "read"), [(MemoryError, 1), (ReaderUnavailable, 2)])
+def test_only_a_call_that_broke_the_reader_is_left_out(never_read, monkeypatch, error, read):
+    with monkeypatch.context() as patched, suppress(MemoryError):
+        patched.setattr(ScriptedReader, "read", Mock(side_effect=error))
+        read_earlier_calls()
+    read_earlier_calls()
+    assert StoredReading.objects.count() == read
 
 
 def test_erasing_a_call_takes_its_summary_and_correction(call, supervisor):
