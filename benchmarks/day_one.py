@@ -21,6 +21,7 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.support import read_calls, speech_runs
 from benchmarks.support.read_calls import TestCall
+from benchmarks.support.summaries import summary_figures
 from benchmarks.support.table import print_table
 from ml.assess import Models, assess
 from ml.assessment import NO, UNSURE, YES, Answer, Assessment, Findings, Method, Risk
@@ -55,6 +56,10 @@ def run(data: Path) -> dict[str, Any]:
         rows = {name: _figures(calls, [own[id(c)] for c in calls]) for name, own in found.items()}
         _print(f"{title}: {len(calls)}", rows)
         figures = figures | rows["CallQA"] if calls is every else figures | {title: rows["CallQA"]}
+    if with_mood := [call for call in every if call.mood]:
+        rows = summary_figures(with_mood, read_calls.cached_reader())
+        _print(f"Mood and reason: {len(with_mood)}", rows)
+        figures |= rows["CallQA"]
     if (stc3 := data / "stc3" / "dialogues.jsonl").exists():
         chats = read_calls.stc3_chats(stc3)
         rows = {name: _solved(system, chats) for name, system in systems.items()}

@@ -30,6 +30,9 @@ class TestCall:
     answers: Mapping[str, str]
     # None if the set does not label alerts.
     alerts: Sequence[str] | None
+    # The customer's at the "start" and at the "end". These two are empty if it has no such label.
+    mood: Mapping[str, str]
+    reason: str
 
 
 def cached_reader() -> LocalReader:
@@ -46,6 +49,8 @@ def calls_in(labels: Path) -> list[TestCall]:
             label["verdict"] == "bad",
             label.get("answers", {}),
             label.get("alerts"),
+            label.get("mood", {}),
+            label.get("reason", ""),
         )
         for name, label in json.loads(labels.read_bytes()).items()
     ]

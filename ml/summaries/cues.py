@@ -48,7 +48,7 @@ STATES_PURPOSE = _any_of(
     r"(?:it|this) is (?:about|regarding)",
 )
 STATES_OWN_PURPOSE = _any_of(
-    rf"(?<!for )(?<!you are )(?<!you were ){_CALLING}"
+    rf"(?<!for )(?<!you are )(?<!you were )(?<!be )(?<!keep ){_CALLING}"
     r"(?: (?!for )\S+){0,6}? (?:about|because|to|regarding)",
     r"reason (?:for (?:my|the) call is|i am calling)|(?:courtesy|quick|follow up) call",
     r"returning your call|following up on|^(?:it|this) is (?:just )?(?:about|regarding)",

@@ -181,7 +181,7 @@ def test_old_calls_wait_for_the_readers_backlog(never_read, agent):
 def test_old_calls_are_never_sent_to_a_server(never_read, monkeypatch, offline):
     monkeypatch.setenv("CALLQA_JUDGE_URL", "http://127.0.0.1/v1")
     read_earlier_calls()
-    assert not (Usage.objects.exists() or Summary.objects.filter(was_tried=True).exists())
+    assert (Usage.objects.count(), Summary.objects.filter(was_tried=True).count()) == (0, 0)
 
 
 @pytest.mark.parametrize(("error", "read"), [(MemoryError, 1), (ReaderUnavailable, 2)])
