@@ -13,13 +13,17 @@ class ModelKind(models.TextChoices):
     SENTENCES = "sentences", "Sentence models"
     RANKER = "ranker", "Ranker"
     READER = "reader", "Reader's heads"
+    MOOD = "mood", "Mood model"
     JUDGE = "judge", "Judge"
+    SPEECH = "speech", "Speech model"
     BOT_WARNING = "bot_warning", "Early warning for bots"
     AGENT_WARNING = "agent_warning", "Early warning for agents"
 
 
 # These read calls in progress, and have no part in assessing or ranking finished ones.
 WARNINGS = (ModelKind.BOT_WARNING, ModelKind.AGENT_WARNING)
+# A change of these leaves the open calls as they are.
+APART_FROM_ASSESSING = (*WARNINGS, ModelKind.SPEECH)
 
 
 class KeptVersions(models.Manager["ModelVersion"]):

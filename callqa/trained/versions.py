@@ -11,7 +11,7 @@ from callqa.jobs.queue import enqueue
 from callqa.refusal import Refusal
 from callqa.storage.discarding import discard
 from callqa.storage.scratch import scratch_folder
-from callqa.trained.models import WARNINGS, Lesson, ModelKind, ModelVersion
+from callqa.trained.models import APART_FROM_ASSESSING, Lesson, ModelKind, ModelVersion
 
 # Of each kind, besides the one in use and the starter.
 KEPT_TO_ROLL_BACK = 5
@@ -50,7 +50,7 @@ def make_current(version: ModelVersion) -> None:
         raise Refusal(f"{version} has been deleted.")
     version.is_current = True
     prune()
-    if version.kind not in WARNINGS:
+    if version.kind not in APART_FROM_ASSESSING:
         enqueue("scoring.reassess")
 
 
@@ -59,7 +59,7 @@ def use_none(kind: ModelKind) -> None:
     """Roll back to having no model of a kind."""
     had_one = ModelVersion.objects.filter(kind=kind, is_current=True).update(is_current=False)
     prune()
-    if had_one and kind not in WARNINGS:
+    if had_one and kind not in APART_FROM_ASSESSING:
         enqueue("scoring.reassess")
 
 
