@@ -53,4 +53,7 @@ def _kinds_taught_by(calls: Sequence[Call]) -> set[ModelKind]:
     # A bot's log is dropped with the first change to its call, so it may be gone already.
     if any(call.file_name == FILE_NAME and call.agent_id is None for call in calls):
         kinds.add(ModelKind.BOT_WARNING)
+    # Masking a line wipes out the sign that it was corrected.
+    if any(call.was_transcribed for call in calls):
+        kinds.add(ModelKind.SPEECH)
     return kinds

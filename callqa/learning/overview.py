@@ -16,6 +16,7 @@ STARTER_JOB = "trained.install_starter"
 JOB_TITLES = {
     STARTER_JOB: "Preparing the starter models",
     "learning.train": "Training",
+    "learning.tune_speech": "Tuning the speech model",
     "scoring.reassess": "Assessing open calls again",
 }
 

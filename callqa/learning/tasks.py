@@ -7,7 +7,7 @@ from callqa.jobs.models import Job
 from callqa.jobs.queue import enqueue
 from callqa.jobs.registry import Lane, job
 from callqa.judge import distilling
-from callqa.learning import runs, schedule
+from callqa.learning import runs, schedule, speech_schedule
 from callqa.learning.stale_vectors import drop_stale_vectors
 from callqa.refusal import Refusal
 from callqa.trained.models import WARNINGS, ModelKind
@@ -21,10 +21,19 @@ def train(this: Job, by: int | None = None) -> None:
         this.report(1, str(refusal))
 
 
+@job(speech_schedule.JOB, Lane.SLOW)
+def tune_speech(this: Job, by: int | None = None) -> None:
+    from callqa.learning import speech_training
+
+    speech_training.tune_speech(this.report, User.objects.filter(pk=by).first() if by else None)
+
+
 @job("learning.train_if_due", every=timedelta(minutes=30))
 def train_if_due(_: Job) -> None:
     if not schedule.is_training() and schedule.is_due():
         enqueue("learning.train")
+    if speech_schedule.is_due():
+        enqueue(speech_schedule.JOB)
     for kind in filter(schedule.is_retraining_due, WARNINGS):
         enqueue("live.train", kind=kind.value, by=None)
     if schedule.is_retraining_due(ModelKind.JUDGE) and not distilling.unfinished().exists():

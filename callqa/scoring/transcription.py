@@ -1,12 +1,13 @@
 """The speech stage: a recording becomes a redacted copy to play and, if need be, a transcript."""
 
 import errno
+import logging
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from datetime import timedelta
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
@@ -25,6 +26,9 @@ from callqa.intake.retrying import fail_recording
 from callqa.jobs.errors import Postponed
 from callqa.rubrics.scopes import versions_in_use
 from callqa.scoring.hints import accusing_in, known_prompts
+from callqa.trained.models import ModelVersion
+from callqa.tuning import tuned
+from callqa.tuning.vocabulary import learned_terms, terms_for
 from ml.dialogue import Channel, Dialogue, Span
 from ml.errors import ModelUnavailable, ServerBusy, UnknownLanguage, UnreadableFile
 from ml.redaction.keypad import Keying, find_keying, with_keypad_lines
@@ -33,11 +37,13 @@ from ml.redaction.redact import mask, redact
 from ml.speech.audio import RATE, probe, read_blocks
 from ml.speech.recognition.endpoint import Endpoint
 from ml.speech.recording import Recording
-from ml.speech.transcriber import DEFAULT_MODEL, default_cache, load_transcriber
+from ml.speech.transcriber import default_cache, load_transcriber
 from ml.transcripts.alignment import with_starts
 
 if TYPE_CHECKING:
     from ml.speech.backlog import Transcriber
+
+logger = logging.getLogger(__name__)
 
 MODEL_ADVICE = (
     "CallQA needs to reach huggingface.co once, or CALLQA_SPEECH_MODEL must name a"
@@ -51,11 +57,26 @@ OVERRUN, LONGEST_GAP = 3.0, 20.0
 _VENDOR_MASK = re.compile(r"\[[A-Z][A-Z_\d]+\]|(?i:redacted)(?!\])|[*#]{3}|\b[xX]{4}")
 
 
-@cache
-def transcriber() -> "Transcriber":
-    url, model = settings.SPEECH_URL, settings.SPEECH_MODEL or DEFAULT_MODEL
+@lru_cache(maxsize=1)
+def transcriber(version: ModelVersion | None = None) -> "Transcriber":
+    """The transcriber that the settings name, with a tuned version of its model if one is given."""
+    url, model = settings.SPEECH_URL, tuned.speech_model()
+    if version:
+        try:
+            folders = {tuned.origin_of(version).language: tuned.merged_folder(version)}
+            loaded = load_transcriber(model, default_cache(), tuned=folders)
+        except ModelUnavailable as error:
+            logger.warning("%s cannot be used, so calls are heard untuned. %s", version, str(error))
+        else:
+            loaded.name = f"{model}, tuned {version.number}"
+            return loaded
     endpoint = Endpoint(url, settings.SPEECH_API_KEY) if url else None
     return load_transcriber(model, default_cache(), endpoint=endpoint)
+
+
+def current_transcriber() -> "Transcriber":
+    tuned.drop_unused_copies()
+    return transcriber(version) if (version := tuned.version_in_use()) else transcriber()
 
 
 def transcribe_calls(
@@ -78,7 +99,7 @@ def _transcribe(
 ) -> Iterator[Call]:
     centre, unheard = Centre.current(), {}
     for call in paths:
-        recording = _recording(call, paths[call], centre)
+        recording = recording_of(call, paths[call], centre)
         try:
             if not recording.paths:
                 # This machine may only have lost sight of a shared disk.
@@ -97,18 +118,17 @@ def _transcribe(
 def _hear(
     unheard: dict[Call, Recording], centre: Centre, progress: Callable[[Call, float], None]
 ) -> Iterator[Call]:
-    accuses, prompts = accusing_in(each.rubric for each in versions_in_use()), known_prompts()
-    calls = list(unheard)
-    recordings = [replace(each, accuses=accuses, prompts=prompts) for each in unheard.values()]
+    calls, recordings = list(unheard), with_hints(unheard)
     try:
-        for at, result in transcriber().transcribe(recordings, lambda n, f: progress(calls[n], f)):
+        hearer = current_transcriber()
+        for at, result in hearer.transcribe(recordings, lambda n, f: progress(calls[n], f)):
             call = calls[at]
             if isinstance(result, UnreadableFile):
                 _refuse(call, result)
             elif isinstance(result, ModelUnavailable):
                 fail_recording(call, advice_on(result, call.file_name), can_retry=True)
             else:
-                _store(call, unheard[call], result, centre)
+                _store(call, unheard[call], result, centre, hearer.name)
             del unheard[call]
             yield call
     except ServerBusy as busy:
@@ -137,11 +157,26 @@ def advice_on(error: ModelUnavailable, name: str) -> str:
     return f"{str(error).rstrip('.')}. {SERVER_ADVICE if settings.SPEECH_URL else MODEL_ADVICE}"
 
 
-def _recording(call: Call, paths: tuple[Path, ...], centre: Centre) -> Recording:
+def recording_of(call: Call, paths: tuple[Path, ...], centre: Centre) -> Recording:
     vocabulary = (call.source and call.source.vocabulary) or centre.vocabulary
     words = tuple(line.strip() for line in vocabulary.splitlines() if line.strip())
     channel = cast(Channel | None, call.agent_channel or None)
     return Recording(paths, channel, call.language, words)
+
+
+def with_hints(recordings: Mapping[Call, Recording]) -> list[Recording]:
+    """The recordings, with what the rubrics, earlier calls and corrections say to listen for."""
+    accuses, prompts = accusing_in(each.rubric for each in versions_in_use()), known_prompts()
+    learned = learned_terms(accuses)
+    return [
+        replace(
+            each,
+            vocabulary=tuple(dict.fromkeys([*each.vocabulary, *terms_for(call, learned)])),
+            accuses=accuses,
+            prompts=prompts,
+        )
+        for call, each in recordings.items()
+    ]
 
 
 def _transcript_shows_secrets(call: Call, paths: Sequence[Path]) -> bool:
@@ -165,7 +200,9 @@ def _transcript_shows_secrets(call: Call, paths: Sequence[Path]) -> bool:
     return -OVERRUN <= duration - covered <= LONGEST_GAP
 
 
-def _store(call: Call, recording: Recording, heard: Dialogue | None, centre: Centre) -> None:
+def _store(
+    call: Call, recording: Recording, heard: Dialogue | None, centre: Centre, heard_by: str = ""
+) -> None:
     redacted = redact(heard, names=centre.masks_names) if heard else None
     if redacted and call.has_sent_transcript and not call.has_one_side:
         _time_lines(call, redacted.dialogue)
@@ -180,7 +217,7 @@ def _store(call: Call, recording: Recording, heard: Dialogue | None, centre: Cen
         lifecycle.recording_stored(call, duration)
         mute_later(call, [late for late in _known_secrets(call, duration) if late not in muted])
         if redacted and lacks_transcript(call):
-            replace_transcript(call, redacted.dialogue, transcriber().name)
+            replace_transcript(call, redacted.dialogue, heard_by)
             if call.agent_channel not in ("", recording.agent_channel):
                 assign_speakers(call)  # Its record has come in meanwhile.
         elif keyings:

@@ -50,7 +50,8 @@ def use(request: Request, pk: int) -> HttpResponse:
     version = get_object_or_404(ModelVersion, pk=pk)
     make_current(version)
     audit.record(request.user, audit.Action.SETTINGS, f"Model in use: {version}")
-    messages.success(request, f"Now using {str(version).lower()}. Open calls will follow.")
+    calls = "New recordings" if version.kind == ModelKind.SPEECH else "Open calls"
+    messages.success(request, f"Now using {str(version).lower()}. {calls} will follow.")
     return redirect("learning:models")
 
 
