@@ -79,6 +79,7 @@ def real(call, agent, supervisor, colleague):
         "erasures": (None, {"call": call.pk, "calls": 1}),
         "rubrics": (1, {}),
         "scores": (None, {}),
+        "surveys": (None, {"kind": "csat", "score": 4, "best": 5, "worst": 1}),
     }
 
 
