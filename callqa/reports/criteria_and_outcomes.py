@@ -19,7 +19,7 @@ from callqa.reports.traits import count
 from ml.outcomes.differences import MIN_CALLS, Count, difference
 
 # About this many of the newest calls are compared. More would only make the page slow.
-MOST_CALLS = 10_000
+MOST_CALLS = 5_000
 MOST_NAMED = 3
 
 # For each reason, the calls with each trait: among those that went badly, and among the others.

@@ -1,6 +1,7 @@
 """Whether calls worked for the customer: survey scores and first-contact resolution."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
@@ -25,6 +26,8 @@ from ml.sampling.estimates import wilson
 SATISFIED = Slice("Satisfied (CSAT)", {"survey": SurveyResult.SATISFIED})
 RESOLVED = Slice("Resolved at first contact", {"repeat": Repetition.RESOLVED}, "unsure")
 NPS = Slice("NPS", {"survey": SurveyResult.NPS})
+ALL_CALLS = Slice("All calls", {})
+_SURVEYS = ("satisfied", "promoter", "detractor")
 _FCR = "first_contact_resolved"
 WITH_INTERVALS = "Each has its 90% interval. Where two overlap much, the gap may be chance."
 HOW_TO_BEGIN = (
@@ -35,21 +38,22 @@ HOW_TO_BEGIN = (
 
 def outcomes(tally: Tally) -> Iterator[Panel]:
     settled = _settled(tally)
-    surveys = _with_total(tally, "satisfied", "promoter", "detractor")
-    contacts = _with_total(settled, _FCR, "repeated") if settled else []
-    over_time = _over_time(tally, settled)
+    periods = tally.sums_by_period(*_SURVEYS, _FCR)
+    answers: Sums = sum(periods, Counter())
+    surveys = [(ALL_CALLS, answers), *tally.sums_by_group(*_SURVEYS)]
+    contacts = [(ALL_CALLS, settled.sums(_FCR)), *settled.sums_by_group(_FCR)] if settled else []
+    over_time = _over_time(tally, settled, periods)
     by_group = _by_group(tally, settled, surveys, contacts)
     nps = _nps(tally, surveys)
     if by_group.is_empty and nps.is_empty:
         yield replace(over_time, when_empty=HOW_TO_BEGIN)
         return
     yield from (panel for panel in (over_time, by_group, nps) if not panel.is_empty)
-    _, answers = surveys[0]
     if answers["satisfied_count"]:
         yield criteria_with(DISSATISFIED, tally)
     if answers["promoter_count"]:
         yield criteria_with(DETRACTOR, tally)
-    if settled and any(sums["repeated_count"] for _, sums in contacts):
+    if settled and any(sums[f"{_FCR}_count"] for _, sums in contacts):
         yield criteria_with(CALLED_AGAIN, settled)
 
 
@@ -67,11 +71,11 @@ def _settled(tally: Tally) -> Tally | None:
     return Tally(tally.user, selection, is_totals=tally.is_totals, by=tally.group.name)
 
 
-def _over_time(tally: Tally, settled: Tally | None) -> Panel:
+def _over_time(tally: Tally, settled: Tally | None, periods: Sequence[Sums]) -> Panel:
     last = settled.periods[-1].last if settled else None
     figures = [
         [_share(sums, "satisfied"), _share(sums, _FCR) if last and period.last <= last else None]
-        for period, sums in zip(tally.periods, tally.sums_by_period("satisfied", _FCR), strict=True)
+        for period, sums in zip(tally.periods, periods, strict=True)
     ]
     known = f" That is known up to {written(last, 'j F')}." if last else ""
     return Panel(
@@ -118,10 +122,6 @@ def _nps(tally: Tally, surveys: Groups) -> Panel:
         [NPS],
         [[_net_promoter(sums)] for _, sums in rows],
     )
-
-
-def _with_total(tally: Tally, *measures: str) -> Groups:
-    return [(Slice("All calls", {}), tally.sums(*measures)), *tally.sums_by_group(*measures)]
 
 
 def _share(sums: Sums, name: str) -> Figure | None:
