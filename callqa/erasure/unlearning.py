@@ -8,6 +8,7 @@ from callqa.judge.models import Opinion
 from callqa.live.dialogues import FILE_NAME
 from callqa.live.models import Log
 from callqa.reviews.models import Reranking, Review
+from callqa.summaries.models import MoodCorrection
 from callqa.tags.models import Sentence
 from callqa.trained.forgetting import withdraw
 from callqa.trained.models import ModelKind
@@ -41,6 +42,7 @@ def _kinds_taught_by(calls: Sequence[Call]) -> set[ModelKind]:
             Sentence.objects.filter(utterance__call__in=calls),
             {ModelKind.SENTENCES, ModelKind.READER},
         ),
+        (MoodCorrection.objects.filter(call__in=calls), {ModelKind.MOOD}),
         (PastScore.objects.filter(call__in=calls), {ModelKind.RANKER}),
         (Reranking.objects.filter(call__in=calls), {ModelKind.RANKER}),
         (Reranking.objects.filter(past__in=calls), {ModelKind.RANKER}),

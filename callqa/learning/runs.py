@@ -26,6 +26,7 @@ TRAINERS = {
     ModelKind.READER: "callqa.learning.reader_training",
     ModelKind.SENTENCES: "callqa.learning.sentences.training",
     ModelKind.RANKER: "callqa.learning.ranker_training",
+    ModelKind.MOOD: "callqa.learning.mood_training",
 }
 # The ranker in use is switched off once having none does better by this much.
 CLEARLY_BETTER = 0.02

@@ -11,6 +11,7 @@ from callqa.jobs.models import Job, Lane
 from callqa.learning.models import Run
 from callqa.learning.runs import TRAINERS
 from callqa.reviews.models import Reranking, Review
+from callqa.summaries.models import MoodCorrection
 from callqa.tags.examples import count_labelled_since
 from callqa.trained.models import ModelKind, ModelVersion
 
@@ -28,22 +29,25 @@ class News:
     rerankings: int
     past_scores: int
     sentences: int
+    moods: int
 
     @property
     def is_enough(self) -> bool:
-        calls = self.reviews + self.rerankings + self.past_scores
+        calls = self.reviews + self.rerankings + self.past_scores + self.moods
         return calls / ENOUGH_CALLS + self.sentences / ENOUGH_SENTENCES >= 1
 
 
 def news() -> News:
     reviews, rerankings = Review.objects.submitted(), Reranking.objects.all()
+    moods = MoodCorrection.objects.all()
     past_scores = PastScore.objects.exclude(call=None).count()
     if last := Run.objects.filter(kind__in=TRAINERS).exclude(outcome=Run.Outcome.FAILED).first():
         reviews = reviews.filter(submitted_at__gt=last.started_at)
         rerankings = rerankings.filter(at__gt=last.started_at)
+        moods = moods.filter(corrected_at__gt=last.started_at)
         past_scores = max(past_scores - last.past_scores, 0)
     sentences = count_labelled_since(last.started_at if last else None)
-    return News(reviews.count(), rerankings.count(), past_scores, sentences)
+    return News(reviews.count(), rerankings.count(), past_scores, sentences, moods.count())
 
 
 def is_training() -> bool:

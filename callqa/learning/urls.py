@@ -11,4 +11,5 @@ urlpatterns = [
     path("models/<int:pk>/use/", training.use, name="use"),
     path("models/no-ranker/", training.use_no_ranker, name="use_no_ranker"),
     path("models/shipped-heads/", training.use_shipped_heads, name="use_shipped_heads"),
+    path("models/shipped-mood/", training.use_shipped_mood, name="use_shipped_mood"),
 ]

@@ -13,7 +13,7 @@ from callqa.judge.stored import StoredJudgements
 from callqa.summaries.models import MoodCorrection, Summary
 from callqa.summaries.signals import summarised
 from callqa.trained.loading import load_tuning
-from callqa.trained.models import ModelKind, current
+from callqa.trained.models import ModelKind, ModelVersion, current
 from ml.dialogue import Dialogue
 from ml.reader.reading import Reading
 from ml.summaries.mood import MoodModel, shipped_mood_model
@@ -45,8 +45,12 @@ def read_calls(calls: Sequence[Call]) -> Iterator[ReadCall]:
         yield ReadCall(call, own, dialogue_of(call, own), tuned)
 
 
+def mood_model_of(version: ModelVersion | None) -> MoodModel:
+    return _load_mood_model(version.folder) if version else shipped_mood_model()
+
+
 def current_mood_model() -> MoodModel:
-    return shipped_mood_model()
+    return mood_model_of(current(ModelKind.MOOD))
 
 
 def summary_of(read: ReadCall, model: MoodModel) -> Summary:

@@ -71,3 +71,12 @@ def use_shipped_heads(request: Request) -> HttpResponse:
     audit.record(request.user, audit.Action.SETTINGS, "Went back to the reader's shipped heads")
     messages.success(request, "Now using the shipped heads. Open calls will follow.")
     return redirect("learning:models")
+
+
+@require_POST
+@for_roles("admin")
+def use_shipped_mood(request: Request) -> HttpResponse:
+    use_none(ModelKind.MOOD)
+    audit.record(request.user, audit.Action.SETTINGS, "Went back to the shipped mood model")
+    messages.success(request, "Now using the shipped mood model. Open calls will follow.")
+    return redirect("learning:models")

@@ -13,5 +13,6 @@ CASES = {
     "learning:train": Case({"admin"}, method="post"),
     "learning:use": Case({"admin"}, a_version, "post"),
     "learning:use_no_ranker": Case({"admin"}, method="post"),
+    "learning:use_shipped_mood": Case({"admin"}, method="post"),
     "learning:use_shipped_heads": Case({"admin"}, method="post"),
 }
