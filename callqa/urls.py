@@ -23,7 +23,6 @@ urlpatterns = [
     path("", include("callqa.intake.urls")),
     path("", include("callqa.summaries.urls")),
     path("", include("callqa.reasons.urls")),
-    path("", include("callqa.outcomes.urls")),
     path("", include("callqa.assignments.urls")),
     path("", include("callqa.digests.urls")),
     path("", include("callqa.tuning.urls")),
