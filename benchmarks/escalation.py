@@ -1,12 +1,14 @@
-"""Early warning: the learner against its peers, STAR, real recogniser logs, and speed.
+"""Early warning: the learner against its peers, STAR, BETOLD, real recogniser logs, and speed.
 
-Needs the peers: `pip install '.[peers]'`, in an environment of its own.
+The peers' rows are skipped without `pip install '.[peers]'`, in an environment of its own.
 CALLQA_BENCHMARK_DIALOGUES times fewer generated dialogues than 70,000.
 """
 
 import os
 import time
 import warnings
+from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -20,14 +22,16 @@ from sklearn.pipeline import make_pipeline
 from threadpoolctl import threadpool_limits
 
 from benchmarks.support.annoyance import annoyance
+from benchmarks.support.betold import calls_going_on
 from benchmarks.support.installation import in_fresh_installation
+from benchmarks.support.intervals import interval
 from benchmarks.support.stopwatch import timed
 from benchmarks.support.table import print_table
 from ml.escalation.features import Features
 from ml.escalation.simulation import simulated_logs
 from ml.escalation.slipper import SlipperClassifier
-from ml.escalation.training import rules_for, train_warning
-from ml.escalation.turns import Scheme
+from ml.escalation.training import TURNS, rules_for, train_warning
+from ml.escalation.turns import Scheme, Turn
 from ml.rubric.file import read_rubric
 from ml.rubric.form import Rubric
 
@@ -43,7 +47,9 @@ def run(data: Path) -> dict[str, Any]:
     with threadpool_limits(1):
         figures = learner()
         if (data / "star" / "dialogues.jsonl").exists():
-            figures |= early_warning(data, rubric)
+            figures |= star(data, rubric)
+        for path in sorted((data / "betold").glob("*.json"))[:1]:
+            figures |= betold(path, rubric)
         if (calls := data / "dstc2" / "calls.jsonl").exists():
             figures |= shown(in_fresh_installation("benchmarks.support.live:dstc2", calls))
         figures |= shown(training_time(rubric))
@@ -57,9 +63,6 @@ def shown(figures: dict[str, Any]) -> dict[str, Any]:
 
 def learner() -> dict[str, Any]:
     """Each with its defaults. The peers take two classes, so each set is made a two-class one."""
-    from imodels import SlipperClassifier as TheirSlipper
-    from wittgenstein import RIPPER
-
     digits, digit = datasets.load_digits(return_X_y=True)
     alike = np.isin(digit, (3, 8))
     sets = {
@@ -68,11 +71,7 @@ def learner() -> dict[str, Any]:
         "breast cancer": datasets.load_breast_cancer(return_X_y=True),
         "digits, 3 or 8": (digits[alike], digit[alike] == 8),
     }
-    learners = {
-        "ours": SlipperClassifier,
-        "imodels": TheirSlipper,
-        "ripper": lambda: RIPPER(random_state=0),
-    }
+    learners = {"ours": SlipperClassifier} | _peers()
     results = np.array(
         [
             [_cross_validated(make, X, (y == 1).astype(int)) for make in learners.values()]
@@ -86,7 +85,24 @@ def learner() -> dict[str, Any]:
     )
     means, totals = accuracy.mean(axis=0).tolist(), seconds.sum(axis=0).tolist()
     figures = {f"accuracy_{name}": mean for name, mean in zip(learners, means, strict=True)}
-    return shown(figures | {"speedup_over_imodels": totals[1] / totals[0]})
+    if "imodels" in learners:
+        figures["speedup_over_imodels"] = totals[1] / totals[0]
+    return shown(figures)
+
+
+def _peers() -> dict[str, Any]:
+    peers: dict[str, Any] = {}
+    if find_spec("imodels"):
+        from imodels import SlipperClassifier as TheirSlipper
+
+        peers["imodels"] = TheirSlipper
+    if find_spec("wittgenstein"):
+        from wittgenstein import RIPPER
+
+        peers["ripper"] = lambda: RIPPER(random_state=0)
+    if len(peers) < 2:
+        print("Peers that are not installed are skipped. They come with the `peers` extra.")
+    return peers
 
 
 def _cross_validated(make: Any, X: Any, y: Any) -> tuple[float, float]:
@@ -101,26 +117,58 @@ def _cross_validated(make: Any, X: Any, y: Any) -> tuple[float, float]:
     return right / len(y), seconds
 
 
-def early_warning(data: Path, rubric: Rubric) -> dict[str, Any]:
+def star(data: Path, rubric: Rubric) -> dict[str, Any]:
     """Every chat counts at every turn, as for the baseline: a shorter one is read whole."""
-    dialogues, labels = annoyance(data)
-    annoyed, features = np.array(labels), Features(rubric.tags, rubric.terms)
+    dialogues, annoyed = annoyance(data)
+    figures: dict[str, Any] = {}
+    for turn in (1, 3, 5):
+        texts = [" ".join(each.text for each in turns[:turn]) for turns in dialogues]
+        figures |= shown(_compared(dialogues, annoyed, texts, turn, rubric))
+    return figures
+
+
+def betold(path: Path, rubric: Rubric) -> dict[str, Any]:
+    """Late hang-ups and transfers, among the calls that go on after the turn."""
+    figures: dict[str, Any] = {}
+    for turn in (5, 8):
+        dialogues, failed, intents = zip(*calls_going_on(path, turn), strict=True)
+        found = _compared(dialogues, failed, intents, turn, rubric)
+        figures |= shown({f"betold_{key}": figure for key, figure in found.items()})
+    return figures
+
+
+def _compared(
+    dialogues: Sequence[Sequence[Turn]],
+    labels: Sequence[bool],
+    texts: Sequence[str],
+    turn: int,
+    rubric: Rubric,
+) -> dict[str, Any]:
+    """The AUC after this turn, beside that of logistic regression on the TF-IDF of `texts`."""
+    failed, features = np.array(labels), Features(rubric.tags, rubric.terms)
+    examples = [features.of(turns[:turn]) for turns in dialogues]
+    wholes = [features.of(turns[:TURNS]) for turns in dialogues]
+    ours = np.zeros(len(examples))
+    for train, test in FOLDS.split(failed, failed):
+        known = [examples[at] for at in train]
+        rules = rules_for(known, [labels[at] for at in train], [wholes[at] for at in train])
+        ours[test] = [rules.probability(examples[at]) for at in test]
     baseline = make_pipeline(
         TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True),
         LogisticRegression(class_weight="balanced"),
     )
-    figures = {}
-    for turn in (1, 3, 5):
-        examples = [features.of(turns[:turn]) for turns in dialogues]
-        risks = np.zeros(len(examples))
-        for train, test in FOLDS.split(annoyed, annoyed):
-            rules = rules_for([examples[at] for at in train], [labels[at] for at in train])
-            risks[test] = [rules.probability(examples[at]) for at in test]
-        texts = [" ".join(each.text for each in turns[:turn]) for turns in dialogues]
-        theirs = cross_val_predict(baseline, texts, annoyed, cv=FOLDS, method="decision_function")
-        figures[f"auc_at_{turn}"] = float(roc_auc_score(annoyed, risks))
-        figures[f"logistic_auc_at_{turn}"] = float(roc_auc_score(annoyed, theirs))
-    return shown(figures)
+    theirs = cross_val_predict(baseline, list(texts), failed, cv=FOLDS, method="decision_function")
+
+    def lead(rows: Any) -> float:
+        return float(
+            roc_auc_score(failed[rows], ours[rows]) - roc_auc_score(failed[rows], theirs[rows])
+        )
+
+    return {
+        f"auc_at_{turn}": float(roc_auc_score(failed, ours)),
+        f"logistic_auc_at_{turn}": float(roc_auc_score(failed, theirs)),
+        f"lead_interval_at_{turn}": interval(lead, len(failed)),
+    }
 
 
 def training_time(rubric: Rubric) -> dict[str, Any]:

@@ -114,6 +114,11 @@ def _of_recogniser(turns: Sequence[Turn]) -> dict[str, Fact | None]:
     seconds = [turn.duration for turn in turns if turn.duration is not None]
     statuses = [turn.status for turn in turns]
     meanings = frozenset(turn.interpretation for turn in turns) - {""}
+    exchanges = frozenset(
+        f"{turn.activity}: {turn.interpretation}"
+        for turn in turns
+        if turn.activity and turn.interpretation
+    )
     return {
         "{} no-matches": statuses.count("no_match"),
         "{} silences": statuses.count("no_input"),
@@ -133,4 +138,5 @@ def _of_recogniser(turns: Sequence[Turn]) -> dict[str, Fact | None]:
         "the last meaning was {}": last.interpretation or None,
         "the meaning {} was heard": meanings or None,
         "the activity {} was reached": frozenset(turn.activity for turn in turns) - {""} or None,
+        "the exchange {} was heard": exchanges or None,
     }

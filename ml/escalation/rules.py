@@ -1,4 +1,4 @@
-"""What SLIPPER learns. Applying it needs no numerical library."""
+"""What is learned for one turn: SLIPPER's rules and a scorecard. It needs no numerical library."""
 
 import math
 from collections.abc import Mapping
@@ -46,6 +46,34 @@ class Rule:
         return all(condition.holds(facts) for condition in self.conditions)
 
 
+def terms_of(facts: Facts) -> list[str]:
+    """Every word, tag and step of the dialogue so far, each with the fact that holds it."""
+    return [
+        name.replace("{}", word)
+        for name, fact in facts.items()
+        # The last turn's words are among the others already.
+        if isinstance(fact, frozenset) and not name.startswith("the last ")
+        for word in fact
+    ]
+
+
+@dataclass(frozen=True, slots=True)
+class Scorecard:
+    # By term, its inverse document frequency and its weight.
+    terms: Mapping[str, tuple[float, float]]
+    constant: float = 0.0
+
+    def log_odds(self, facts: Facts) -> float:
+        known = [self.terms[term] for term in terms_of(facts) if term in self.terms]
+        # Summed exactly, so that the order of a set cannot change a risk.
+        length = math.sqrt(math.fsum(idf**2 for idf, _ in known)) or 1
+        return self.constant + math.fsum(idf * weight for idf, weight in known) / length
+
+    def times(self, factor: float) -> "Scorecard":
+        terms = {term: (idf, factor * weight) for term, (idf, weight) in self.terms.items()}
+        return Scorecard(terms, factor * self.constant)
+
+
 @dataclass(frozen=True, slots=True)
 class RuleSet:
     """The strongest rule comes first."""
@@ -53,12 +81,14 @@ class RuleSet:
     rules: tuple[Rule, ...]
     # The log-odds when no rule fires.
     default: float
+    scorecard: Scorecard | None = None
 
     def fired(self, facts: Facts) -> list[Rule]:
         return [rule for rule in self.rules if rule.fires(facts)]
 
     def log_odds(self, facts: Facts) -> float:
-        return self.default + sum(rule.confidence for rule in self.fired(facts))
+        by_rules = sum(rule.confidence for rule in self.fired(facts))
+        return self.default + by_rules + (self.scorecard.log_odds(facts) if self.scorecard else 0)
 
     def probability(self, facts: Facts) -> float:
         return (1 + math.tanh(self.log_odds(facts) / 2)) / 2

@@ -42,6 +42,7 @@ class SlipperClassifier(ClassifierMixin, BaseEstimator):
     `X` is a table of numbers, or a list of dicts of numbers, strings and frozensets of words.
 
     `rule_sets_` has the rules for the second of two classes, or for each of more against the rest.
+    `held_out_` has, for each rule set, every example's log-odds from rules that did not see it.
     """
 
     def __init__(
@@ -68,8 +69,7 @@ class SlipperClassifier(ClassifierMixin, BaseEstimator):
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
         targets = self.classes_[1:] if len(self.classes_) == 2 else self.classes_
         learned = [self._learn(conditions, y == target, seed) for target in targets]
-        self.rule_sets_ = [rules for rules, _ in learned]
-        self.rounds_ = [rounds for _, rounds in learned]
+        self.rule_sets_, self.rounds_, self.held_out_ = map(list, zip(*learned, strict=True))
         return self
 
     def decision_function(self, X: Any) -> Floats:
@@ -95,8 +95,10 @@ class SlipperClassifier(ClassifierMixin, BaseEstimator):
         names = getattr(self, "feature_names_in_", [f"x{n}" for n in range(table.shape[1])])
         return [dict(zip(names, row, strict=True)) for row in table.tolist()]
 
-    def _learn(self, conditions: Conditions, labels: Flags, seed: int) -> tuple[RuleSet, int]:
-        rounds, scale, offset = self._cross_validate(conditions, labels, seed)
+    def _learn(
+        self, conditions: Conditions, labels: Flags, seed: int
+    ) -> tuple[RuleSet, int, Floats]:
+        rounds, scale, offset, margins = self._cross_validate(conditions, labels, seed)
         booster = Booster(conditions, labels, np.arange(len(labels)), self.learning_rate, seed)
         for _ in range(rounds):
             booster.add_rule()
@@ -104,39 +106,39 @@ class SlipperClassifier(ClassifierMixin, BaseEstimator):
             Rule(tuple(conditions.all[each] for each in rule), scale * confidence)
             for rule, confidence in sorted(booster.rules.items(), key=lambda pair: -pair[1])
         )
-        return RuleSet(rules, scale * booster.default + offset), rounds
+        return RuleSet(rules, scale * booster.default + offset), rounds, scale * margins + offset
 
     def _cross_validate(
         self, conditions: Conditions, labels: Flags, seed: int
-    ) -> tuple[int, float, float]:
-        """The best number of rounds, and the scale and offset from its margins to log-odds."""
+    ) -> tuple[int, float, float, Floats]:
+        """The best number of rounds, the scale and offset to log-odds, and the held-out margins."""
         count = min(self.cv, int(labels.sum()), int((~labels).sum()))
         if count < 2:
-            return min(PATIENCE, self.max_rounds), PLAIN_SCALE, 0
+            return min(PATIENCE, self.max_rounds), PLAIN_SCALE, 0, np.zeros(len(labels))
         folds = list(StratifiedKFold(count, shuffle=True, random_state=seed).split(labels, labels))
         boosters = [
             Booster(conditions, labels, rows, self.learning_rate, seed) for rows, _ in folds
         ]
         held_out_margins = np.zeros(len(labels))
-        least, scale, offset = _calibrate(held_out_margins, labels)
-        best, improved = (0, 0.0, offset), 0
+        least, scale, offset = calibrate(held_out_margins, labels)
+        best, improved = (0, 0.0, offset, held_out_margins.copy()), 0
         for done in range(1, self.max_rounds + 1):
             for booster, (_, rows) in zip(boosters, folds, strict=True):
                 booster.add_rule()
                 held_out_margins[rows] = booster.margins[rows]
             if done % STRIDE and done < self.max_rounds:
                 continue
-            loss, scale, offset = _calibrate(held_out_margins, labels)
+            loss, scale, offset = calibrate(held_out_margins, labels)
             if loss < least * (1 - WORTHWHILE):
                 least, improved = loss, done
             if improved and loss < least * (1 + AS_GOOD):
-                best = (done, scale, offset)
+                best = (done, scale, offset, held_out_margins.copy())
             if done - improved >= PATIENCE or least < NEAR_PERFECT:
                 break
         return best
 
 
-def _calibrate(margins: Floats, labels: Flags) -> tuple[float, float, float]:
+def calibrate(margins: Floats, labels: Flags) -> tuple[float, float, float]:
     """Platt's scaling: the least log loss, and the scale and offset that give it."""
     centre = margins.mean()
     centred = margins - centre

@@ -3,10 +3,13 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit, logit
 
-from ml.escalation.conditions import Floats
+from ml.escalation.conditions import Flags, Floats
 from ml.escalation.features import Features
-from ml.escalation.rules import Facts, RuleSet
+from ml.escalation.rules import Facts, Rule, RuleSet
+from ml.escalation.scorecard import fit_scorecard
 from ml.escalation.slipper import SlipperClassifier
 from ml.escalation.turns import Turn
 from ml.escalation.warning import EarlyWarning
@@ -17,13 +20,43 @@ TURNS = 12
 FEWEST_OF_EACH = 4
 # With this many dialogues, fewer folds and larger steps keep training quick.
 MANY = 10_000
+# The rules' share before any evidence, and the precision of that prior. It is under half because
+# their held-out log-odds flatter them: the number of rounds was chosen on the same folds.
+RULES_SHARE, PRIOR_PRECISION = 0.25, 8.0
 
 
-def rules_for(examples: Sequence[Facts], failed: Sequence[bool]) -> RuleSet:
-    learner = SlipperClassifier()
+def rules_for(
+    examples: Sequence[Facts], failed: Sequence[bool], wholes: Sequence[Facts] = ()
+) -> RuleSet:
+    """Learn rules and a scorecard, and weigh the two by what they say of unseen examples.
+
+    `wholes` are the facts of the same dialogues as they went on.
+    """
+    learner, labels = SlipperClassifier(), np.array(failed)
     if len(examples) >= MANY:
         learner.set_params(max_rounds=80, learning_rate=0.5, cv=3)
-    return learner.fit(examples, failed).rule_sets_[0]
+    learned = learner.fit(examples, labels).rule_sets_[0]
+    scorecard, by_scorecard = fit_scorecard(examples, labels, wholes, learner.cv)
+    if not by_scorecard.any():
+        return learned
+    of_rules, of_scorecard, level = _stack(learner.held_out_[0], by_scorecard, labels)
+    rules = tuple(Rule(r.conditions, of_rules * r.confidence) for r in learned.rules if of_rules)
+    return RuleSet(rules, of_rules * learned.default + level, scorecard.times(of_scorecard))
+
+
+def _stack(by_rules: Floats, by_scorecard: Floats, failed: Flags) -> list[float]:
+    """The weight of each, which is never negative, and a constant."""
+    inputs = np.column_stack([by_rules, by_scorecard, np.ones(len(failed))])
+    prior = np.array([RULES_SHARE, 1 - RULES_SHARE, (1 - RULES_SHARE) * logit(failed.mean())])
+    precision = np.array([PRIOR_PRECISION, PRIOR_PRECISION, 0])
+
+    def loss(weights: Floats) -> tuple[float, Floats]:
+        odds, pull = inputs @ weights, precision * (weights - prior)
+        value = (np.logaddexp(0, odds) - failed * odds).sum() + pull @ (weights - prior) / 2
+        return value, inputs.T @ (expit(odds) - failed) + pull
+
+    bounds = [(0, None), (0, None), (None, None)]
+    return [float(x) for x in minimize(loss, prior, jac=True, bounds=bounds).x]
 
 
 def train_warning(
@@ -35,9 +68,11 @@ def train_warning(
 ) -> EarlyWarning | None:
     """Train a rule set for each turn, or return None if there are too few dialogues.
 
-    Model n sees the first n turns of the dialogues that got that far, and nothing of the rest.
+    Model n learns from the dialogues that got that far, and is asked about their first n turns.
     """
     features, by_turn = Features(tags, terms), []
+    # With many dialogues, their later turns have little more to teach.
+    wholes = [features.of(turns[:TURNS]) for turns in dialogues] if len(dialogues) < MANY else []
     for turn in range(1, TURNS + 1):
         going = [at for at, turns in enumerate(dialogues) if len(turns) >= turn]
         labels = [failed[at] for at in going]
@@ -45,7 +80,7 @@ def train_warning(
             break
         on_turn(turn)
         examples = [features.of(dialogues[at][:turn]) for at in going]
-        by_turn.append(rules_for(examples, labels))
+        by_turn.append(rules_for(examples, labels, [wholes[at] for at in going if wholes]))
     return EarlyWarning(tuple(by_turn), tags, terms) if by_turn else None
 
 

@@ -1,6 +1,8 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
+from sklearn.metrics import roc_auc_score
 
 from ml.escalation import training
 from ml.escalation.features import Features
@@ -29,6 +31,24 @@ def test_a_turns_model_knows_nothing_of_later_turns(model):
 
 def test_past_the_last_model_the_latest_turns_are_read(model):
     assert model.forecast([FINE] * 30 + [LOST]) == model.forecast([FINE, LOST])
+
+
+def test_a_word_that_came_late_in_failed_calls_counts_when_it_comes_early():
+    rng, words = np.random.default_rng(0), [f"{a}{b}x" for a in "bcdfghjk" for b in "aeiou"]
+
+    def call(fails, turns):
+        odds = np.where(np.arange(len(words)) % 2 == fails, 4.0, 1)
+        return [Turn("Yes?", " ".join(rng.choice(words, 4, p=odds / odds.sum()))) for _ in turns]
+
+    failed, features = [True, False] * 20, Features()
+    calls = [call(fails, range(8)) for fails in failed]
+    first, wholes = [features.of(c[:1]) for c in calls], [features.of(c) for c in calls]
+    unseen = [features.of(call(fails, range(1))) for fails in failed * 10]
+    without, with_later = (
+        roc_auc_score(failed * 10, [rules.log_odds(facts) for facts in unseen])
+        for rules in (training.rules_for(first, failed, later) for later in ((), wholes))
+    )
+    assert with_later > max(0.95, without + 0.02)
 
 
 def test_a_saved_model_forecasts_the_same(model, tmp_path):
