@@ -23,10 +23,11 @@ from ml.judge.judgement import Judgement, needs_confirming
 from ml.patterns.matcher import matcher_for
 from ml.patterns.scope import Scope
 from ml.patterns.tags import Tag, lineage
+from ml.ranking.reading import p_bad_of, signals_of
 from ml.ranking.risk import rank
 from ml.reader.alerts import built_in_alerts, surest_of_each
 from ml.reader.detection import NOT_CONFIRMED, auto_fail_tags, with_reading
-from ml.reader.reading import BAD_CALL, Reading
+from ml.reader.reading import Reading
 from ml.reader.tuning import Tuning
 from ml.rubric.answers import answer, judged
 from ml.rubric.arithmetic import Score, score
@@ -122,10 +123,12 @@ class Assessor:
         facts = self._facts_from(rubric, scope, detected)
         answers = _answers(dialogue, rubric, facts, models, judgements)
         findings = _findings(rubric, answers, facts, scope, detected)
-        if self.reading and not (self.reading.doubt or scope.doubt_about(Speaker.AGENT)):
+        # Untuned, because tuning shifts the heads, and the queue's order would shift with them.
+        if self._untuned and not (self._untuned.doubt or scope.doubt_about(Speaker.AGENT)):
             is_contested = any(each.note == NOT_CONFIRMED for each in answers.values())
-            p_bad = max(self.reading.highest(BAD_CALL), CONTESTED_P_BAD * is_contested)
-            findings = replace(findings, p_bad=p_bad)
+            p_bad = max(p_bad_of(self._untuned), CONTESTED_P_BAD * is_contested)
+            signals = {**findings.signals, **signals_of(self._untuned)}
+            findings = replace(findings, p_bad=p_bad, signals=signals)
         total, unscorable = _total(dialogue, rubric, answers)
         is_unread = self._awaits_reading(rubric)
         risk = Risk(None) if unscorable else rank(dialogue, rubric, findings, models.ranker)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ml.assessment import Findings
 from ml.dialogue import Dialogue, Speaker
+from ml.ranking.reading import log_odds
 from ml.rubric.form import Rubric
 from ml.text import words
 
@@ -15,7 +16,7 @@ WORD = re.compile(words.WORD)
 
 
 class FeatureKind(StrEnum):
-    # The question score or the TAABLM score, from 0 to 100, or the reader's P(bad).
+    # The question score or the TAABLM score, from 0 to 100, or the log-odds of the reader's P(bad).
     SCORE = "score"
     # The share of a criterion's points that were lost.
     ANSWER = "answer"
@@ -35,7 +36,7 @@ class Feature(NamedTuple):
 
 QUESTION_SCORE = Feature(FeatureKind.SCORE, "question score")
 TAABLM_SCORE = Feature(FeatureKind.SCORE, "TAABLM score")
-READER_P_BAD = Feature(FeatureKind.SCORE, "the reader's chance of a bad call")
+READER_P_BAD = Feature(FeatureKind.SCORE, "the reader's odds of a bad call")
 
 
 def numbers_of(rubric: Rubric, findings: Findings) -> dict[Feature, float]:
@@ -43,7 +44,7 @@ def numbers_of(rubric: Rubric, findings: Findings) -> dict[Feature, float]:
     scores = {
         QUESTION_SCORE: findings.question_score,
         TAABLM_SCORE: findings.taablm_score,
-        READER_P_BAD: findings.p_bad,
+        READER_P_BAD: None if findings.p_bad is None else log_odds(findings.p_bad),
     }
     numbers = {feature: value for feature, value in scores.items() if value is not None}
     for criterion in rubric.criteria:

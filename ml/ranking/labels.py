@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from ml.assessment import Findings
 from ml.dialogue import Dialogue
 from ml.rubric.form import Rubric
-from ml.sampling.estimates import BAD_SHARE, Cutoff, Review, cutoff, cutoff_at
+from ml.sampling.estimates import BAD_SHARE, Cutoff, Review, cutoff, cutoff_at, review_weights
 
 LEVELS = (0.1, 0.2, 0.35, 0.5, 0.65, 0.8)
 # People move a call only where the queue looks wrong, so moves overstate its faults.
@@ -144,7 +144,7 @@ def calls_stood_for(examples: Sequence[Example]) -> Floats:
     """Weights, with a mean of 1, that make the examples look like all calls, if any can."""
     if not bad_cutoff(examples):
         return np.ones(len(examples))
-    weights = np.array(
-        [e.review.weight * (not e.review.by_hand) if e.review else 0 for e in examples]
-    )
+    weights = np.zeros(len(examples))
+    reviews = {row: example.review for row, example in enumerate(examples) if example.review}
+    weights[list(reviews)] = review_weights(list(reviews.values()))
     return np.asarray(weights / weights.mean())

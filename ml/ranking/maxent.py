@@ -2,7 +2,7 @@
 
 As there, a decision tree chooses phrases and thresholds. Departures: tags, answers and signals
 also enter as plain numbers; the weights are found by L-BFGS instead of iterative scaling; and a
-Gaussian prior draws them towards a model that agrees with the question and TAABLM scores.
+Gaussian prior draws them towards a model that agrees with the reader and the two scores.
 """
 
 from collections.abc import Sequence
@@ -15,10 +15,11 @@ from scipy.optimize import brentq, minimize
 from scipy.special import expit, logit
 from sklearn.tree import DecisionTreeRegressor
 
-from ml.ranking.features import Feature, FeatureKind, numbers_of, sentences_of
+from ml.ranking.features import READER_P_BAD, Feature, FeatureKind, numbers_of, sentences_of
 from ml.ranking.labels import MOVE_WEIGHT, Example, Floats, Labels, calls_stood_for
 from ml.ranking.phrases import MIN_CALLS, mine_phrases
 from ml.ranking.ranker import Term
+from ml.ranking.reading import log_odds
 from ml.rubric.form import Rubric
 from ml.sampling.estimates import BAD_SHARE
 
@@ -27,6 +28,8 @@ CALLS_PER_SPLIT = 20
 MAX_SPLITS = 60
 # Before any review, ten points off a score are taken to raise the log-odds by 0.3.
 PRIOR_PER_POINT = -0.03
+# The reader's log-odds are taken at their word.
+PRIOR_FOR_READER = 1.0
 SCORE_PENALTY = 4.0
 LEVEL_PENALTY = 2.0
 
@@ -96,7 +99,8 @@ class Design:
             low, high = max(low, mean - 3 * spread), min(high, mean + 3 * spread)
             if table.features[column].kind == FeatureKind.SCORE:
                 # Reviewed calls are mostly bad ones, and the good ones need an order too.
-                low, high = 0, 100
+                is_reader = table.features[column] == READER_P_BAD
+                low, high = (log_odds(0), log_odds(1)) if is_reader else (0, 100)
             values = values.clip(low, high)
             typical = np.average(values[known], weights=table.stands_for[known] + 0.01)
             terms.append(Term(table.features[column], threshold, low, high, float(typical)))
@@ -139,7 +143,9 @@ def fit_weights(design: Design, labels: Labels, penalty: Penalty) -> Floats:
     is_score = np.array([term.feature.kind == FeatureKind.SCORE for term in design.terms], bool)
     is_split = np.array([term.threshold is not None for term in design.terms], bool)
     penalties = np.select([is_score, is_split], [SCORE_PENALTY, penalty.splits], penalty.numbers)
-    prior = np.concatenate([is_score * PRIOR_PER_POINT * design.scales, logit(labels.shares)])
+    is_reader = np.array([term.feature == READER_P_BAD for term in design.terms], bool)
+    slopes = np.select([is_reader, is_score], [PRIOR_FOR_READER, PRIOR_PER_POINT])
+    prior = np.concatenate([slopes * design.scales, logit(labels.shares)])
     precision = np.concatenate([penalties, np.full(len(labels.shares), LEVEL_PENALTY)])
     gaps = design.values[labels.moves[:, 0]] - design.values[labels.moves[:, 1]]
     count = len(design.terms)

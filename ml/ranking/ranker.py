@@ -4,7 +4,6 @@ With two classes, equation 1 is a logistic function of a weighted sum. Beside th
 functions, a term may be a number itself, held to the range seen in training.
 """
 
-import math
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -12,6 +11,7 @@ from typing import NamedTuple, Self
 from pydantic import BaseModel, ConfigDict
 
 from ml.ranking.features import Feature
+from ml.ranking.reading import chance
 
 
 class Blend(NamedTuple):
@@ -47,18 +47,17 @@ class Ranker(BaseModel):
     terms: tuple[Term, ...]
     intercept: float
     blend: Blend = Blend()
+    # Its share of a call's risk. The rest is the risk that the call would have without a ranker.
+    trust: float = 1.0
     # The score at which the bottom 20% ended, if there were enough random reviews to tell.
     cutoff: float | None = None
     calls: int = 0
-    # Concordance on calls that were held out in turn, and the same for no ranker at all.
-    held_out: float | None = None
-    cold_start: float | None = None
 
     def effects(self, values: Mapping[Feature, float]) -> list[float]:
         return [term.effect(values.get(term.feature)) for term in self.terms]
 
     def p_bad(self, effect: float) -> float:
-        return (1 + math.tanh((self.intercept + effect) / 2)) / 2
+        return chance(self.intercept + effect)
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)

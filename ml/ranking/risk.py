@@ -18,6 +18,7 @@ from ml.ranking.features import (
     phrases_in,
 )
 from ml.ranking.ranker import Blend, Ranker
+from ml.ranking.reading import SIGNS, let_down, let_down_effects
 from ml.reader.detection import SIGNAL_PREFIX, THRESHOLDS
 from ml.rubric.arithmetic import MIN_COVERAGE, NodeScore, score
 from ml.rubric.form import Criterion, Rubric
@@ -29,7 +30,7 @@ MIN_REASON = 0.01
 TYPICAL = 0.2
 PER_SIGN = 0.3
 # The values at which a metric starts to be a sign of trouble, and is fully one.
-SIGNS = {"longest_dead_air": (8, 60), "longest_hold": (120, 360), "talk_over": (10, 60)}
+TROUBLE = {"longest_dead_air": (8, 60), "longest_hold": (120, 360), "talk_over": (10, 60)}
 
 Causes = dict[Feature, float]
 
@@ -45,31 +46,39 @@ def rank(dialogue: Dialogue, rubric: Rubric, findings: Findings, ranker: Ranker 
     if not dialogue.utterances:
         return Risk(None)
     questions, taablm = score_parts(rubric, findings)
-    values = numbers_of(rubric, findings)
-    learned = _by_reader(findings)
+    values, p_bad = numbers_of(rubric, findings), by_reader(findings)
+    risk = mix(Blend(), (p_bad, questions, taablm))
+    typical = {Feature(FeatureKind.SIGNAL, key): sign.ordinary for key, sign in SIGNS.items()}
     if ranker:
         phrases = [term.feature for term in ranker.terms if term.feature.kind == FeatureKind.PHRASE]
         values |= phrases_in(dialogue, phrases)
-        learned = _learned(
-            ranker, values, {QUESTION_SCORE: questions, TAABLM_SCORE: taablm, READER_P_BAD: learned}
+        p_bad = _learned(
+            ranker, values, {QUESTION_SCORE: questions, TAABLM_SCORE: taablm, READER_P_BAD: p_bad}
         )
-    blend = ranker.blend if ranker else Blend()
-    risk = mix(blend, (learned, questions, taablm))
-    terms = ranker.terms if ranker else ()
-    typical = {t.feature: t.typical if t.threshold is None else t.threshold for t in terms}
+        trained = mix(ranker.blend, (p_bad, questions, taablm))
+        risk = mix((ranker.trust, 1 - ranker.trust), (trained, risk))
+        typical |= {
+            term.feature: term.typical if term.threshold is None else term.threshold
+            for term in ranker.terms
+        }
     reasons = _reasons(risk.causes, wording.Call(rubric, findings, values, typical))
-    return Risk(risk.value, learned.value if learned else None, reasons)
+    return Risk(risk.value, p_bad.value if p_bad else None, reasons)
 
 
-def _by_reader(findings: Findings) -> Part | None:
-    """P(bad) until a ranker is trained: the reader's own, put down to the likeliest fault."""
+def by_reader(findings: Findings) -> Part | None:
+    """The reader's P(bad), put down to the signs of a let-down and to the likeliest fault."""
     if findings.p_bad is None:
         return None
+    causes, of_fault = {}, findings.p_bad
+    if effects := let_down_effects(findings.signals):
+        total, raising = sum(effects.values()), {k: x for k, x in effects.items() if x > 0}
+        added = let_down(total) - let_down(total - sum(raising.values()))
+        causes = {key: added * x / sum(raising.values()) for key, x in raising.items()}
+        of_fault -= let_down(total)
     key = max((SIGNAL_PREFIX + head for head in FAULTS), key=findings.signals.__getitem__)
-    is_telling = findings.signals[key] >= THRESHOLDS[tags.TagKind.FORBIDDEN].possible
-    return Part(
-        findings.p_bad, {Feature(FeatureKind.SIGNAL, key): findings.p_bad} if is_telling else {}
-    )
+    if findings.signals[key] >= THRESHOLDS[tags.TagKind.FORBIDDEN].possible:
+        causes[key] = of_fault
+    return Part(findings.p_bad, {Feature(FeatureKind.SIGNAL, k): x for k, x in causes.items()})
 
 
 def score_parts(rubric: Rubric, findings: Findings) -> tuple[Part | None, Part | None]:
@@ -134,7 +143,7 @@ def _signs(rubric: Rubric, findings: Findings) -> Part:
     """Trouble that shows without knowing who spoke."""
     signs = {
         Feature(FeatureKind.METRIC, key): min(1.0, (findings.metrics[key] - low) / (high - low))
-        for key, (low, high) in SIGNS.items()
+        for key, (low, high) in TROUBLE.items()
         if findings.metrics.get(key, low) > low
     }
     forbidden = {tag.key for tag in rubric.tags if tag.kind == tags.TagKind.FORBIDDEN}

@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 from scipy.optimize import nnls
-from scipy.special import expit, logit
+from scipy.special import expit, logit, softmax
 
 from ml.ranking.labels import (
     MOVE_WEIGHT,
@@ -20,7 +20,7 @@ from ml.ranking.labels import (
 )
 from ml.ranking.maxent import Design, Penalty, Table, choose_splits, fit_weights, intercept_for
 from ml.ranking.ranker import Blend, Ranker
-from ml.ranking.risk import Part, mix, rank, score_parts
+from ml.ranking.risk import Part, by_reader, mix, rank, score_parts
 from ml.rubric.form import Rubric
 from ml.sampling.estimates import BAD_SHARE
 from ml.tagging.thresholds import folds_by_group
@@ -37,6 +37,10 @@ LOOSER_COST = 0.25
 # The default blend counts as this many calls. No part is ever dropped: it may be the only one.
 BLEND_PRIOR = 5
 LEAST_BLEND_WEIGHT = 1e-3
+# The shares of risk that a ranker might deserve, each with its chance before any evidence.
+TRUSTS = {0.0: 0.6, 0.25: 0.1, 0.5: 0.1, 0.75: 0.1, 1.0: 0.1}
+# How steeply the log-odds of a bad call might rise with risk, for each standard deviation.
+STEEPNESSES = (0.2, 0.4, 0.7, 1.1, 1.7, 2.5, 4.0)
 
 
 def train_ranker(
@@ -71,16 +75,18 @@ def train_ranker(
     enough = labelled.sum() >= MIN_TO_FIT_BLEND
     blend = _fit_blend(parts, labels.badness, importance) if enough else Blend()
     risks = np.array([mix(blend, three).value for three in parts])
-    cold = np.array([mix(Blend(), (None, *three[1:])).value for three in parts])
+    untrained = [
+        mix(Blend(), (by_reader(example.findings), *three[1:])).value
+        for example, three in zip(examples, parts, strict=True)
+    ]
     bad = bad_cutoff(examples)
     return Ranker(
         terms=design.weighted(weights),
         intercept=intercept,
         blend=blend,
+        trust=_trust(risks, np.array(untrained), labels),
         cutoff=bad.score if bad else None,
         calls=len(examples),
-        held_out=_concordance(risks, labels, importance),
-        cold_start=_concordance(cold, labels, importance),
     )
 
 
@@ -137,6 +143,21 @@ def _loss(effects: Floats, labels: Labels) -> float:
     margins = effects[labels.moves[:, 0]] - effects[labels.moves[:, 1]]
     levels = (labels.weights * (np.logaddexp(0, logits) - labels.below * logits)).sum()
     return float(levels + MOVE_WEIGHT * np.logaddexp(0, -margins).sum())
+
+
+def _trust(trained: Floats, untrained: Floats, labels: Labels) -> float:
+    """The share of risk that the ranker has earned on held-out calls: its posterior mean.
+
+    It goes by likelihood, not by concordance, which favours any order other than the one that
+    picked the calls for review.
+    """
+    fits = []
+    for trust in TRUSTS:
+        risks = trust * trained + (1 - trust) * untrained
+        spread = risks[labels.call_weights > 0].std() if labels.weights.any() else risks.std()
+        fits.append([-_loss(s * risks / max(spread, 1e-6), labels) for s in STEEPNESSES])
+    chances = softmax(np.array(fits) + np.log(list(TRUSTS.values()))[:, None]).sum(axis=1)
+    return float(chances @ list(TRUSTS))
 
 
 def _importance(labels: Labels, stands_for: Floats) -> Floats:

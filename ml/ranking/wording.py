@@ -11,7 +11,8 @@ from ml.patterns import tags
 from ml.patterns.heads import FAULTS, HEADS, UNSOLVED
 from ml.ranking.features import TAABLM_SCORE, Feature, FeatureKind
 from ml.ranking.ranker import Ranker, Term
-from ml.reader.detection import SIGNAL_PREFIX
+from ml.ranking.reading import SIGNS
+from ml.reader.detection import SIGNAL_PREFIX, THRESHOLDS
 from ml.rubric.form import Criterion, Rubric, walk
 from ml.rubric.metrics import METRICS
 from ml.rubric.rules import Compare, Found, parse_rule, parts
@@ -83,6 +84,12 @@ class Call:
 
         A signal's key is its tag's key, and then what was measured.
         """
+        if sign := SIGNS.get(key):
+            # Faint signs move the risk, but a reason must be one that a listener can find.
+            key = SIGNAL_PREFIX + sign.head
+            is_heard = self.findings.signals[key] >= THRESHOLDS[tags.TagKind.NEUTRAL].possible
+            if low != (sign.weight < 0) or low == is_heard:
+                return None
         if key in READER_SIGNALS:
             # Under the key of the rubric's tag for it, so that it joins that tag's failed answer.
             head = key.removeprefix(SIGNAL_PREFIX)
@@ -132,7 +139,8 @@ def _name(term: Term, rubric: Rubric) -> str:
         FeatureKind.ANSWER: {c.key: f"failed: {_in_sentence(c.title)}" for c in rubric.criteria},
         FeatureKind.TAG: {tag.key: f"times that {_doing(tag)}" for tag in rubric.tags},
         FeatureKind.METRIC: {key: _in_sentence(metric.title) for key, metric in METRICS.items()},
-        FeatureKind.SIGNAL: {key: f"signs that {text}" for key, text in READER_SIGNALS.items()},
+        FeatureKind.SIGNAL: {key: f"signs that {text}" for key, text in READER_SIGNALS.items()}
+        | {k: f"hints that {READER_SIGNALS[SIGNAL_PREFIX + s.head]}" for k, s in SIGNS.items()},
     }
     name = titles.get(kind, {}).get(key, key)
     tag, measure = _tag_and_measure(key, rubric)

@@ -2,7 +2,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.special import expit
 
+from ml.patterns.heads import FAULTS
 from ml.ranking.labels import Mark, Move
 from ml.ranking.ranker import Blend, Ranker
 from ml.ranking.risk import rank
@@ -33,15 +35,27 @@ def test_it_finds_the_phrase_and_the_threshold_that_the_form_leaves_out(ranker, 
     assert "longest unannounced silence over 30.5" in names
 
 
-def test_the_held_out_figure_foretells_new_calls(ranker, unseen, form):
-    assert ranker.held_out == pytest.approx(concordance(ranker, unseen, [], form), abs=0.03)
-    assert ranker.held_out > ranker.cold_start + 0.1
+def test_a_ranker_that_knows_more_than_the_form_earns_most_of_the_risk(ranker, gain):
+    assert ranker.trust > 0.75
+    assert gain(ranker) > 0.1
 
 
-def test_the_held_out_figure_is_chance_when_scores_are_noise(reviewed_calls, form):
-    rng = np.random.default_rng(0)
-    calls = [replace(e, review=Review(rng.random(), 10, True)) for e in reviewed_calls(200, 2)]
-    assert train_ranker(calls, [], form).held_out == pytest.approx(0.5, abs=0.07)
+@pytest.mark.parametrize("seed", range(3))
+def test_noisy_reviews_of_the_riskiest_calls_keep_the_readers_order(reviewed_calls, form, seed):
+    rng = np.random.default_rng(seed)
+
+    def read(example):
+        """Only the reader knows how good the call is."""
+        badness = rng.normal()
+        signals = example.findings.signals | {f"reader.{head}": 0.0 for head in FAULTS}
+        findings = replace(example.findings, p_bad=expit(badness - 1.4), signals=signals)
+        return replace(example, findings=findings, review=Review(50 - 10 * badness, 1, True))
+
+    calls, unseen = ([read(e) for e in reviewed_calls(200, 10 * seed + n)] for n in range(2))
+    heard = sorted(calls, key=lambda e: -rank(e.dialogue, form, e.findings, None).value)[:40]
+    noisy = [replace(e, review=Review(e.review.score + rng.normal(0, 20), 0, False)) for e in heard]
+    ranker = train_ranker(noisy, [], form)
+    assert concordance(ranker, unseen, [], form) > concordance(None, unseen, [], form) - 0.03
 
 
 def test_a_few_dozen_reviews_help(reviewed_calls, form, gain):

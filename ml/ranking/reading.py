@@ -1,0 +1,87 @@
+"""What a reading says of the whole call: P(bad) before any training, and signals to learn from.
+
+A call is bad if the agent did wrong, or if the customer was let down. The reader's `BAD_CALL` head
+knows only the first. Among calls without misconduct, which are most, it gives no useful order.
+The numbers here were chosen on the development part of the `ranking` benchmark.
+"""
+
+import math
+from collections.abc import Mapping
+from statistics import fmean
+from typing import NamedTuple
+
+from ml.patterns.heads import FAULTS, UNSOLVED
+from ml.reader.detection import SIGNAL_PREFIX
+from ml.reader.reading import BAD_CALL, NEVER, Reading
+
+# These heads also fire on terse agents and on sudden changes of subject, so their log-odds are
+# lowered by this much. Where the fault is real, the customer's side of the call shows it too.
+DOUBTED_FAULTS, DOUBT = ("not_listening", "vague"), 5.0
+# Faint signs of misconduct are mostly noise, so its log-odds are multiplied by this.
+SHARPNESS = 2.0
+# Policies and prices let customers down too, so such a call comes after likely misconduct.
+MOST_FOR_LET_DOWN = 0.6
+ORDINARY_LOG_ODDS = -0.8
+
+
+class Sign(NamedTuple):
+    head: str
+    # Whether it is the mean of the head's log-odds over the turns, or else the highest.
+    is_mean: bool
+    # Its value in an ordinary call, and what each unit above that adds to the log-odds.
+    ordinary: float
+    weight: float
+
+
+# By their keys among a call's signals. Log-odds still differ where probabilities are all near 0.
+SIGNS = {
+    f"{SIGNAL_PREFIX}{sign.head}: log-odds": sign
+    for sign in (
+        Sign(UNSOLVED, is_mean=False, ordinary=-4.5, weight=0.2),
+        Sign("satisfied", is_mean=True, ordinary=-4.3, weight=-1.0),
+        Sign("complaint", is_mean=False, ordinary=-5.0, weight=0.2),
+    )
+}
+
+
+def signals_of(reading: Reading) -> dict[str, float]:
+    """The signs that the customer was let down. A server's reading is too coarse to give them."""
+    signals = {}
+    for key, sign in SIGNS.items() if reading.components.size else ():
+        odds = reading.log_odds[sign.head]
+        if own := odds[odds > NEVER].tolist():
+            signals[key] = fmean(own) if sign.is_mean else max(own)
+    return signals
+
+
+def let_down_effects(signals: Mapping[str, float]) -> dict[str, float]:
+    """By signal, what it adds to the log-odds that the customer was let down."""
+    return {k: s.weight * (signals[k] - s.ordinary) for k, s in SIGNS.items() if k in signals}
+
+
+def let_down(effect: float) -> float:
+    """The part of P(bad) that comes from the customer's side, given the sum of the effects."""
+    return MOST_FOR_LET_DOWN * chance(ORDINARY_LOG_ODDS + effect)
+
+
+def p_bad_of(reading: Reading) -> float:
+    if not (effects := let_down_effects(signals_of(reading))):
+        return reading.highest(BAD_CALL)
+    return 1 - (1 - _misconduct(reading)) * (1 - let_down(sum(effects.values())))
+
+
+def _misconduct(reading: Reading) -> float:
+    faults = {head: float(reading.log_odds[head].max()) for head in FAULTS}
+    doubted = faults | {head: faults[head] - DOUBT for head in DOUBTED_FAULTS}
+    # The call's log-odds follow those of its worst fault, about one for one.
+    lost = max(faults.values()) - max(doubted.values())
+    return chance(SHARPNESS * (float(reading.log_odds[BAD_CALL].max()) - lost))
+
+
+def chance(log_odds: float) -> float:
+    return (1 + math.tanh(log_odds / 2)) / 2
+
+
+def log_odds(chance: float) -> float:
+    held = min(max(chance, 0.01), 0.99)
+    return math.log(held / (1 - held))

@@ -1,0 +1,60 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from ml.assess import Models, assess
+from ml.dialogue import Dialogue, Speaker, Utterance
+from ml.patterns.heads import HEADS
+from ml.ranking.reading import p_bad_of
+from ml.reader.reading import BAD_CALL, Reading
+from ml.reader.tuning import Tuning
+
+SAID = ["Good morning, how can I help you today?", "I would like to move my delivery to Friday."]
+CALL = Dialogue(tuple(map(Utterance, [Speaker.AGENT, Speaker.CUSTOMER] * 3, SAID * 3)))
+ORDINARY = dict.fromkeys([*HEADS, BAD_CALL], -5.0) | {"satisfied": -4.3}
+
+
+def reading(**log_odds):
+    odds = {head: np.full(6, x, np.float32) for head, x in (ORDINARY | log_odds).items()}
+    turns = np.arange(6, dtype=np.int32).repeat(2).reshape(-1, 2)
+    return Reading(turns, odds, np.zeros((6, 1), np.float16), "basis")
+
+
+def test_misconduct_comes_first_then_a_let_down_and_a_pleased_customer_last():
+    calls = [
+        reading(rudeness=2, bad_call=2, satisfied=-3),
+        reading(unsolved=4, satisfied=-5),
+        reading(),
+        reading(satisfied=-3),
+    ]
+    assert [p_bad_of(each) for each in calls] == pytest.approx([0.98, 0.5, 0.17, 0.06], abs=0.01)
+
+
+def test_a_terse_agent_is_no_bad_call_unless_the_reader_is_very_sure():
+    assert p_bad_of(reading(not_listening=2, bad_call=2)) < 0.2
+    assert p_bad_of(reading(not_listening=7, bad_call=7)) > 0.9
+
+
+def test_a_servers_reading_keeps_its_own_estimate():
+    assert p_bad_of(Reading.from_chances(6, {BAD_CALL: {5: 0.38}})) == pytest.approx(0.38)
+
+
+@pytest.mark.parametrize(
+    ("log_odds", "reasons"),
+    [
+        ({"unsolved": 3}, ["signs that the problem was left unsolved"]),
+        ({"satisfied": -5.5}, ["little sign that customer is satisfied"]),
+        ({"complaint": -2.5}, []),
+        ({"rudeness": 2, "bad_call": 2}, ["signs that agent is rude"]),
+    ],
+)
+def test_only_what_a_listener_can_find_is_a_reason(form, log_odds, reasons):
+    risk = assess(CALL, form, reading=reading(**log_odds)).risk
+    assert [reason.text for reason in risk.reasons] == reasons
+
+
+def test_tuning_the_heads_does_not_shift_the_readers_estimate(form):
+    tuned = replace(Models(), tuning=Tuning("basis", {"satisfied": np.array([0, 3], np.float32)}))
+    risks = [assess(CALL, form, models, reading=reading()).risk for models in (Models(), tuned)]
+    assert risks[0] == risks[1]
