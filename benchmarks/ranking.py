@@ -1,184 +1,186 @@
-"""Finding the worst and the best dialogues of USS (Sun et al., SIGIR 2021), in five folds.
+"""Finding the worst and the best dialogues of USS (Sun et al., SIGIR 2021).
 
-Bad is the bottom 20% by mean overall rating. Ties, in ratings or in risk, count as their average
-over all random tie-breaks. A queue is ordered by one model, so each method's folds are joined by
-their ranks within the fold.
+Every row is measured on the tested part of the read sample; see `support/uss_sample.py`. Bad is
+the bottom 20% of each file's tested dialogues by mean overall rating. Ties, in ratings or in risk,
+count as their average over all random tie-breaks.
 
-No model sees any rating of the fold on which it is tested, and the ranker must learn from calls
-that are new to the sentence models. So, as in an installation, it learns from every training fold
-as assessed by stand-in models that saw neither that fold nor the one under test.
+Day one has no trained model. For the other rows, sentence models learn from the turn ratings of the
+unread dialogues. The ranker learns from the overall ratings of all but the tested fold, of five. As
+in an installation, it sees each unread dialogue through a stand-in that learned from the other
+half. The baselines learn from every rating but the tested fold's.
 """
 
-import multiprocessing
-import os
 import time
 from collections.abc import Sequence
-from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
-from itertools import combinations
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack
-from scipy.stats import rankdata
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import Ridge
-from sklearn.model_selection import KFold
-from sklearn.pipeline import make_pipeline
 from threadpoolctl import threadpool_limits
 
-from benchmarks.support.satisfaction import RUBRIC, Vectors, encode, human_score, sentence_labels
+from benchmarks.support.intervals import interval
+from benchmarks.support.satisfaction import RUBRIC, human_score, sentence_labels
 from benchmarks.support.table import print_table
-from benchmarks.support.uss import RatedDialogue, read_uss
-from ml.assess import Models, assess
+from benchmarks.support.uss_sample import RatedCall, uss_calls
+from ml.assess import NO_MODELS, Models, assess
 from ml.assessment import Assessment
 from ml.ranking.labels import Example
+from ml.ranking.risk import rank
 from ml.ranking.training import train_ranker
+from ml.reader.reading import BAD_CALL
 from ml.sampling.estimates import BAD_SHARE, Review, cutoff_at
-from ml.tagging.callai import SentenceModels
 from ml.tagging.training.sentence_models import train_sentence_models
 
 FOLDS = 5
+DAY_ONE, TRAINED = "day one", "trained"
 PARTS = ("question score", "TAABLM score", "P(bad)")
+BASELINES = ("turn ratings, averaged", "TF-IDF ridge")
 FIGURES = ("precision_at_20", "precision_at_5", "best_precision_at_20")
-RATER_DRAWS = 20
 
 Floats = NDArray[np.float64]
-
-
-@dataclass(frozen=True)
-class Calls:
-    rated: list[RatedDialogue]
-    vectors: list[Vectors]
-    folds: NDArray[np.intp]
-
-    def rows(self, folds: Sequence[int]) -> list[int]:
-        return [int(row) for row in np.flatnonzero(np.isin(self.folds, folds))]
-
-    def sentence_models(self, folds: Sequence[int]) -> SentenceModels:
-        labels = (sentence_labels(str(r), self.rated[r], self.vectors[r]) for r in self.rows(folds))
-        return train_sentence_models(RUBRIC, [example for call in labels for example in call])
-
-    def assess(self, row: int, models: Models) -> Assessment:
-        return assess(self.rated[row].dialogue, RUBRIC, models, self.vectors[row])
+Rows = NDArray[np.intp]
 
 
 def run(data: Path) -> dict[str, Any]:
-    began, sets = time.perf_counter(), read_uss(data)
-    workers = min(os.cpu_count() or 1, len(sets))
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
-        results = dict(zip(sets, pool.map(_measure, sets.values()), strict=True))
-    methods = next(iter(results.values()))
-    means = {m: np.mean([own[m] for own in results.values()], axis=0).tolist() for m in methods}
-    for name, rows in (results | {"Mean": means}).items():
-        headers = (name, "Worst 20%", "Worst 5%", "Best 20%")
-        print_table(headers, [(method, *figures) for method, figures in rows.items()])
-    return dict(zip(FIGURES, means["blend"], strict=True)) | {
-        "blend_minus_best_part": means["blend"][0] - max(means[part][0] for part in PARTS),
-        "methods": {m: dict(zip(FIGURES, figures, strict=True)) for m, figures in means.items()},
-        "sets": {
-            name: dict(zip(FIGURES, own["blend"], strict=True)) for name, own in results.items()
-        },
-        "seconds": time.perf_counter() - began,
-    }
-
-
-def _measure(rated: list[RatedDialogue]) -> dict[str, list[float]]:
-    folds = np.zeros(len(rated), np.intp)
-    for fold, (_, test) in enumerate(KFold(FOLDS, shuffle=True, random_state=0).split(rated)):
-        folds[test] = fold
-    scores = np.array([human_score(one) for one in rated])
-    risks: dict[str, Floats] = {}
+    began = time.perf_counter()
+    sets = uss_calls(data, with_unread=True)
     with threadpool_limits(1):
-        calls = Calls(rated, encode(rated), folds)
-        examples: list[list[Example]] = [[] for _ in range(FOLDS)]
-        for one, other in combinations(range(FOLDS), 2):
-            stand_in = calls.sentence_models(_without(one, other))
-            examples[one] += _examples(calls, other, stand_in)
-            examples[other] += _examples(calls, one, stand_in)
-        for fold in range(FOLDS):
-            ranker = train_ranker(examples[fold], [], RUBRIC)
-            models = Models(calls.sentence_models(_without(fold)), ranker)
-            for method, values in _test_fold(calls, fold, models).items():
-                ranks = rankdata(values) / (len(values) + 1)
-                risks.setdefault(method, np.zeros(len(rated)))[folds == fold] = ranks
-    return {
-        "random": _precisions(scores, np.zeros(len(rated))),
-        "one rater": _one_rater(rated),
-    } | {method: _precisions(scores, values) for method, values in risks.items()}
+        found = [_risks(calls) for calls in sets.values()]
+    tested = [(name, call) for name, calls in sets.items() for call in calls if call.is_tested]
+    files = np.array([name for name, _ in tested])
+    scores = np.array([human_score(call.rated) for _, call in tested])
+    risks = {method: np.concatenate([own[method] for own in found]) for method in found[0]}
+    return _report(files, scores, risks) | {"seconds": time.perf_counter() - began}
 
 
-def _without(*folds: int) -> list[int]:
-    return [fold for fold in range(FOLDS) if fold not in folds]
+def _report(files: NDArray[np.str_], scores: Floats, risks: dict[str, Floats]) -> dict[str, Any]:
+    def figures(method: str, rows: Rows) -> list[float]:
+        """The mean over the files."""
+        parts = [rows[files[rows] == name] for name in np.unique(files[rows])]
+        each = [_precisions(scores[own], risks[method][own]) for own in parts]
+        return [float(figure) for figure in np.mean(each, axis=0)]
 
-
-def _examples(calls: Calls, fold: int, sentences: SentenceModels) -> list[Example]:
-    return [
-        Example(
-            row,
-            calls.rated[row].dialogue,
-            calls.assess(row, Models(sentences)).findings,
-            Review(human_score(calls.rated[row]), weight=1, random=True),
+    def interval_of(method: str, less: str | None = None) -> list[float]:
+        return interval(
+            lambda rows: figures(method, rows)[0] - (figures(less, rows)[0] if less else 0),
+            len(scores),
         )
-        for row in calls.rows([fold])
-    ]
 
-
-def _test_fold(calls: Calls, fold: int, models: Models) -> dict[str, Floats]:
-    """Each method's risks. A call for which a method has none gets that method's average."""
-    training, test = calls.rows(_without(fold)), calls.rows([fold])
-    assessed = [calls.assess(row, models) for row in test]
-    columns = {
-        "TF-IDF ridge": -_ridge(calls, training, test),
-        "turn ratings, averaged": -_turn_ridge(calls, training, test),
-        "question score": -np.array([a.findings.question_score for a in assessed], float),
-        "TAABLM score": -np.array([a.findings.taablm_score for a in assessed], float),
-        "P(bad)": np.array([a.risk.p_bad for a in assessed], float),
-        "blend": np.array([a.risk.value for a in assessed], float),
+    means = {method: figures(method, np.arange(len(scores))) for method in risks}
+    intervals = {method: interval_of(method) for method in risks}
+    print_table(
+        (f"{len(scores)} dialogues", "Worst 20%", "Its 95% interval", "Worst 5%", "Best 20%"),
+        [(method, first, intervals[method], *rest) for method, (first, *rest) in means.items()],
+    )
+    strongest = max(BASELINES, key=lambda method: means[method][0])
+    return dict(zip(FIGURES, means[TRAINED], strict=True)) | {
+        "interval": intervals[TRAINED],
+        "day_one_precision_at_20": means[DAY_ONE][0],
+        "day_one_interval": intervals[DAY_ONE],
+        "lead_over_day_one_interval": interval_of(TRAINED, less=DAY_ONE),
+        "lead_over_baseline_interval": interval_of(TRAINED, less=strongest),
+        "blend_minus_best_part": means[TRAINED][0] - max(means[part][0] for part in PARTS),
+        "dialogues": len(scores),
+        "methods": {m: dict(zip(FIGURES, own, strict=True)) for m, own in means.items()},
+        "sets": {
+            str(name): dict(zip(FIGURES, figures(TRAINED, rows), strict=True))
+            for name in np.unique(files)
+            for rows in [np.flatnonzero(files == name)]
+        },
     }
+
+
+def _risks(calls: list[RatedCall]) -> dict[str, Floats]:
+    """Each method's risk for each tested call. Where a method has none, its average stands in."""
+    tested = np.flatnonzero([call.is_tested for call in calls])
+    examples, words, turns = _examples(calls), _words(calls), _Turns(calls)
+    scores = np.array([human_score(call.rated) for call in calls])
+    found: dict[int, dict[str, float | None]] = {}
+    for fold in np.array_split(tested, FOLDS):
+        rest = np.setdiff1d(np.arange(len(calls)), fold)
+        ranker = train_ranker([examples[row] for row in rest], [], RUBRIC)
+        by_words = Ridge().fit(words[rest], scores[rest]).predict(words)
+        by_turns = turns.predicted(rest)
+        for row in fold:
+            call, findings = calls[row], examples[row].findings
+            risk = rank(call.rated.dialogue, RUBRIC, findings, ranker)
+            found[row] = {
+                DAY_ONE: _assessed(call, NO_MODELS).risk.value,
+                "day one, without the reader": assess(call.rated.dialogue, RUBRIC).risk.value,
+                "the reader's misconduct alone": call.reading and call.reading.highest(BAD_CALL),
+                TRAINED: risk.value,
+                "P(bad)": risk.p_bad,
+                "TAABLM score": findings.taablm_score and -findings.taablm_score,
+                "question score": findings.question_score and -findings.question_score,
+                "turn ratings, averaged": -by_turns[row],
+                "TF-IDF ridge": -by_words[row],
+                "random": 0,
+            }
+    columns = {m: np.array([found[row][m] for row in tested], float) for m in found[tested[0]]}
     return {
         method: np.nan_to_num(values, nan=0 if np.isnan(values).all() else np.nanmean(values))
         for method, values in columns.items()
     }
 
 
-def _ridge(calls: Calls, training: list[int], test: list[int]) -> Floats:
-    texts = [" ".join(u.text for u in rated.dialogue.utterances) for rated in calls.rated]
-    model = make_pipeline(TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True), Ridge())
-    model.fit([texts[row] for row in training], [human_score(calls.rated[row]) for row in training])
-    return np.asarray(model.predict([texts[row] for row in test]))
+def _assessed(call: RatedCall, models: Models) -> Assessment:
+    dialogue = call.rated.dialogue
+    return assess(dialogue, RUBRIC, models, call.vectors, explain=False, reading=call.reading)
 
 
-def _turn_ridge(calls: Calls, training: list[int], test: list[int]) -> Floats:
-    """The mean of a call's turn ratings, as predicted from TF-IDF and the sentence vectors."""
-    turns = [
-        (row, utterance.text, vector, np.mean(ratings))
-        for row, rated in enumerate(calls.rated)
-        for utterance, vector, ratings in zip(
-            rated.dialogue.utterances, calls.vectors[row], rated.turn_ratings, strict=True
+def _examples(calls: Sequence[RatedCall]) -> list[Example]:
+    """Every call, as assessed by sentence models that did not learn from it."""
+
+    def learned_from(rows: Sequence[int]) -> Models:
+        labels = (sentence_labels(str(r), calls[r].rated, calls[r].vectors) for r in rows)
+        return Models(train_sentence_models(RUBRIC, [each for own in labels for each in own]))
+
+    unread = [row for row, call in enumerate(calls) if call.reading is None]
+    in_use = learned_from(unread)
+    stand_ins = [learned_from([row for row in unread if row % 2 != half]) for half in range(2)]
+    return [
+        Example(
+            row,
+            call.rated.dialogue,
+            _assessed(call, in_use if call.reading else stand_ins[row % 2]).findings,
+            Review(human_score(call.rated), weight=1, random=True),
         )
-        if ratings
+        for row, call in enumerate(calls)
     ]
-    rows, texts, vectors, ratings = map(np.array, zip(*turns, strict=True))
-    known = np.isin(rows, training)
-    tfidf = TfidfVectorizer(ngram_range=(1, 2), min_df=3, sublinear_tf=True).fit(texts[known])
-    inputs = hstack([tfidf.transform(texts), csr_array(vectors.astype(float))], format="csr")
-    predicted = Ridge(alpha=8, tol=0.01).fit(inputs[known], ratings[known]).predict(inputs)
-    return np.array([predicted[rows == row].mean() for row in test])
 
 
-def _one_rater(rated: list[RatedDialogue]) -> list[float]:
-    """One rating of each dialogue, against the mean of its others."""
-    rng = np.random.default_rng(0)
-    panels = [one.overall_ratings for one in rated if len(one.overall_ratings) > 1]
-    draws = []
-    for _ in range(RATER_DRAWS):
-        shuffled = [rng.permutation(panel) for panel in panels]
-        rest, one = np.array([(panel[1:].mean(), panel[0]) for panel in shuffled]).T
-        draws.append(_precisions(rest, -one))
-    return [float(figure) for figure in np.mean(draws, axis=0)]
+def _words(calls: Sequence[RatedCall]) -> Any:
+    texts = [" ".join(u.text for u in call.rated.dialogue.utterances) for call in calls]
+    return TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True).fit_transform(texts)
+
+
+class _Turns:
+    """Ridge regression on each rated turn's TF-IDF and sentence vector."""
+
+    def __init__(self, calls: Sequence[RatedCall]) -> None:
+        turns = [
+            (row, utterance.text, vector, np.mean(ratings))
+            for row, call in enumerate(calls)
+            for utterance, vector, ratings in zip(
+                call.rated.dialogue.utterances, call.vectors, call.rated.turn_ratings, strict=True
+            )
+            if ratings
+        ]
+        self._rows, texts, vectors, self._ratings = map(np.array, zip(*turns, strict=True))
+        tfidf = TfidfVectorizer(ngram_range=(1, 2), min_df=3, sublinear_tf=True)
+        dense = csr_array(vectors.astype(float))
+        self._inputs = hstack([tfidf.fit_transform(texts), dense], format="csr")
+
+    def predicted(self, training: Rows) -> Floats:
+        """For each call, the mean of its turns' predicted ratings."""
+        known = np.isin(self._rows, training)
+        model = Ridge(alpha=8, tol=0.01).fit(self._inputs[known], self._ratings[known])
+        totals = np.bincount(self._rows, model.predict(self._inputs))
+        return totals / np.maximum(np.bincount(self._rows), 1)
 
 
 def _precisions(scores: Floats, risks: Floats) -> list[float]:

@@ -30,19 +30,24 @@ def encode(dialogues: Sequence[RatedDialogue]) -> list[Vectors]:
     return np.split(vectors, np.cumsum([len(own) for own in utterances])[:-1])
 
 
+def tags_shown(ratings: Sequence[int]) -> dict[str, bool]:
+    """Whether a turn with these ratings shows each of the rubric's learned tags."""
+    rating = fmean(ratings)
+    return {
+        "annoyed": rating <= 2.5,
+        "displeased": rating < 3,
+        "pleased": rating > 3,
+        "ends_delighted": rating >= 3.5,
+    }
+
+
 def sentence_labels(call: str, rated: RatedDialogue, vectors: Vectors) -> list[Example]:
     examples = []
     turns = zip(sentences_of(rated.dialogue, vectors), rated.turn_ratings, strict=True)
     for sentence, ratings in turns:
         if not ratings:
             continue
-        rating = fmean(ratings)
-        shows = {
-            "annoyed": rating <= 2.5,
-            "displeased": rating < 3,
-            "pleased": rating > 3,
-            "ends_delighted": rating >= 3.5,
-        }
+        shows = tags_shown(ratings)
         tags = dict.fromkeys(tag for tag, holds in shows.items() if holds)
         examples.append(replace(sentence, tags=tags, known=frozenset(shows), call=call))
     return examples
