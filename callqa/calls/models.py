@@ -23,7 +23,7 @@ def supervised_by(user: User) -> Q:
     if user.supervises_all:
         return not_their_own
     # Given the ids instead of a subquery, a database can read a team's newest calls first.
-    return not_their_own & Q(team__in=list(user.supervised_teams.values_list("pk", flat=True)))
+    return not_their_own & Q(team__in=[team.pk for team in user.supervised_teams.all()])
 
 
 def seen_by(user: User) -> Q:

@@ -60,6 +60,14 @@ class Dimension:
         """For each of these results of `key`, the values under which its calls count."""
         return {key: [str(key or NONE)] for key in keys}
 
+    def is_group(self, value: str) -> bool:
+        """Whether `key` tells the calls with this value from the others."""
+        return True
+
+    def keys_with(self, value: str, keys: Collection[Any]) -> set[Any]:
+        """Those of these results of `key` whose calls have the value."""
+        return {key for key, values in self.values_of(keys).items() if value in values}
+
 
 @dataclass
 class Conditions(Dimension):
@@ -123,6 +131,9 @@ class Length(Dimension):
     def key(self) -> Expression:
         return Case(*(When(self.where(band), then=Value(band)) for band in self.titles))
 
+    def is_group(self, value: str) -> bool:
+        return value in self.choices
+
     @staticmethod
     def _bounds(value: str) -> tuple[int, int | None]:
         least, _, below = value.replace(NONE, "").partition("-")
@@ -181,6 +192,9 @@ class Alerts(Dimension):
     def values_of(self, keys: Collection[Any]) -> dict[Any, list[str]]:
         return {key: unpack_alerts(key) or [NONE] for key in keys}
 
+    def keys_with(self, value: str, keys: Collection[Any]) -> set[Any]:
+        return {key for key in keys if self.holds(value, {"alert_keys": key})}
+
 
 class OwnField(Dimension):
     """One of the centre's fields. Its values are text, compared without regard to capitals."""
@@ -210,6 +224,9 @@ class OwnField(Dimension):
         known = self.source.values.in_bulk([key for key in keys if key])
         # A key that is not known is left from an earlier field, until this one has been filled in.
         return {key: [known[key].text if key in known else NO_VALUE] for key in keys}
+
+    def keys_with(self, value: str, keys: Collection[Any]) -> set[Any]:
+        return {self.source.value_id(value)}
 
 
 LENGTHS = {

@@ -7,12 +7,11 @@ from itertools import starmap
 from typing import Any
 from urllib.parse import urlencode
 
-import numpy as np
 from django.urls import reverse
 from django.utils.text import Truncator
 
 from callqa.reports.panels import Figure, Panel, Shape, Slice
-from callqa.web.charts import Chart, chart, label
+from callqa.web.charts import Chart, label, unchecked_chart
 
 LONGEST_LABEL = 36
 MOST_DATES_LABELLED = 16
@@ -73,7 +72,7 @@ class Drawing:
             across["ticklabeloverflow"] = "allow"
             layout = {"xaxis": across, "yaxis": downwards, "height": 150 + 26 * len(panel.rows)}
             layout["margin"] = {"t": 10, "r": 120, "b": 10, "l": 10}
-            return chart(panel.title, panel.caption, [self._heat()], **layout)
+            return unchecked_chart(panel.title, panel.caption, [self._heat()], **layout)
         if panel.shape == Shape.BARS:
             height = 70 + (12 + 10 * len(panel.columns)) * len(panel.rows)
             layout = {"xaxis": figures, "yaxis": downwards, "height": height}
@@ -83,7 +82,7 @@ class Drawing:
             layout = {"xaxis": across, "yaxis": figures, **self._changes()}
         if panel.unit == "calls":
             layout["barmode"] = "stack"
-        return chart(panel.title, panel.caption, list(self._series()), **layout)
+        return unchecked_chart(panel.title, panel.caption, list(self._series()), **layout)
 
     def _series(self) -> Iterator[dict[str, Any]]:
         panel, positions = self.panel, list(range(len(self.panel.rows)))
@@ -129,9 +128,8 @@ class Drawing:
             "showscale": not is_roomy,
             "texttemplate": "%{z:.0f}" if is_roomy else "",
             "meta": panel.columns[0].tone,
-            # As arrays, which Plotly does not check and copy cell by cell.
-            "customdata": np.array([[cell.link for cell in row] for row in self.cells], object),
-            "hovertext": np.array(hints, object),
+            "customdata": [[cell.link for cell in row] for row in self.cells],
+            "hovertext": hints,
             "hoverinfo": "text",
             "hoverongaps": False,
         }

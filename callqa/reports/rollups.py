@@ -11,6 +11,7 @@ import numpy as np
 from django.db import transaction
 from django.db.models import F, Max
 
+from callqa.fields.dimensions import Dimension
 from callqa.reports.blocks import block_of, rolled_up_before
 from callqa.reports.groupings import all_groupings
 from callqa.reports.measures import MEASURES, SCORE_BANDS, Key, Sums, sums_of, traits_of
@@ -98,34 +99,43 @@ class Rolled:
         rows = rollups.values_list("start", "groups", "traits" if self.is_of_traits else "sums")
         self.stored = {block_of(start): (groups, packed) for start, groups, packed in rows}
         self.wanted = [c for c in _SUMS if c == "calls" or c.rpartition("_")[0] in (measures or ())]
+        self.keys: Collection[Any] | None = None
+        self.is_by_team = False
+
+    def narrow(self, dimension: Dimension, value: str, *, is_by_team: bool) -> None:
+        """Count only the calls with this value of the dimension that the rollups are of."""
+        keys = {key for groups, _ in self.stored.values() for _, key in groups}
+        self.keys, self.is_by_team = dimension.keys_with(value, keys), is_by_team
 
     def sums(self, blocks: Iterable[range]) -> dict[Any, Sums]:
-        """The sums of these blocks, for each value of the key."""
+        """The sums of these blocks, for each value of the key or else for each team."""
         places: dict[Any, int] = {}
         parts = [self._part(block, places) for block in blocks]
         width = max((matrix.shape[1] for _, matrix in parts), default=0)
-        total = np.zeros((len(places), width))
+        total = np.zeros((width, len(places)))
         for rows, matrix in parts:
-            np.add.at(total[:, : matrix.shape[1]], rows, matrix)
+            for sums, column in zip(total, matrix.T, strict=False):
+                sums += np.bincount(rows, column, len(places))
         columns = _trait_columns(width) if self.is_of_traits else self.wanted
+        kinds = [float if str(column).endswith("_sum") else int for column in columns]
         return {
-            key: Counter({c: _whole(c, n) for c, n in zip(columns, row, strict=True) if n})
-            for key, row in zip(places, total.tolist(), strict=True)
+            key: Counter({c: kind(n) for c, kind, n in zip(columns, kinds, row, strict=True) if n})
+            for key, row in zip(places, total.T.tolist(), strict=True)
         }
 
     def _part(self, block: range, places: dict[Any, int]) -> tuple[np.ndarray, np.ndarray]:
-        """A block's rows for the teams, and the place of each row's key, which it adds if new."""
+        """A block's rows that count, and the place of each row's key, which it adds if new."""
         groups, packed = self.stored[block]
         matrix = np.frombuffer(zlib.decompress(packed), "<u4" if self.is_of_traits else "<f8")
         matrix = matrix.reshape(len(groups), -1)
         if not self.is_of_traits:
             matrix = matrix[:, [_SUMS.index(column) for column in self.wanted]]
-        if self.teams is not None:
-            own = [at for at, (team, _) in enumerate(groups) if team in self.teams]
+        if self.teams is not None or self.keys is not None:
+            own = [at for at, group in enumerate(groups) if self._counts(*group)]
             groups, matrix = [groups[at] for at in own], matrix[own]
-        rows = [places.setdefault(key, len(places)) for _, key in groups]
-        return np.array(rows, int), matrix.astype(float)
+        keys = (team if self.is_by_team else key for team, key in groups)
+        return np.array([places.setdefault(key, len(places)) for key in keys], int), matrix
 
-
-def _whole(column: object, number: float) -> Any:
-    return number if str(column).endswith("_sum") else round(number)
+    def _counts(self, team: int | None, key: Any) -> bool:
+        is_of_team = self.teams is None or team in self.teams
+        return is_of_team and (self.keys is None or key in self.keys)

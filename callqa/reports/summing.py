@@ -9,6 +9,7 @@ from typing import Any
 from django.db.models import Case, F, Q, When
 
 from callqa.accounts.models import User
+from callqa.fields.filters import EVERY_CALL
 from callqa.reports.blocks import rolled_up_before
 from callqa.reports.measures import Key, Sums, sums_of, traits_of
 from callqa.reports.models import Fact, FactQuerySet
@@ -18,6 +19,7 @@ from callqa.reviews.models import blind_calls_of
 
 # Names in `MEASURES`, or None for the traits.
 Measures = Sequence[str] | None
+TEAM = F("team")
 
 
 class Summing:
@@ -49,7 +51,7 @@ class Summing:
 
     def by_period(self, measures: Measures) -> list[Sums]:
         found: list[Sums] = [Counter() for _ in self.periods]
-        rolled = self._rolled(F("team"), measures)
+        rolled = self._rolled(TEAM, measures)
         blocks = [_mostly_in(period, rolled.stored if rolled else []) for period in self.periods]
         missing = self.facts
         if rolled and any(blocks):
@@ -64,11 +66,19 @@ class Summing:
         return found
 
     def _rolled(self, key: Key, measures: Measures) -> Rolled | None:
-        """Rollups know only a call's date and team, so any other filter needs the facts."""
-        by_others = replace(self.selection, since=None, until=None, team="") != Selection()
-        if by_others or self.selection.team == NOBODY or self.span.start >= rolled_up_before():
+        """Rollups know a call's date, its team and one key. Other questions need the facts."""
+        rest = replace(self.selection, since=None, until=None, team="", details=EVERY_CALL)
+        is_recent = self.span.start >= rolled_up_before()
+        if rest != Selection() or self.selection.team == NOBODY or is_recent:
             return None
-        return Rolled(key, self.span, self._teams, measures)
+        if not self.selection.details:
+            return Rolled(key, self.span, self._teams, measures)
+        (dimension, value), *others = self.selection.details.chosen
+        if others or key not in (TEAM, dimension.key) or not dimension.is_group(value):
+            return None
+        rolled = Rolled(dimension.key, self.span, self._teams, measures)
+        rolled.narrow(dimension, value, is_by_team=key == TEAM)
+        return rolled
 
     @cached_property
     def _teams(self) -> set[int] | None:
@@ -76,8 +86,8 @@ class Summing:
         chosen = {int(self.selection.team)} if self.selection.team else None
         if self.is_totals or (self.user.is_supervisor and self.user.supervises_all):
             return chosen
-        supervised = self.user.supervised_teams.values_list("pk", flat=True)
-        teams = set(supervised) if self.user.is_supervisor else set()
+        supervised = self.user.supervised_teams.all() if self.user.is_supervisor else ()
+        teams = {team.pk for team in supervised}
         return teams & chosen if chosen else teams
 
     @cached_property
@@ -99,6 +109,7 @@ class Summing:
             rolled += blocks
         own = Q(agent=self.user)
         held = Fact.objects.filter(Q() if self._teams is None else Q(team__in=self._teams))
+        held = held.filter(*(each.where(value) for each, value in self.selection.details.chosen))
         taken_out = (own | Q(pk__in=self._blind)) & _within(rolled)
         return facts.filter(_within(gaps) | own), held.filter(_within(overhangs) | taken_out)
 

@@ -56,7 +56,7 @@ class Tally:
         return list(Trait.objects.all())
 
     def sums(self, *measures: str) -> Sums:
-        return _total(self._found("team", measures).values())
+        return self._in_all(measures)
 
     def sums_by_period(self, *measures: str) -> list[Sums]:
         return self._summing.by_period(measures)
@@ -69,9 +69,7 @@ class Tally:
         return {key: sums["calls"] for key, sums in self._summing.by_key(SCORE_BANDS, ()).items()}
 
     def traits_in_all(self) -> Sums:
-        # From the pass that the groups need anyway, unless that one leaves calls out.
-        by = "team" if self.group.name == "alert" else self.group.name
-        return _total(self._found(by, None).values())
+        return self._in_all(None)
 
     def traits_by_period(self) -> list[Sums]:
         return self._summing.by_period(None)
@@ -101,6 +99,11 @@ class Tally:
             self.left_out = max(self.left_out, len(groups) - self.most_groups)
             return groups[: self.most_groups]
         return groups
+
+    def _in_all(self, measures: tuple[str, ...] | None) -> Sums:
+        # From the pass that the groups need anyway, unless that one leaves calls out.
+        by = "team" if self.group.name == "alert" else self.group.name
+        return _total(self._found(by, measures).values())
 
     def _find(self, by: str, measures: tuple[str, ...] | None) -> dict[Any, Sums]:
         # Nobody is shown the alerts in their own calls.

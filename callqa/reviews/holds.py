@@ -40,9 +40,14 @@ def hold(call: Call, reviewer: User, period: timedelta = HOLD) -> Review:
             notify([review.reviewer], text, call.get_absolute_url())
     until = timezone.now() + period + timedelta(seconds=call.duration or 0)
     review.held_until = max(until, review.held_until or until)
+    is_renewal = review.pk and review.reviewer_id == reviewer.pk
     review.pass_to(reviewer)
     review.save()
-    refresh_entry(call)
+    if is_renewal:
+        # Every saved answer comes here, and nothing else in the call's row has changed.
+        QueueEntry.objects.filter(call=call).update(held_until=review.held_until)
+    else:
+        refresh_entry(call)
     return review
 
 

@@ -49,7 +49,7 @@ def refresh_entries(calls: Sequence[Call]) -> None:
         entries, update_conflicts=True, unique_fields=["call"], update_fields=_DERIVED
     )
     entries_refreshed.send(QueueEntry, entries=entries, prefills=prefills, reviews=reviews)
-    follow_rubrics(by_id)
+    follow_rubrics(by_id.keys() - reviews)
 
 
 def _urgencies(calls: Sequence[Call]) -> dict[int, int]:

@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfoNotFoundError
 from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import BadRequest
+from django.db.models import prefetch_related_objects
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, resolve_url
 from django.utils import timezone
@@ -50,6 +51,9 @@ class PageMiddleware:
         # The API's views are exempt. They read their own bodies, and their serializers refuse it.
         if getattr(view, "csrf_exempt", False):
             return None
+        if getattr(request.user, "is_supervisor", False):
+            # Nearly every query for a supervisor's page asks for them.
+            prefetch_related_objects([request.user], "supervised_teams")
         if not any("\0" in value for _, values in request.POST.lists() for value in values):
             return None
         refusal = Refusal("The text holds a NUL character, which cannot be stored.")

@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 from django.urls import reverse
 from django.utils import timezone
+from plotly.graph_objects import Figure
 
 from callqa.outcomes.models import CustomerOutcome
 from callqa.reports.catalogue import REPORTS
@@ -52,6 +53,8 @@ def test_every_figure_opens_its_calls_and_equals_its_table_and_export(client_of,
         links = {cell.link: cell.figure.calls for cell in cells if cell.figure.calls}
         table = client.get(reverse("reports:report", args=[name]), {"table": 1}).text
         assert links
+        # Plotly raises for any setting that it does not know.
+        assert all(Figure(each.chart().figure).data for each in drawn if not each.panel.is_empty)
         for link, calls in list(links.items())[:: 1 + len(links) // 10]:
             assert client.get(link).context["found"].page.paginator.count == calls, link
             assert link.replace("&", "&amp;") in table
@@ -120,7 +123,7 @@ def test_new_rubrics_and_models_are_marked(client_of, supervisor, call):
     ModelVersion.objects.create(kind=ModelKind.BOT_WARNING, number=1)
     trend = drawings(client_of(supervisor), "scores")[0]
     assert trend.panel.changes == {29: ["Rubric 2", "Ranker 1"]}
-    assert trend.chart().figure.layout.shapes[0].x0 == 29
+    assert trend.chart().figure["layout"]["shapes"][0]["x0"] == 29
 
 
 def test_an_admin_gets_totals_by_team_and_no_links(client_of, admin, call):

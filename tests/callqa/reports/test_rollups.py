@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from callqa.calls.models import Call
 from callqa.calls.signals import details_changed
+from callqa.fields.filters import CallFilter
 from callqa.reports import summing
 from callqa.reports.models import ChangedBlock, Fact, Rollup, quarter_of
 from callqa.reports.rollups import roll_up_for_a_turn
@@ -40,6 +41,7 @@ def everything(counted):
         *counted.sums_by_group("automatic_score", "ended_negative"),
         *counted.sums_by_group("automatic_score", by="alert"),
         *counted.traits_by_group(by="mood"),
+        *counted.traits_by_group(by="team"),
     ]
     periods = [*counted.sums_by_period("automatic_score"), *counted.traits_by_period()]
     bands = counted.calls_by_score_bands()
@@ -87,6 +89,8 @@ def test_rollups_give_what_the_facts_give(agent, supervisor, outsider, admin, mo
             ("America/St_Johns", lambda: tally(lead, 50)),
             ("Asia/Kathmandu", lambda: tally(head, 100, team=str(other_team.pk))),
             ("Pacific/Pago_Pago", lambda: tally(admin, 44, is_totals=True)),
+            ("Asia/Tokyo", lambda: tally(lead, details=CallFilter.parse({"alert": "any"}))),
+            ("Etc/GMT+8", lambda: tally(head, 99, details=CallFilter.parse({"mood": "none"}))),
         ]:
             with timezone.override(zone):
                 yield everything(viewed())
