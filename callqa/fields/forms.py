@@ -6,6 +6,7 @@ from callqa.accounts.models import User
 from callqa.fields.choosing import filling
 from callqa.fields.dimensions import Dimension, OwnField, all_dimensions
 from callqa.fields.filters import FIELD_PREFIX, NO_SUCH_FIELD, CallFilter
+from callqa.refusal import Refusal
 from callqa.web.widgets import LongSelect
 
 
@@ -53,6 +54,11 @@ class DimensionsForm(forms.Form):
     def clean(self) -> None:
         for name in self.lost:
             self.add_error(None, f"{name}: {NO_SUCH_FIELD}")
+
+    def require_valid(self) -> None:
+        """Raise `Refusal` for a wrong filter: ignoring it would give calls nobody asked for."""
+        for name, errors in self.errors.items():
+            raise Refusal(f"{self[name].label}: {errors[0]}" if name in self.fields else errors[0])
 
     def call_filter(self) -> CallFilter:
         """The valid ones of the chosen values. Call `is_valid` first."""

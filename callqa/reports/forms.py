@@ -13,7 +13,6 @@ from callqa.accounts.models import Team, User
 from callqa.calls.models import seen_by
 from callqa.fields.choosing import filling
 from callqa.fields.forms import DimensionsForm
-from callqa.refusal import Refusal
 from callqa.reports.groupings import all_groupings
 from callqa.reports.models import Fact, Trait, traits_shown_to
 from callqa.reports.search.index import LETTERS
@@ -72,12 +71,8 @@ class FilterForm(DimensionsForm):
             self.add_error("until", "The last day is before the first.")
 
     def selection(self) -> Selection:
-        """The filters as a `Selection`. Raises `Refusal` if any of them is invalid.
-
-        Leaving out a filter that is wrong would pass off other calls as the ones asked for.
-        """
-        for name, errors in self.errors.items():
-            raise Refusal(f"{self[name].label}: {errors[0]}" if name in self.fields else errors[0])
+        """The filters as a `Selection`. Raises `Refusal` if any of them is invalid."""
+        self.require_valid()
         given = {name: value for name, value in self.other_values().items() if name != "by"}
         return Selection(**given, details=self.call_filter())
 

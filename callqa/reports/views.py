@@ -90,7 +90,9 @@ def export_search(request: Request, suffix: str) -> HttpResponseBase:
 
 @for_roles("supervisor")
 def export_queue(request: Request, suffix: str) -> HttpResponseBase:
-    ids = QueueForm(request.user, request.GET).queue().rows().values_list("pk", flat=True)
+    form = QueueForm(request.user, request.GET)
+    form.require_valid()
+    ids = form.queue().rows().values_list("pk", flat=True)
     rows = exports.call_rows(ids.iterator(), request.user, _site_url(request))
     return _download(request, rows, "queue", suffix)
 

@@ -109,6 +109,8 @@ def test_a_wrong_filter_is_named(supervisor, client_of):
             CallFilter.parse({name: value})
         reply = client.get(reverse("api:review-list"), {name: value})
         assert (reply.status_code, name in reply.text) == (400, True)
+        export = client.get(reverse("reports:export_queue", args=["csv"]), {name: value})
+        assert export["Refused"]
 
 
 def test_every_report_can_be_grouped_and_its_figures_open_their_calls(calls, supervisor, client_of):
