@@ -48,8 +48,7 @@ def signals_of(reading: Reading) -> dict[str, float]:
     """The signs that the customer was let down. A server's reading is too coarse to give them."""
     signals = {}
     for key, sign in SIGNS.items() if reading.components.size else ():
-        odds = reading.log_odds[sign.head]
-        if own := odds[odds > NEVER].tolist():
+        if own := [float(x) for x in reading.log_odds.get(sign.head, ()) if x > NEVER]:
             signals[key] = fmean(own) if sign.is_mean else max(own)
     return signals
 
