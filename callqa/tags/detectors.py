@@ -11,10 +11,9 @@ from callqa.refusal import Refusal
 from callqa.trained.models import DetectorChoice, ModelKind, current
 from ml.patterns.tags import Tag
 from ml.tagging.hybrid import Detector
-from ml.tagging.report import Figures, Report, TagReport, read_report, wording_of
+from ml.tagging.report import Figures, Report, TagReport, read_report
 
 TITLES = {
-    Detector.PATTERN: "Phrases and regexes",
     Detector.LOGISTIC: "Logistic regression",
     Detector.J48S: "J48S tree",
     Detector.TAABLM: "TAABLM",
@@ -46,22 +45,39 @@ class Detection:
         return self.override or self.default
 
     @property
+    def wording(self) -> str:
+        """What the rubric finds the tag with, in words."""
+        if not self.tag.examples:
+            return "phrases and regexes"
+        return "phrases and examples" if self.tag.phrases or self.tag.regexes else "examples"
+
+    def title_of(self, detector: Detector) -> str:
+        return TITLES.get(detector, self.wording.capitalize())
+
+    @property
     def title(self) -> str:
-        finds_nothing = self.detector == Detector.PATTERN and not self.has_wording
-        return "None yet" if finds_nothing else TITLES[self.detector]
+        if self.detector == Detector.PATTERN and not self.has_wording:
+            return "The reader" if self.tag.head else "None yet"
+        return self.title_of(self.detector) + (" + reader" if self.tag.head else "")
+
+    def is_outdated(self, detector: Detector) -> bool:
+        return self.report is not None and self.report.is_outdated(self.tag, detector)
+
+    @property
+    def has_changed(self) -> bool:
+        return any(map(self.is_outdated, Detector))
 
     @property
     def figures(self) -> Figures | None:
-        return self.report.figures[self.detector] if self.report else None
-
-    @property
-    def is_reworded(self) -> bool:
-        return self.report is not None and self.report.wording != wording_of(self.tag)
+        """Those of the detector in use, unless the tag has changed since they were measured."""
+        if self.report is None or self.is_outdated(self.detector):
+            return None
+        return self.report.figures[self.detector]
 
     @property
     def choices(self) -> list[Detector]:
         """The detectors that an admin can choose: those that can find anything for this tag."""
-        usable = (d for d in TITLES if self.has_wording or d != Detector.PATTERN)
+        usable = (d for d in Detector if self.has_wording or d != Detector.PATTERN)
         return list(usable) if self.report else []
 
 

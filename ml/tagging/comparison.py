@@ -54,7 +54,6 @@ class Comparison:
     # The hybrid's threshold is for its partner, the learned detector that it adds to the phrases.
     thresholds: dict[Detector, float]
     partner: Detector
-    fired: dict[Detector, Mask]
     # The best first.
     ranking: list[Detector]
 
@@ -67,7 +66,7 @@ def compare(
 ) -> Comparison:
     """Tune each detector's threshold for a tag, and rank the detectors by how well they do.
 
-    `matched` marks the sentences in which the tag's phrases or regexes were found.
+    `matched` marks the sentences in which the tag's phrases, regexes or examples find it.
     """
     thresholds = {detector: trial.threshold(probabilities[detector]) for detector in LEARNED}
     fired = {Detector.PATTERN: matched}
@@ -82,7 +81,7 @@ def compare(
     pair = (Detector.HYBRID, Detector.PATTERN)
     order = (*(pair[::-1] if kind == TagKind.FORBIDDEN else pair), *LEARNED)
     ranking = sorted(order, key=lambda detector: -trial.merit(fired[detector]))
-    return Comparison(thresholds, partner, fired, ranking)
+    return Comparison(thresholds, partner, ranking)
 
 
 def figures(truth: Mask, fired: Mask) -> Figures:

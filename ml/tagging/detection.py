@@ -33,24 +33,28 @@ def detect(
     `inside` gives the sentences in which each tag counts. The surest hit of each tag in
     `explained` comes with the words that mattered.
     """
-    found = _by_models(predictions, tags, inside, matches, explained)
-    encoder, sentences = predictions.models.encoder, predictions.sentences
-    return with_lookalikes(found, sentences, encoder, tags, inside, matches.exceptions)
+    models, found = predictions.models, Detections.by_patterns(matches, tags)
+    worded = [tag for tag in tags if models.detector(tag).uses_patterns]
+    found = with_lookalikes(
+        found, predictions.sentences, models.encoder, worded, inside, matches.exceptions
+    )
+    return _with_models(found, predictions, tags, inside, matches.exceptions, explained)
 
 
-def _by_models(
+def _with_models(
+    by_patterns: Detections,
     predictions: Predictions,
     tags: Sequence[Tag],
     inside: Mapping[str, Collection[int]],
-    matches: Matches,
+    exceptions: Collection[tuple[str, int]],
     explained: Collection[str],
 ) -> Detections:
-    models, by_patterns = predictions.models, Detections.by_patterns(matches, tags)
+    models = predictions.models
     learned = [tag for tag in tags if tag.key in models.report.tags]
     if not learned:
         return by_patterns
     detectors = {tag.key: models.detector(tag) for tag in tags}
-    hits = [hit for hit in matches.hits if detectors[hit.tag].uses_patterns]
+    hits = [hit for hit in by_patterns.hits if detectors[hit.tag].uses_patterns]
     matched = {(hit.tag, span.utterance) for hit in hits for span in hit.spans}
     kinds = {tag.key: tag.kind for tag in tags}
     # A model gives no credit for a sentence that breaks a rule, such as "that's not my problem".
@@ -61,7 +65,7 @@ def _by_models(
         for row in probabilities.nonzero()[0].tolist():
             if kinds[key] == TagKind.WANTED and row in tainted:
                 continue
-            if row in inside[key] and (key, row) not in matches.exceptions:
+            if row in inside[key] and (key, row) not in exceptions:
                 whole = Span(row, 0, len(predictions.sentences[row].text))
                 yield Hit(key, (whole,), name.value, float(probabilities[row]))
 

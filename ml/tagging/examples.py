@@ -1,7 +1,7 @@
 """Labelled sentences, from a centre's own people or from the starter set."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ml.dialogue import Speaker
+from ml.patterns.tags import Tag
 
 GOOD = "good"
 BAD = "bad"
@@ -38,6 +39,21 @@ class Example:
     transcriber: str = ""
     weight: float = 1.0
     starter: bool = False
+
+
+def examples_in(tags: Iterable[Tag]) -> list[Example]:
+    """The tags' examples and counterexamples, each labelled for its own tag alone."""
+    return [
+        Example(
+            text,
+            Speaker.CUSTOMER if tag.speaker == "customer" else Speaker.AGENT,
+            tags=labels,
+            known=frozenset({tag.key}),
+        )
+        for tag in tags
+        for texts, labels in ((tag.examples, {tag.key: None}), (tag.counterexamples, {}))
+        for text in texts
+    ]
 
 
 def load_starter_examples(folder: Path) -> list[Example]:

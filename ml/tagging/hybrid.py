@@ -15,7 +15,7 @@ from ml.patterns.tags import Tag
 
 
 class Detector(StrEnum):
-    # Phrases and regexes.
+    # The tag's own wording: its phrases, regexes and examples.
     PATTERN = "pattern"
     LOGISTIC = "logistic"
     J48S = "j48s"

@@ -22,8 +22,17 @@ class Figures(BaseModel):
     true_negatives: int
 
     @property
+    def negatives(self) -> int:
+        return self.false_alarms + self.true_negatives
+
+    @property
+    def sentences(self) -> int:
+        return self.found + self.missed + self.negatives
+
+    @property
     def precision(self) -> float | None:
-        return _share(self.found, self.false_alarms)
+        # With no sentence that lacks the tag, tagging everything would score 100%.
+        return _share(self.found, self.false_alarms) if self.negatives else None
 
     @property
     def recall(self) -> float | None:
@@ -60,20 +69,26 @@ class TagReport(BaseModel):
     thresholds: dict[Detector, float]
     figures: dict[Detector, Figures]
     by_transcriber: dict[str, dict[Detector, Figures]]
-    # The phrases that took part in the comparison.
+    # Digests of the wording that took part in the comparison, and of what limited every detector.
     wording: str
+    limits: str = ""
     top_terms: tuple[tuple[str, float], ...]
     tree: str
     quality: QualityReport | None = None
 
     def detector(self, tag: Tag) -> Detector:
-        """The default detector, or the hybrid if the default would ignore changed phrases.
+        """The default detector, or the hybrid if the default would ignore changed wording.
 
-        Phrases that were written after the comparison are never left out.
+        Phrases and examples that were written after the comparison are never left out.
         """
         if self.default.uses_patterns or wording_of(tag) == self.wording:
             return self.default
         return Detector.HYBRID
+
+    def is_outdated(self, tag: Tag, detector: Detector) -> bool:
+        """Whether the tag has changed so that this detector finds other sentences than it did."""
+        is_reworded = detector.uses_patterns and wording_of(tag) != self.wording
+        return is_reworded or self.limits not in ("", limits_of(tag))
 
 
 class Report(BaseModel):
@@ -95,7 +110,15 @@ def read_report(folder: Path) -> Report:
 
 
 def wording_of(tag: Tag) -> str:
-    return sha256(repr((tag.phrases, tag.regexes)).encode()).hexdigest()[:16]
+    return _digest(tag.phrases, tag.regexes, *filter(None, (tag.examples, tag.counterexamples)))
+
+
+def limits_of(tag: Tag) -> str:
+    return _digest(tag.unless, tag.despite_negation, tag.speaker, tag.kind.value)
+
+
+def _digest(*parts: object) -> str:
+    return sha256(repr(parts).encode()).hexdigest()[:16]
 
 
 def _share(part: int, rest: int) -> float | None:

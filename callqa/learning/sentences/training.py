@@ -22,7 +22,6 @@ from callqa.trained.loading import load_sentence_models
 from callqa.trained.models import ModelVersion
 from ml.tagging.callai import SentenceModels
 from ml.tagging.examples import UNTOUCHED_WEIGHT
-from ml.tagging.training.corrections import with_phrases_overruled
 from ml.tagging.training.sentence_models import TooFewLabels, train_sentence_models
 from ml.text.encoder import encoder_for
 
@@ -91,7 +90,6 @@ def _fit(lessons: SentenceSet, progress: Callable[[float], None]) -> SentenceMod
     progress(0)
     examples = [*lessons.labelled, *lessons.inferred(), *lessons.starter]
     try:
-        models = train_sentence_models(lessons.rubric, examples, lessons.encoder, progress)
+        return train_sentence_models(lessons.rubric, examples, lessons.encoder, progress)
     except TooFewLabels:
         return None
-    return with_phrases_overruled(models, lessons.rubric, examples)

@@ -15,7 +15,7 @@ from callqa.trained.starter import STARTER_SENTENCES
 from ml.assessment import READER, Hit
 from ml.dialogue import Span
 from ml.rubric.form import Rubric
-from ml.tagging.examples import Example, load_starter_examples
+from ml.tagging.examples import Example, examples_in, load_starter_examples
 from ml.tagging.labels import presence
 from ml.tagging.training.corrections import Given, ReviewedCall, examples_from
 from ml.text.encoder import SentenceEncoder, base_language
@@ -57,7 +57,9 @@ class SentenceSet:
     def inferred(self) -> list[Example]:
         """The labels that follow from the reviews' answers and evidence."""
         calls = [call for _, call in self.reviews]
-        examples = examples_from(calls, self.rubric, [*self.labelled, *self.starter], self.encoder)
+        written = _with_vectors(examples_in(self.rubric.tags), self.encoder)
+        known = [*self.labelled, *written, *self.starter]
+        examples = examples_from(calls, self.rubric, known, self.encoder)
         heard = {call.sentences[hit.spans[0].utterance].text for call in calls for hit in call.hits}
         # Sentences that have a tag, or were taken to, say more than the many that plainly lack it.
         examples.sort(key=lambda e: (-e.weight, not (e.tags or e.text in heard)))

@@ -47,14 +47,16 @@ def tag(request: Request, key: str) -> HttpResponse:
         "progress": progress_by_tag(every)[key],
     }
     if report := detection.report:
-        titles = {detector: TITLES[detector] for detector in detection.choices}
-        titles[Detector.HYBRID] += f": phrases with {TITLES[report.partner]}"
+        titles = {detector: detection.title_of(detector) for detector in detection.choices}
+        titles[Detector.HYBRID] += f": {detection.wording} with {TITLES[report.partner]}"
         samples = {"": report.figures, **report.by_transcriber}
         context |= {
             "titles": titles,
+            "is_measured": report.figures[Detector.PATTERN].sentences > 0,
             "samples": {
                 transcriber: [
-                    (detector, titles[detector], figures[detector]) for detector in titles
+                    (each, title, None if detection.is_outdated(each) else figures[each])
+                    for each, title in titles.items()
                 ]
                 for transcriber, figures in samples.items()
             },

@@ -21,9 +21,6 @@ from ml.rubric.form import Criterion, Rubric
 from ml.rubric.metrics import Measurements
 from ml.rubric.rules import Found
 from ml.rubric.verdicts import Facts
-from ml.tagging.callai import SentenceModels
-from ml.tagging.comparison import FALSE_ALARM_COST
-from ml.tagging.evaluation import pattern_matches
 from ml.tagging.examples import BAD, GOOD, UNTOUCHED_WEIGHT, Example
 from ml.tagging.labels import presence
 from ml.tagging.training.bags import NEIGHBOURS, Vectors, witnesses
@@ -34,8 +31,6 @@ from ml.text.encoder import SentenceEncoder
 # Below this even a call's best sentence is unlike the tag: the reviewer was perhaps just lenient.
 LEAST_MARGIN = -0.1
 MAX_COMPARED = 4000
-# In this many calls people must have contradicted a tag's phrases before a model may replace them.
-CALLS_TO_OVERRULE = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -239,27 +234,3 @@ def _open_bags(
     for n, (margin, found, row) in best.items():
         if bags[n].is_sure or margin > LEAST_MARGIN:
             bags[n].call.label(row, found.key, _Label(bags[n].weight, True, found.quality))
-
-
-def with_phrases_overruled(
-    models: SentenceModels, rubric: Rubric, examples: Sequence[Example]
-) -> SentenceModels:
-    """The models with a new default detector for tags whose phrases people keep rejecting.
-
-    A model that errs less takes over. Training alone waits for many of the centre's own sentences
-    that have the tag, and for something forbidden those may never come.
-    """
-    own = [example for example in examples if not example.starter and example.weight == 1]
-    matched, _ = pattern_matches(rubric, own)
-    reports = dict(models.report.tags)
-    for tag, labels in zip(rubric.tags, presence(own, rubric.tags).T, strict=True):
-        calls = {own[row].call for row in np.flatnonzero(matched[tag.key] & (labels == 0))}
-        report = reports.get(tag.key)
-        if report and not report.on_own_labels and len(calls) >= CALLS_TO_OVERRULE:
-            costs = {
-                detector: counts.missed + FALSE_ALARM_COST[tag.kind] * counts.false_alarms
-                for detector, counts in report.figures.items()
-            }
-            best = min([report.default, *costs], key=costs.__getitem__)
-            reports[tag.key] = report.model_copy(update={"default": best})
-    return replace(models, report=models.report.model_copy(update={"tags": reports}))

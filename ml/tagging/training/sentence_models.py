@@ -9,22 +9,20 @@ from ml.patterns.tags import Tag, TagKind, lineage
 from ml.rubric.form import Rubric
 from ml.tagging.callai import Column, SentenceModels, through_layers
 from ml.tagging.comparison import (
-    FALSE_ALARM_COST,
     FALSE_POOR_COST,
-    STARTER_FLOOR,
     STARTER_POOR_FLOOR,
     Trial,
-    compare,
     figures,
 )
-from ml.tagging.evaluation import pattern_matches
-from ml.tagging.examples import Example
+from ml.tagging.evaluation import quoted_by
+from ml.tagging.examples import Example, examples_in
 from ml.tagging.hybrid import Detector
 from ml.tagging.j48s.tree import J48S
 from ml.tagging.labels import Table, poorness, presence
 from ml.tagging.logistic import LogisticTagger
-from ml.tagging.report import QualityReport, Report, TagReport, wording_of
+from ml.tagging.report import QualityReport, Report, TagReport, limits_of, wording_of
 from ml.tagging.taablm.model import TAABLM
+from ml.tagging.training.choosing import DetectorTests
 from ml.tagging.training.held_out import TrainingSet, fit_taablm, fit_tagger, lessons_of
 from ml.text.encoder import SentenceEncoder, base_language, encoder_for
 
@@ -45,21 +43,17 @@ def train_sentence_models(
 ) -> SentenceModels:
     """Train and compare the detectors of every tag that has enough labelled sentences.
 
-    Every threshold and figure comes from predictions on calls that were held out.
+    The tags' own examples and counterexamples are added to the labels. Every threshold and figure
+    comes from predictions on calls that were held out.
 
     `encoder` must be the one that made the examples' vectors. `progress` gets the share done.
     """
     encoder = encoder or encoder_for(rubric.language)
-    examples = _usable(examples, rubric.language)
-    table = presence(examples, rubric.tags)
-    enough = np.nansum(table, axis=0) >= MIN_POSITIVES
-    tags = [tag for tag, learnable in zip(rubric.tags, enough, strict=True) if learnable]
+    examples = _usable([*examples, *examples_in(rubric.tags)], rubric.language)
+    labels = _learnable(rubric.tags, examples)
+    tags = [tag for tag in rubric.tags if tag.key in labels]
     if not tags:
         raise TooFewLabels(f"No tag has {MIN_POSITIVES} labelled sentences yet.")
-    labels = {
-        tag.key: _with_negatives(column, tag, examples)
-        for tag, column in zip(tags, table[:, enough].T, strict=True)
-    }
     lessons = lessons_of(examples, rubric.language, encoder)
     progress(0.2)
     above = _layers(tags)
@@ -67,8 +61,8 @@ def train_sentence_models(
     found = through_layers(outputs, above)
     progress(0.5)
     judge, qualities = _task_b(lessons, examples, tags)
-    matched, excepted = pattern_matches(rubric, examples)
-    logistic, trees, reports = {}, {}, {}
+    tests = DetectorTests(rubric, examples, lessons)
+    logistic, trees, choices, reports = {}, {}, {}, {}
     for done, tag in enumerate(tags):
         progress(0.7 + 0.3 * done / len(tags))
         key = tag.key
@@ -78,32 +72,20 @@ def train_sentence_models(
             Detector.LOGISTIC: fit_tagger(logistic[key], lessons, labels[key]),
             Detector.J48S: fit_tagger(trees[key], lessons, labels[key]),
         }
-        rows, on_own_labels = lessons.judges(labels[key])
-        truth = labels[key][rows] == 1
-        floor = 0 if on_own_labels else STARTER_FLOOR[tag.kind]
-        result = compare(
-            Trial(truth, lessons.weights[rows], FALSE_ALARM_COST[tag.kind], floor),
-            tag.kind,
-            matched[key][rows],
-            {name: np.where(excepted[key], 0, p)[rows] for name, p in held_out.items()},
-        )
-        sources = lessons.transcribers[rows]
+        choices[key] = tests.choose(tag, labels[key], held_out)
+    for tag in tags:
+        key, choice, measured = tag.key, choices[tag.key], tests.measure(tag.key, choices)
         reports[key] = TagReport(
             above=above[key],
             positives=int(np.nansum(labels[key])),
-            on_own_labels=on_own_labels,
-            default=_default(tag, result.ranking, on_own_labels),
-            partner=result.partner,
-            thresholds=result.thresholds,
-            figures={name: figures(truth, fired) for name, fired in result.fired.items()},
-            by_transcriber={
-                source: {
-                    name: figures(truth[sources == source], fired[sources == source])
-                    for name, fired in result.fired.items()
-                }
-                for source in sorted(set(sources.tolist()) - {""})
-            },
+            on_own_labels=measured.on_own_labels,
+            default=choice.default,
+            partner=choice.comparison.partner,
+            thresholds=choice.comparison.thresholds,
+            figures=measured.figures,
+            by_transcriber=measured.by_transcriber,
             wording=wording_of(tag),
+            limits=limits_of(tag),
             top_terms=tuple(logistic[key].top_terms()),
             tree=trees[key].describe(),
             quality=qualities.get(key),
@@ -131,6 +113,17 @@ def _usable(examples: Sequence[Example], language: str) -> list[Example]:
         for e in examples
         if e.weight > 0 and (not e.starter or (english and e.text.casefold() not in own))
     ]
+
+
+def _learnable(tags: Sequence[Tag], examples: Sequence[Example]) -> dict[str, Column]:
+    """The labels of each tag that has enough to learn from, and some sentence to be tried on."""
+    quoted, labels = quoted_by(tags, examples), {}
+    for tag, stated in zip(tags, presence(examples, tags).T, strict=True):
+        if np.nansum(stated) >= MIN_POSITIVES:
+            column = _with_negatives(stated, tag, examples)
+            if not np.isnan(column[~quoted[tag.key]]).all():
+                labels[tag.key] = column
+    return labels
 
 
 def _with_negatives(labels: Column, tag: Tag, examples: Sequence[Example]) -> Column:
@@ -184,10 +177,3 @@ def _task_b(
         counts = figures(trial.truth, probabilities[rows] >= threshold)
         reports[key] = QualityReport(threshold=threshold, figures=counts)
     return judge, reports
-
-
-def _default(tag: Tag, ranking: list[Detector], on_own_labels: bool) -> Detector:
-    """The best detector. It takes a centre's own labels to switch off phrases that it wrote."""
-    if not (tag.phrases or tag.regexes):
-        return next(detector for detector in ranking if detector != Detector.PATTERN)
-    return next(detector for detector in ranking if on_own_labels or detector.uses_patterns)

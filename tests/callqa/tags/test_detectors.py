@@ -3,10 +3,12 @@ from django.urls import reverse
 from django.utils.html import strip_tags
 
 from callqa.jobs.models import Job
-from callqa.rubrics.versions import current_version
+from callqa.rubrics.versions import current_version, publish
 from callqa.tags import pool
 from callqa.trained.models import DetectorChoice, ModelKind
 from callqa.trained.versions import keep, make_current
+from ml.rubric.editing import with_part
+from ml.rubric.file import write_rubric
 from ml.tagging.hybrid import Detector
 from ml.tagging.report import REPORT_FILE, Figures, Report, TagReport, wording_of
 from tests.callqa.tags.factories import pool_of
@@ -62,13 +64,25 @@ def test_figures_from_the_starter_sentences_say_so(read):
     train(on_own_labels=False)
 
     assert "which a model wrote and labelled" in read("tags:tag", "hold")
-    assert "Announces a wait Hybrid 60% 75% Starter sentences" in read("tags:tags")
+    assert "Announces a wait Hybrid 60% of 50 75% of 40 Starter sentences" in read("tags:tags")
+
+
+def test_figures_are_withdrawn_once_examples_change_what_is_found(read, admin):
+    train()
+    rubric = current_version().rubric
+    hold = rubric.tag("hold").model_copy(update={"examples": ("Stay on the line, would you?",)})
+    publish(write_rubric(with_part(rubric, hold)), admin)
+
+    assert "Announces a wait Hybrid Changed since it was measured" in read("tags:tags")
+    page = read("tags:tag", "hold")
+    assert "Phrases and examples Changed since it was measured Logistic regression 60%" in page
+    assert "Stay on the line, would you? example" in page
 
 
 def test_before_any_model_the_phrases_do_the_work(read):
     page = read("tags:tags")
 
-    assert "Greets Phrases and regexes Not learned yet" in page
+    assert "Greets Phrases and regexes + reader Not learned yet" in page
     assert "No model has learned this tag yet" in read("tags:tag", "greeting")
 
 
