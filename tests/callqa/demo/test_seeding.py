@@ -23,7 +23,11 @@ LANDMARKS = {
         "learning:proof": "of the bad calls",
     },
     "agent": {"coaching:own_scores": "reviewed average, probably", "reviews:mine": "synthetic-"},
-    "admin": {"accounts:people": "Dana Reyes", "intake:upload": "Synthetic recordings"},
+    "admin": {
+        "accounts:people": "Dana Reyes",
+        "intake:upload": "Synthetic recordings",
+        "tuning:speech": "Remove Fernway",
+    },
     "annotator": {"tags:progress": "Shows empathy"},
 }
 
