@@ -11,13 +11,8 @@ ifeq ($(shell uname -s)$(shell command -v nvidia-smi)$(PIP_FIND_LINKS),Linux)
 TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 endif
 
-# With a GPU, Whisper needs CUDA 12's cuBLAS beside the CUDA 13 that torch brings.
-GPU := $(if $(shell command -v nvidia-smi),gpu)
-COMMA := ,
-EXTRAS := dev$(if $(GPU),$(COMMA)gpu)
-
 # Named for what the files hold, not when they were touched, so that a checkout reinstalls nothing.
-INSTALLED := .venv/installed-$(GPU)$(firstword $(shell cat pyproject.toml constraints.txt | cksum))
+INSTALLED := .venv/installed-$(firstword $(shell cat pyproject.toml constraints.txt | cksum))
 
 .PHONY: help install demo test test-services lint lock
 
@@ -58,5 +53,5 @@ ifneq ($(TORCH_INDEX),)
 	$(BIN)/pip install --no-deps --index-url $(TORCH_INDEX) --constraint constraints.txt torch \
 		|| { echo "Could not get torch from $(TORCH_INDEX). Add TORCH_INDEX= to take it from PyPI."; exit 1; }
 endif
-	$(BIN)/pip install --constraint constraints.txt --editable '.[$(EXTRAS)]'
+	$(BIN)/pip install --constraint constraints.txt --editable '.[dev]'
 	@rm -f .venv/installed-* && touch $@

@@ -5,7 +5,7 @@ import resource
 import sys
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import dataclass
 from multiprocessing import get_context
 from pathlib import Path
@@ -17,9 +17,11 @@ from ml.speech.transcriber import DEFAULT_MODEL, default_cache, load_transcriber
 MODEL = os.environ.get("CALLQA_SPEECH_MODEL") or DEFAULT_MODEL
 THREADS = int(os.environ.get("CALLQA_SPEECH_THREADS") or 0) or usable_cores()
 
+# A recording is one file, or one for each party.
+Files = tuple[Path, ...]
 # For each recording, the text of each channel.
 Transcripts = list[list[str]]
-System = Callable[[Sequence[Path], int], Transcripts]
+System = Callable[[Sequence[Files], int], Transcripts]
 
 
 @dataclass(frozen=True)
@@ -30,17 +32,17 @@ class Run:
     peak_megabytes: float
 
 
-def product(paths: Sequence[Path], channels: int) -> Transcripts:
+def product(calls: Sequence[Files], channels: int) -> Transcripts:
     from ml.dialogue import MUSIC, NOT_UNDERSTOOD, Dialogue
     from ml.speech.recording import Recording
 
     transcriber = load_transcriber(MODEL, default_cache(), THREADS)
-    results = dict(transcriber.transcribe([Recording((path,)) for path in paths]))
+    results = dict(transcriber.transcribe([Recording(files) for files in calls]))
     transcripts = []
-    for index, path in enumerate(paths):
+    for index, files in enumerate(calls):
         dialogue = results[index]
         if not isinstance(dialogue, Dialogue):
-            raise SystemExit(f"{path.name}: {dialogue}")
+            raise SystemExit(f"{files[0].name}: {dialogue}")
         texts: list[list[str]] = [[] for _ in range(channels)]
         for utterance in dialogue.utterances:
             if utterance.text not in (MUSIC, NOT_UNDERSTOOD):
@@ -49,35 +51,42 @@ def product(paths: Sequence[Path], channels: int) -> Transcripts:
     return transcripts
 
 
-def peer(paths: Sequence[Path], channels: int) -> Transcripts:
-    """faster-whisper's batched pipeline with its defaults, int8 and word times."""
+def peer(
+    calls: Sequence[Files], channels: int, *, beams: int, workers: int, batch: int = 8
+) -> Transcripts:
+    """faster-whisper's batched pipeline with int8 and word times, a channel to each worker."""
     from faster_whisper import BatchedInferencePipeline, WhisperModel, decode_audio
 
     folder = str(converted_model(MODEL, default_cache()))
-    pipeline = BatchedInferencePipeline(
-        WhisperModel(folder, compute_type="int8", cpu_threads=THREADS)
+    model = WhisperModel(
+        folder, compute_type="int8", cpu_threads=THREADS // workers, num_workers=workers
     )
-    transcripts = []
-    for path in paths:
-        sound = decode_audio(str(path), split_stereo=channels == 2)
-        # It is told the language, as the product is, and so spends nothing on detecting it.
-        found = (
-            pipeline.transcribe(channel, language="en", word_timestamps=True)[0]
-            for channel in (sound if channels == 2 else [sound])
+
+    def text_of(files: Files, channel: int) -> str:
+        if len(files) == channels:
+            sound = decode_audio(str(files[channel]))
+        else:
+            sound = decode_audio(str(files[0]), split_stereo=True)[channel]
+        # It is told the language, and so spends nothing on detecting it.
+        segments, _ = BatchedInferencePipeline(model).transcribe(
+            sound, language="en", beam_size=beams, batch_size=batch, word_timestamps=True
         )
-        transcripts.append(["".join(segment.text for segment in segments) for segments in found])
-    return transcripts
+        return "".join(segment.text for segment in segments)
+
+    with ThreadPoolExecutor(workers) as pool:
+        texts = [[pool.submit(text_of, files, n) for n in range(channels)] for files in calls]
+        return [[text.result() for text in call] for call in texts]
 
 
-def timed(system: System, paths: Sequence[Path], channels: int) -> Run:
+def timed(system: System, calls: Sequence[Files], channels: int) -> Run:
     converted_model(MODEL, default_cache())
     with ProcessPoolExecutor(1, get_context("spawn")) as process:
-        return process.submit(_measure, system, paths, channels).result()
+        return process.submit(_measure, system, calls, channels).result()
 
 
-def _measure(system: System, paths: Sequence[Path], channels: int) -> Run:
+def _measure(system: System, calls: Sequence[Files], channels: int) -> Run:
     wall, cpu = time.perf_counter(), time.process_time()
-    transcripts = system(paths, channels)
+    transcripts = system(calls, channels)
     return Run(transcripts, time.perf_counter() - wall, time.process_time() - cpu, peak_megabytes())
 
 

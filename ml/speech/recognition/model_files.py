@@ -11,10 +11,7 @@ from tempfile import TemporaryDirectory
 from filelock import FileLock
 
 from ml.errors import ModelUnavailable
-from ml.speech.recognition.alignment_heads import mend_alignment_heads
 
-# The encoder's output for 30 seconds of silence, kept beside the weights.
-SILENCE = "silence.npy"
 # Enough to tell whether a call is in the language stated, at an eighth of the small model's cost.
 LANGUAGE_MODEL = "openai/whisper-tiny"
 
@@ -32,7 +29,6 @@ def converted_model(model: str, cache: Path) -> Path:
             _fetch(model, folder)
         except OSError as error:  # The cache may be read-only, or full.
             raise ModelUnavailable(f"The speech model {model} cannot be stored: {error}") from error
-    mend_alignment_heads(folder)
     return folder
 
 
@@ -41,7 +37,7 @@ def _fetch(model: str, folder: Path) -> None:
     with FileLock(f"{folder}.lock"), TemporaryDirectory(dir=folder.parent) as scratch:
         if not folder.is_dir():
             draft = Path(scratch, "model")
-            # In a process of its own, so that torch and the full-size weights leave with it.
+            # In a process of its own, so that the full-size weights leave with it.
             command = [sys.executable, "-P", __file__, model, str(draft)]
             done = subprocess.run(command, capture_output=True, text=True, check=False)
             if done.returncode:
@@ -76,20 +72,11 @@ def _convert(model: str, target: str) -> None:
     AutoTokenizer.from_pretrained(source).backend_tokenizer.save(f"{target}/tokenizer.json")
 
 
-def _encode_silence(folder: str) -> None:
-    import ctranslate2
-    import numpy as np
-
-    model = ctranslate2.models.Whisper(folder, compute_type="int8")
-    # Whisper floors a spectrogram 80 dB below its peak, which for speech comes to about this.
-    silence = np.full((1, model.n_mels, 3000), -0.6, np.float32)
-    states = model.encode(ctranslate2.StorageView.from_array(silence))
-    np.save(Path(folder, SILENCE), np.array(states)[0])
-
-
 if __name__ == "__main__":
+    from ml.speech.recognition.whisper import Whisper
+
     try:
         _convert(*sys.argv[1:])
-        _encode_silence(sys.argv[2])
+        Whisper(Path(sys.argv[2]), threads=1)  # A folder that does not load is not kept.
     except Exception as error:
         sys.exit(" ".join(str(error).split()))

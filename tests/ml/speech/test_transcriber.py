@@ -2,9 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
-from types import SimpleNamespace
 
-import ctranslate2
 import numpy as np
 import pytest
 
@@ -205,32 +203,7 @@ def test_alignment_heads_that_a_model_does_not_have_are_replaced(tmp_path, hello
     config = json.loads((folder / "config.json").read_text())
     (folder / "config.json").write_text(json.dumps(config | {"alignment_heads": [[3, 0], [9, 7]]}))
     transcriber = load_transcriber("mine", tmp_path)
-    mended = json.loads((folder / "config.json").read_text())["alignment_heads"]
-    assert mended == [[layer, head] for layer in (2, 3) for head in range(6)]
     assert "thank you for calling" in plain(transcribed(transcriber, hello))
-
-
-def test_on_a_gpu_no_state_is_read_as_an_array(monkeypatch):
-    class OnGpu:
-        """The processor's model, whose states can only be handed back to it, as CUDA's can."""
-
-        device = "cuda"
-
-        def __init__(self, folder):
-            self.model = ctranslate2.models.Whisper(str(folder))
-            self.n_mels, self.is_multilingual = self.model.n_mels, True
-
-        def encode(self, features):
-            return SimpleNamespace(states=self.model.encode(features))
-
-        def __getattr__(self, name):
-            return lambda held, *a, **k: getattr(self.model, name)(held.states, *a, **k)
-
-    monkeypatch.setattr("ml.speech.recognition.whisper.on_gpu", OnGpu)
-    whisper = Whisper(converted_model("openai/whisper-tiny", default_cache()), threads=1)
-    windows = pack(greeting(), [Stretch(0, 4)])
-    assert whisper.language_chances(windows)["en"] > 0.9
-    assert "for calling" in whisper.recognise(windows, "en", "")[0].text
 
 
 def test_an_unknown_language_is_refused(transcriber, hello):
@@ -253,15 +226,15 @@ def test_a_folder_without_a_model_is_named_and_leaves_no_model_behind(tmp_path):
     assert not list((tmp_path / "cache").glob("*/*/"))
 
 
-def test_once_converted_a_model_needs_neither_the_hub_nor_torch(transcriber, monkeypatch):
+def test_once_converted_a_model_needs_neither_the_hub_nor_transformers(transcriber, monkeypatch):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     program = f"""
 import sys
 from ml.speech.speakers import roles
 from ml.speech import transcriber
 from ml.speech import wer
-assert not {{"numpy", "ctranslate2"}} & set(sys.modules)
+assert not {{"numpy", "torch"}} & set(sys.modules)
 transcriber.load_transcriber("{TINY}", transcriber.default_cache())
-assert not {{"torch", "transformers"}} & set(sys.modules)
+assert "transformers" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", program], check=True)

@@ -1,0 +1,1 @@
+"""Whisper's network in torch, arranged to be quick on a processor."""
