@@ -52,7 +52,7 @@ class Local:
         if needed is None:
             return stated
         try:
-            chances = self._multilingual().language_chances(samples)
+            chances = self._multilingual().language_chances(samples, carefully=True)
         except ModelUnavailable:
             # A doubt is no reason to fail a call that the model at hand can hear.
             if not (stated and (chances := self._quick_chances(samples))):
