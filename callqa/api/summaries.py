@@ -54,7 +54,9 @@ class SummaryFields(serializers.Serializer[Call]):
         summaries = {call.pk: call.summary for call in calls if hasattr(call, "summary")}
         quoted = [pk for s in summaries.values() for own in s.quotes.values() for pk, _, _ in own]
         lines = Utterance.objects.only("text").in_bulk(quoted)
-        audit.record_reading(user, "Summaries")
+        if isinstance(shown, Call):
+            # It quotes the transcript. A list is recorded by its pagination.
+            audit.record_reading(user, "Calls")
         hidden = {"reason": "", "summary": "", "mood": None}
         return {
             call.pk: hidden if call.pk in blind else _about(call, summaries.get(call.pk), lines)

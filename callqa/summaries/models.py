@@ -27,7 +27,7 @@ class Summary(models.Model):
     mood_start = models.CharField(max_length=8, choices=Mood, blank=True)
     mood_end = models.CharField(max_length=8, choices=Mood, blank=True)
     resolution = models.CharField(max_length=10, choices=Resolution, blank=True)
-    # Whether the reader had read the call. Without it, only the wording chose the quotes.
+    # Whether there was a reading that is not in doubt. Without one there are only quotes.
     is_read = models.BooleanField(default=False)
     # Whether `read_earlier_calls` has had its one try at the call.
     was_tried = models.BooleanField(default=False)

@@ -120,5 +120,6 @@ def moods_of_turns(dialogue: Dialogue, reading: Reading) -> list[TurnMood]:
     for turn in customer_turns(dialogue, reading):
         mood = NEGATIVE if unhappy[turn] >= happy[turn] else POSITIVE
         is_shown = max(unhappy[turn], happy[turn]) >= SHOWN
-        found.append(TurnMood(*reading.turns[turn].tolist(), mood if is_shown else NEUTRAL))
+        first, last = reading.turns[turn].tolist()
+        found.append(TurnMood(first, last, mood if is_shown else NEUTRAL))
     return found
