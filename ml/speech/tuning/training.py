@@ -6,6 +6,8 @@ They start from hours of full transcripts, and this from a few corrected lines, 
 - The encoder is left as it is. Each window goes through it once, and every pass reuses the states.
 - Only corrected lines are taken as the truth. Over the other lines the model is held to what it
   predicted before, so that it neither drifts nor grows surer of its own mistakes.
+- The result lies halfway between the trained weights and the untuned ones. That keeps what was
+  learned, and disturbs less of the rest.
 """
 
 import random
@@ -35,7 +37,7 @@ _WINDOWS_IN_ALL, _MOST_PASSES = 900, 6
 # of that attention are left alone.
 _TUNED = r".*decoder.*\.(self_attn\.[qv]_proj|out_proj|fc1|fc2)"
 _LIKELIEST = 16
-# A window is cut and padded as the recogniser does it on a processor.
+# Encoding a window at its own length, and adding states of silence, costs a fraction of 30 seconds.
 _TAIL_SECONDS, _LEAST_SECONDS, _SILENT_STATES, _SILENT_LEVEL = 0.3, 4, 100, -0.6
 
 
@@ -74,6 +76,7 @@ def tune(
             whisper, LoraConfig(r=RANK, lora_alpha=2 * RANK, target_modules=_TUNED)
         )
     _fit(whisper, encoded, lambda share: progress(0.25 + 0.75 * share))
+    tuned.active_peft_config.lora_alpha = RANK  # Half the strength that it was trained at.
     tuned.save_pretrained(str(adapter), save_embedding_layers=False)
     (adapter / "README.md").unlink(missing_ok=True)  # An empty form for the hub.
     origin.save(adapter)
