@@ -28,5 +28,6 @@ def test_intervals_cover_the_truth_about_nine_times_in_ten():
     figures = quick("loop")
     assert 0.83 < figures["lift_coverage"] < 0.98
     assert 0.86 < figures["average_coverage"] < 0.96
+    assert 0.83 < figures["agreement_coverage"] < 0.99
     assert abs(figures["average_bias"]) < 1
     assert figures["quotas_filled"] > 0.95

@@ -143,6 +143,7 @@ def test_models_that_list_no_calls_are_retrained_if_they_could_have_learned_from
     assert asked_for() == set()
     erase(Subject(call=call.pk), 1, admin)
     jobs = {("learning.train", None), ("live.train", "agent_warning"), ("judge.distil", None)}
+    jobs.add(("learning.tune_speech", None))
     assert asked_for() == jobs
     trained_on()
     assert asked_for() == jobs - {("learning.train", None)}
