@@ -3,11 +3,15 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from callqa.calls.models import Call
 from callqa.jobs.queue import enqueue
 from callqa.storage.scratch import scratch_folder
 from callqa.storage.stored import Stored
+
+if TYPE_CHECKING:
+    from ml.speech.playback import Playback
 
 PLAYBACK_TYPE = "audio/mpeg"
 
@@ -45,8 +49,8 @@ def peaks_of(call: Call) -> Stored:
 
 def store_playback(
     call: Call, recording: Sequence[Path], muted: Sequence[tuple[float, float]]
-) -> float:
-    """Write the copy that people hear, silent where the text is masked, and give its length."""
+) -> "Playback":
+    """Write the copy that people hear, silent where the text is masked."""
     from ml.speech.playback import PEAKS_PER_SECOND, write_playback
 
     with scratch_folder() as scratch:
@@ -54,7 +58,7 @@ def store_playback(
         playback_of(call).take(scratch / "playback.mp3")
     peaks = {"perSecond": PEAKS_PER_SECOND, "channels": playback.peaks}
     peaks_of(call).write_bytes(json.dumps(peaks, separators=(",", ":")).encode())
-    return playback.duration
+    return playback
 
 
 def mute_later(call: Call, stretches: Sequence[Sequence[float]]) -> None:

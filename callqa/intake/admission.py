@@ -29,6 +29,7 @@ from callqa.reviews.models import QueueEntry
 from callqa.storage.disk import flush
 from callqa.storage.scratch import scratch_folder
 from ml.dialogue import Dialogue
+from ml.redaction.keypad import keyings_shown, with_keypad_lines
 from ml.redaction.masking import Redacted
 from ml.redaction.redact import redact
 from ml.speech.audio import probe
@@ -193,8 +194,11 @@ def _give_transcript(
         call.secret_stretches = [list(stretch) for stretch in secrets]
         call.save(update_fields=["secret_stretches"])
         mute_later(call, call.secret_stretches)
-    if call.was_transcribed and not call.has_one_side:
-        dialogue = with_starts(dialogue, dialogue_of(call, list(call.utterances.all())))
+    if call.was_transcribed:
+        heard = dialogue_of(call, list(call.utterances.all()))
+        if not call.has_one_side:
+            dialogue = with_starts(dialogue, heard)
+        dialogue = with_keypad_lines(dialogue, keyings_shown(heard))
     replace_transcript(call, dialogue)
     if call.awaits_speech and not call.awaits_other_half:
         lifecycle.queue_recording(call, priority)

@@ -31,10 +31,10 @@ from callqa.tuning import tuned
 from callqa.tuning.vocabulary import learned_terms, terms_for
 from ml.dialogue import Channel, Dialogue, Span
 from ml.errors import ModelUnavailable, ServerBusy, UnknownLanguage, UnreadableFile
-from ml.redaction.keypad import Keying, find_keying, with_keypad_lines
+from ml.redaction.keypad import with_keypad_lines
 from ml.redaction.kinds import Kind
 from ml.redaction.redact import mask, redact
-from ml.speech.audio import RATE, probe, read_blocks
+from ml.speech.audio import probe
 from ml.speech.recognition.endpoint import Endpoint
 from ml.speech.recording import Recording
 from ml.speech.transcriber import default_cache, load_transcriber
@@ -208,8 +208,8 @@ def _store(
         _time_lines(call, redacted.dialogue)
     duration = max(probe(path).duration for path in recording.paths)
     muted = [*_known_secrets(call, duration), *map(list, redacted.muted if redacted else ())]
-    duration = store_playback(call, recording.paths, [(start, end) for start, end in muted])
-    keyings = find_keying(read_blocks(recording.paths), RATE) if call.has_sent_transcript else []
+    playback = store_playback(call, recording.paths, [(start, end) for start, end in muted])
+    duration = playback.duration
     with transaction.atomic():
         call.lock()
         if [each.name for each in originals_of(call)] != [path.name for path in recording.paths]:
@@ -220,18 +220,11 @@ def _store(
             replace_transcript(call, redacted.dialogue, heard_by)
             if call.agent_channel not in ("", recording.agent_channel):
                 assign_speakers(call)  # Its record has come in meanwhile.
-        elif keyings:
-            _show_keypad(call, keyings)
+        elif playback.keyings and call.has_sent_transcript:
+            rows = list(call.utterances.all())
+            add_lines(call, rows, with_keypad_lines(dialogue_of(call, rows), playback.keyings))
         lifecycle.request_assessment(call, priority=1)
     discard_original(call)
-
-
-def _show_keypad(call: Call, keyings: Sequence[Keying]) -> None:
-    """Say in a transcript that was sent where its recording's keypad tones have been silenced."""
-    rows = list(call.utterances.all())
-    dialogue = dialogue_of(call, rows)
-    if dialogue.is_timed and all(row.text != Kind.KEYPAD.mask for row in rows):
-        add_lines(call, rows, with_keypad_lines(dialogue, keyings))
 
 
 def _time_lines(call: Call, heard: Dialogue) -> None:

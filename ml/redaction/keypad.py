@@ -95,7 +95,12 @@ def silence_keying(channels: Sequence[NDArray[np.int16]], rate: int) -> list[Key
 
 
 def with_keypad_lines(dialogue: Dialogue, keyings: Sequence[Keying]) -> Dialogue:
-    """The dialogue with a "[keypad]" line for each entry. Its speakers must be assigned already."""
+    """The dialogue with a "[keypad]" line for each entry. Its speakers must be assigned already.
+
+    One that has such lines, or has no times to place them by, is left as it is.
+    """
+    if keyings_shown(dialogue) or any(line.start is None for line in dialogue.utterances):
+        return dialogue
     entries: list[list[Keying]] = []
     for keying in sorted(keyings):
         if entries and keying.start - max(each.end for each in entries[-1]) < _SAME_ENTRY:
@@ -114,6 +119,16 @@ def with_keypad_lines(dialogue: Dialogue, keyings: Sequence[Keying]) -> Dialogue
         word = Word(Kind.KEYPAD.mask, start, end)
         lines.insert(at, Utterance(speaker, word.text, start, end, (word,), voice))
     return replace(dialogue, utterances=tuple(lines))
+
+
+def keyings_shown(dialogue: Dialogue) -> list[Keying]:
+    """Where a transcript's "[keypad]" lines say that keys were pressed."""
+    lines = (line for line in dialogue.utterances if line.text == Kind.KEYPAD.mask)
+    return [
+        Keying(line.start, line.end or line.start, int(line.voice == "right"), 0)
+        for line in lines
+        if line.start is not None
+    ]
 
 
 def _who_typed(dialogue: Dialogue, side: str) -> tuple[Speaker, str]:

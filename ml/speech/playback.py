@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 import av
 import numpy as np
 
-from ml.redaction.keypad import find_keying
+from ml.redaction.keypad import Keying, find_keying
 from ml.speech.audio import RATE, Samples, read_blocks
 from ml.speech.channels import CopyDetector
 from ml.speech.echo import echo_delay
@@ -32,6 +32,7 @@ class Playback:
     duration: float
     # For each channel, 0 to 255 of full scale. One list if the channels hold the same sound.
     peaks: list[list[int]]
+    keyings: list[Keying]
 
 
 def write_playback(
@@ -43,7 +44,8 @@ def write_playback(
     """
     echo = echo_delay(read_blocks(paths)) if muted else 0.0
     muted = [(start, end + echo) for start, end in muted]
-    muted += [(keys.start, keys.end) for keys in find_keying(read_blocks(paths), RATE)]
+    keyings = find_keying(read_blocks(paths), RATE)
+    muted += [(keys.start, keys.end) for keys in keyings]
     blocks = read_blocks(paths)
     first = next(blocks)
     layout = "stereo" if len(first) == 2 else "mono"
@@ -67,7 +69,7 @@ def write_playback(
     lanes = np.hstack(peaks)
     if copies.is_mono:
         lanes = lanes.max(axis=0, keepdims=True)
-    return Playback(position / RATE, lanes.tolist())
+    return Playback(position / RATE, lanes.tolist(), keyings)
 
 
 def _mute(block: Samples, position: int, muted: Sequence[tuple[float, float]]) -> None:

@@ -109,7 +109,8 @@ def test_the_admin_is_told_once_of_a_source_that_is_mostly_swapped(take, listene
     assert "In 3 of the last 3 the agent is on the right, not the left" in told.get().text
 
 
-def test_a_transcript_sent_with_its_recording_shows_where_keys_were_pressed(db, tmp_path):
+@pytest.fixture
+def keypad_call(db, tmp_path):
     write_wav(tmp_path / "a.wav", np.concatenate([silence(3), keyed("4821")[0], silence(4)]))
     (tmp_path / "a.vtt").write_text(
         "WEBVTT\n\n00:00.000 --> 00:02.000\n<v Agent>Please use your keypad.\n\n"
@@ -117,9 +118,30 @@ def test_a_transcript_sent_with_its_recording_shows_where_keys_were_pressed(db, 
         "00:07.000 --> 00:09.000\n<v Agent>Thank you.\n"
     )
     batch = Import.objects.create(title="Test")
-    take_in(batch, tmp_path / "a.vtt", Details())
+    return lambda name: take_in(batch, tmp_path / name, Details())
+
+
+def test_a_transcript_sent_after_its_recording_still_shows_the_keypad(keypad_call, listener):
+    listener.transcribe = hearing(
+        Utterance(Speaker.AGENT, "Please use your key pad.", 0, 2),
+        Utterance(Speaker.CUSTOMER, "[keypad]", 3.2, 4.7),
+        Utterance(Speaker.AGENT, "Thank you.", 7, 9),
+    )
+    for name in ("a.wav", "a.vtt"):
+        keypad_call(name)
+        work()
+    assert list(Call.objects.get().utterances.values_list("speaker", "start", "text")) == [
+        ("agent", 0, "Please use your keypad."),
+        ("customer", 3.2, "[keypad]"),
+        ("customer", 6, "Done."),
+        ("agent", 7, "Thank you."),
+    ]
+
+
+def test_a_transcript_sent_before_its_recording_shows_where_keys_were_pressed(keypad_call):
+    keypad_call("a.vtt")
     work()
-    take_in(batch, tmp_path / "a.wav", Details())
+    keypad_call("a.wav")
     ids = set(Call.objects.get().utterances.values_list("pk", flat=True))
     work()
     call = Call.objects.get()
