@@ -1,9 +1,9 @@
 """Which seconds to silence. A numeral's own times are the least reliable, so this is generous."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from math import inf
 
 from ml.dialogue import Dialogue, Utterance, Word
@@ -19,6 +19,8 @@ _SPOKEN_SYMBOL = re.compile(r"[^\W\d_][^\W\d_A-Z]*(?:['’]\w+)?|\d")
 _LONGEST_WORD, _LONGEST_PAUSE_IN_A_SECRET = 1.0, 10
 # In words: how near to a secret a stretched word is silenced with it, and a reply of substance.
 _NEAR, _FULL_REPLY = 3, 4
+# In seconds: how far from a secret dropped speech is looked for, and the least that could hold any.
+_REACH, _LONG_PAUSE = 4.0, 0.8
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +46,9 @@ def stretches_to_mute(dialogue: Dialogue, hidden: Sequence[Hidden]) -> tuple[Str
         if part.words:
             latest = min(resumes[at], _next_full_reply(utterances, at))
             start, end = _around_words(utterance, part.words, earlier[at], latest)
+            if part.kind not in {Kind.OTHER, Kind.NAME}:
+                unheard = _unheard_in_turn(utterances, at)
+                stretches += [s for s in unheard if start - _REACH < s[1] and s[0] < end + _REACH]
         elif utterance.start is None:
             start, end = earlier[at], later[at]
         elif utterance.end is None:
@@ -90,6 +95,30 @@ def _around_words(utterance: Utterance, part: range, earlier: float, resumes: fl
     else:
         after = max(utterance.end or end, min(resumes, start + length))
     return min(start, before), max(end, after)
+
+
+def _unheard_in_turn(utterances: Sequence[Utterance], at: int) -> Iterator[Stretch]:
+    """Where a recogniser may have dropped words in the sentences of a turn around one utterance.
+
+    It drops rare words and spelled letters most, and gives their time to a pause or to the first
+    word of a sentence.
+    """
+    first, stop = at, at + 1
+    while first > max(at - 2, 0) and _voice(utterances[first - 1]) == _voice(utterances[at]):
+        first -= 1
+    while stop < min(at + 3, len(utterances)) and _voice(utterances[stop]) == _voice(
+        utterances[at]
+    ):
+        stop += 1
+    lines = [line for line in utterances[first:stop] if line.words]
+    for line in lines:
+        word = line.words[0]
+        start = word.start if line.start is None else min(line.start, word.start)
+        if word.end - start > 0.3 + 0.08 * len(word.text):
+            yield start - TIME_ERROR, word.end + TIME_ERROR
+    for before, after in pairwise(word for line in lines for word in line.words):
+        if _LONG_PAUSE < after.start - before.end < _LONGEST_PAUSE_IN_A_SECRET:
+            yield before.end, after.start
 
 
 def _is_stretched(word: Word) -> bool:

@@ -53,6 +53,15 @@ def test_a_word_that_is_stretched_over_dropped_speech_is_muted_with_the_secret_b
     assert redact(Dialogue((asked, said), 8)).muted == ((3.5, 8.3),)
 
 
+def test_where_words_may_have_been_dropped_earlier_in_the_answer_is_muted_too():
+    lines = (
+        timed(("Password?", 1, 2), speaker=Speaker.AGENT),
+        timed(("I'll", 3.4, 4.2), ("spell", 4.6, 5), ("it.", 5, 5.2)),
+        timed(("So,", 6.5, 6.7), ("it's", 7.1, 7.5), ("Q-U-E-L-L.", 7.5, 9.8)),
+    )
+    assert redact(Dialogue(lines, 10)).muted == ((3.1, 4.5), (5.2, 6.5), (7.2, 10.3))
+
+
 def test_the_pause_between_groups_is_muted_because_a_group_may_be_timed_as_part_of_the_next():
     groups = (
         timed(("715", 32.3, 33.8)),
