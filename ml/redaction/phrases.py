@@ -108,7 +108,7 @@ OTHERS = {
         what time/day, when, year, date, model, version, error, room, flight, extension, ext, route,
         quantity, mileage, score, rate, scale, press, option, reading, usd, eur, gbp, rs,
         error/promo/discount/status/tax/voucher code, article, kb, faq, form, section, page, sku,
-        appointment, delivery, booked, scheduled
+        appointment, delivery, booked, scheduled, meter, odometer
     """,
     Force.REFERENCE: """
         order, ticket, invoice, reference, ref, case/booking/reservation #/id/code/reference,

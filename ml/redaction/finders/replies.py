@@ -9,6 +9,7 @@ from ml.redaction.finders.worded_values import LONGEST, is_filler, is_spelled, v
 from ml.redaction.kinds import Kind
 from ml.redaction.lines import MASKS, Line
 from ml.redaction.masking import Finding
+from ml.redaction.numbers.numerals import Form
 from ml.redaction.numbers.words import NUMBER_WORDS
 from ml.redaction.sentences import Sentence
 from ml.redaction.vocabulary import COMMON, FILLERS, words
@@ -182,4 +183,5 @@ def _adds_to_answer(sentence: Sentence, value: range, kind: Kind) -> bool:
         sentence.line.words[: value.start]
     )
     is_short = len(value) <= 3 or kind in {Kind.ADDRESS, Kind.EMAIL}
-    return is_short and not is_remark and not sentence.labels
+    is_sum = any(n.form is Form.QUANTITY and n.first == value.start for n in sentence.numerals)
+    return is_short and not (is_remark or is_sum) and not sentence.labels

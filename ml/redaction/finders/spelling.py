@@ -113,7 +113,8 @@ def _code_at(line: Line, at: int) -> Spelling | None:
         return None
     is_amount = len(letters) == 1 and pieces[-1] in _SUFFIXES
     is_date = len(pieces) == 3 and pieces[1] in MONTHS
-    if is_amount or is_date or line.word(stop) in UNITS or line.gap(stop) == ":":
+    is_hexadecimal = pieces[0] == "0" and pieces[1].startswith("x")  # An error code.
+    if is_amount or is_date or is_hexadecimal or line.word(stop) in UNITS or line.gap(stop) == ":":
         return None
     if len(pieces[-1]) == 1 and pieces[-1].isalpha():
         stop = _after_example(line, stop - 1)

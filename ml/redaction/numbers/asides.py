@@ -1,4 +1,4 @@
-"""A year or an amount that comes after a secret, and is no part of it.
+"""A year, an amount or another detail that comes after a secret, and is no part of it.
 
 Callers prove who they are first, and then give the details of their case.
 """
@@ -10,13 +10,14 @@ from math import inf
 
 from ml.redaction.kinds import Kind
 from ml.redaction.numbers.numerals import Form
-from ml.redaction.numbers.verdicts import Verdict
+from ml.redaction.numbers.unexplained import SHORT_DATE
+from ml.redaction.numbers.verdicts import CARD_LENGTHS, Verdict
 from ml.redaction.questions import Question
 from ml.redaction.sentences import Sentence
 
 _YEAR = re.compile(r"199\d|20[0-3]\d")
-_AMOUNT = re.compile(r"[1-9]\d?[05]")
-_SHORT_KINDS = frozenset({Kind.NUMBER, Kind.SOCIAL_SECURITY, Kind.PIN})
+_SMALL_SUM = re.compile(r"[1-9]\d?[05]")
+_ROUND_SUM = re.compile(r"[1-9][05]0|[1-9]\d{0,2}[05]00")
 # Of social security, phone and card numbers.
 _COMPLETE_LENGTHS = (9, 10, 15, 16)
 
@@ -37,8 +38,14 @@ class Asides:
         is_own_remark = question.answered and verdict.line.who == (question.asker or None)
         if question.kinds and not is_own_remark:
             return False
-        is_reply = verdict.at - self.question_at <= 3 and verdict.line.who != (self.asker or None)
-        return self.has_secret and not is_reply and not (number and self._is_going_on(number))
+        return self._is_volunteered(verdict) and not (number and self._is_going_on(number))
+
+    def is_detail(self, verdict: Verdict) -> bool:
+        """Whether a numeral that nobody asked for reads as a sum, a year or a short date."""
+        said = " ".join(verdict.said)
+        is_plain = any(form.fullmatch(said) for form in (_ROUND_SUM, SHORT_DATE, _YEAR))
+        is_detail = _SMALL_SUM.fullmatch(said) or (is_plain and self._is_volunteered(verdict))
+        return bool(is_detail) and not verdict.kinds
 
     def note(self, sentence: Sentence, at: int, verdicts: Sequence[Verdict]) -> None:
         self.has_secret |= any(verdict.is_secret for verdict in verdicts)
@@ -47,6 +54,10 @@ class Asides:
         if sentence.other_words:
             self.words_at = at
 
+    def _is_volunteered(self, verdict: Verdict) -> bool:
+        is_reply = verdict.at - self.question_at <= 3 and verdict.line.who != (self.asker or None)
+        return self.has_secret and not is_reply
+
     def _is_going_on(self, number: Sequence[Verdict]) -> bool:
         last = number[-1]
         is_long = sum(len(group.numeral.digits) for group in number) in {8, 12}
@@ -54,18 +65,30 @@ class Asides:
         return is_long or is_unbroken
 
 
-def ends_in_an_amount(number: Sequence[Verdict]) -> bool:
-    """Whether codes that nobody asked for are followed by a small, round sum on the next line."""
-    *codes, last = number
-    if not codes or last.kinds or last.is_secret or last.line is codes[-1].line:
-        return False
+def without_details(number: Sequence[Verdict]) -> list[Verdict]:
+    """A number less the details that follow whole codes, unless they are needed to complete it."""
     size = sum(len(group.numeral.digits) for group in number)
-    is_amount = bool(_AMOUNT.fullmatch(" ".join(last.said)))
-    return is_amount and size not in _COMPLETE_LENGTHS and all(map(_is_whole, codes))
+    if size in (CARD_LENGTHS if Kind.CARD in number[0].kinds else _COMPLETE_LENGTHS):
+        return list(number)
+    kept: list[Verdict] = []
+    for group, following in zip(number, [*number[1:], None], strict=True):
+        # A small sum amid other groups is more likely one of them.
+        is_plain = following is None or following.is_detail or _is_round(group)
+        is_apart = _ends_before(kept[-1], group) if kept else following is None
+        if not (group.is_detail and is_plain and is_apart):
+            kept.append(group)
+    return kept
 
 
-def _is_whole(group: Verdict) -> bool:
-    if group.numeral.form is Form.MASK:
-        return _SHORT_KINDS.issuperset(group.kinds)
-    digits = group.numeral.digits
-    return group.is_secret and len(digits) >= 4 and not digits.startswith("0")
+def _is_round(group: Verdict) -> bool:
+    return bool(_ROUND_SUM.fullmatch(group.numeral.digits))
+
+
+def _ends_before(code: Verdict, detail: Verdict) -> bool:
+    digits = code.numeral.digits
+    if code.line is detail.line and code.numeral.stop == detail.numeral.first:
+        return False
+    if code.numeral.form is Form.MASK:
+        return True
+    is_dialling_code = digits.startswith("0") and not code.label
+    return code.is_secret and len(digits) >= 4 and not is_dialling_code

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from ml.redaction.kinds import Kind
 from ml.redaction.lines import MASKS
 from ml.redaction.masking import Finding
-from ml.redaction.numbers.asides import Asides, ends_in_an_amount
+from ml.redaction.numbers.asides import Asides, without_details
 from ml.redaction.numbers.cards import (
     follows_digits,
     is_list_of_amounts,
@@ -108,6 +108,7 @@ def _numbers(sentences: Sequence[Sentence]) -> list[list[Verdict]]:
                 numbers.append([verdict])
             if at - card_at <= ATTENTION and (not sentence.other_words or follows_digits(verdict)):
                 judge_after_card(verdict)
+            verdict.is_detail = asides.is_detail(verdict)
             last = verdict
             if is_whole_card(numbers[-1]):
                 card_at = at
@@ -132,7 +133,7 @@ def _numbers(sentences: Sequence[Sentence]) -> list[list[Verdict]]:
         # "Your appointment is on April 7th" ends the talk of a birth date, however short it is.
         if question.answered and question.kinds and _explains_a_date(verdicts):
             question = Question(at=at)
-    return [number[:-1] if ends_in_an_amount(number) else number for number in numbers]
+    return [kept for number in numbers if (kept := without_details(number))]
 
 
 def _changes_subject(sentence: Sentence) -> bool:

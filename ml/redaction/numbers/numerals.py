@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from ml.redaction.lines import MASKS, Line
+from ml.redaction.lines import MASKS, Line, words_of
 from ml.redaction.numbers.words import (
     DIGITS,
     MONTHS,
     NUMBER_WORDS,
+    ORDINAL_WORDS,
     ORDINALS,
     REPEATS,
     SCALES,
@@ -26,7 +27,7 @@ class Form(Enum):
     CODE = auto()  # "4821", "four eight two one": the way that secrets are given.
     PLAIN = auto()  # "forty eight twenty one", "1500", "49.99": as likely a price or a time.
     FIGURE = auto()  # "$42", "9:30": which a recogniser may still have made of a PIN.
-    QUANTITY = auto()  # "3 days", "the last four"
+    QUANTITY = auto()  # "3 days", "the last four", "192.168.1.1"
     DATE = auto()  # "03/12/2026", "09/29", "in 2019"
     NAMED_DATE = auto()  # "March 12", "the third"
     MASK = auto()
@@ -71,7 +72,7 @@ _WRITTEN = re.compile(
     )
     + r")|(?P<FIGURE>[$£€₹¥] ?(?:\d{1,3}(?:[,.]\d{3}){1,3}|\d{1,7})(?:[.,]\d\d?)?(?!\d)|"
     r"(?<![\d:])[0-2]?\d: ?[0-5]\d(?::[0-5]\d(?:\.\d{1,9})?)?(?![\d:]))"
-    r"|(?P<QUANTITY>(?<!\d)\d{1,6}(?:[.,]\d{1,3}){0,2} ?[%€£])"
+    r"|(?P<QUANTITY>(?<!\d)\d{1,6}(?:[.,]\d{1,3}){0,2} ?[%€£]|\b0x[\da-f]{2,8}\b)"
 )
 _SEPARATOR = re.compile(r"[\s,.\-–—‑()/…_*·:;]{0,5}")
 _BETWEEN_DIGITS = HESITATIONS | {"dash", "hyphen", "slash", "space", "dot", "stroke"}
@@ -83,8 +84,11 @@ _EVERYDAY = re.compile(
     r"(?:19|20)\d\d(?:[-–](?:19|20)?\d\d)?|[1-9]\d*00|\d{1,3}[,.]\d{3}(?:[,.]\d\d)?|\d+[.,]\d\d?"
     r"|\d{1,4}(?: ?x ?\d{1,4}){1,2}"
 )
-_DATE_WORDS = frozenset(MONTHS) | frozenset(ORDINALS) | {"st", "nd", "rd", "th", "day", "eve"}
+_DATE_WORDS = ORDINAL_WORDS.union(MONTHS, {"day", "eve"})
 _COUNTED = {"last", "first", "next", "final", "middle", "all", "those", "these"}
+_COUNTS = {"testing", "test", "count", "counts", "counted", "counting", "steps"}
+_NETWORKS = {"ip", "dns", "gateway", "subnet", "ping", "server"}
+_PRIVATE_NETWORK = re.compile(r"(?:192\.168|10|172|127|169\.254|255)\.")
 _HAS_DIGIT = re.compile(r"\d|\[")
 
 
@@ -189,7 +193,8 @@ def _numeral(line: Line, first: int, stop: int) -> Numeral:
     is_round = is_round or _is_price_list(written)
     is_grouped = bool(re.fullmatch(r"\d{1,3}(?:,\d{3}){1,3}|\d{1,4}0 ?[-–] ?\d{1,4}0", written))
     is_measure = is_round or is_grouped or "x" in said or (len(digits) <= 6 and not is_dictated)
-    if is_measure and _has_unit(line, stop):
+    is_evident = _is_ip_address(line, written) or _is_counting(line, said, digits)
+    if is_evident or (is_measure and _has_unit(line, stop)):
         form = Form.QUANTITY
     elif re.fullmatch(r"(?:19|20)\d\d", digits) and line.word(first - 1) in {"in", "since"}:
         form = Form.DATE
@@ -204,6 +209,24 @@ def _numeral(line: Line, first: int, stop: int) -> Numeral:
     else:
         form = Form.PLAIN
     return Numeral(first, stop, digits, form, is_round)
+
+
+def _is_ip_address(line: Line, written: str) -> bool:
+    if "." not in written and "dot" not in written:
+        return False
+    parts = [digits_of(words_of(part)) for part in re.split(r"\.(?! )|\bdot\b", written)]
+    if len(parts) != 4 or not all(re.fullmatch(r"0|[1-9]\d?|[12]\d\d", part) for part in parts):
+        return False
+    # A recogniser may put stops between the pairs of a card's number.
+    is_private = _PRIVATE_NETWORK.match(".".join(parts)) and {*map(len, parts)} != {2}
+    return bool(is_private) or not _NETWORKS.isdisjoint(line.vocabulary)
+
+
+def _is_counting(line: Line, said: list[str], digits: str) -> bool:
+    """Whether somebody counts up or down. With nothing to show it, "1 2 3 4" is a PIN."""
+    steps = [str(step) for step in range(1, len(said) + 1)]
+    is_in_order = len(said) > 2 and digits in {"".join(steps), "".join(reversed(steps))}
+    return is_in_order and (len(said) >= 10 or not _COUNTS.isdisjoint(line.vocabulary))
 
 
 def _is_price_list(written: str) -> bool:

@@ -11,7 +11,7 @@ from math import inf
 from ml.redaction.kinds import Kind
 from ml.redaction.numbers.numerals import Form
 from ml.redaction.numbers.verdicts import DATE_FORMS, PLACES_IN_TIME, Verdict
-from ml.redaction.numbers.words import MONTHS, ORDINALS
+from ml.redaction.numbers.words import MONTHS, ORDINAL_WORDS
 from ml.redaction.phrases import NOT_CARDS, Force
 from ml.redaction.questions import ATTENTION, PATIENCE
 from ml.redaction.sentences import Sentence
@@ -19,7 +19,6 @@ from ml.redaction.vocabulary import words
 
 _OF_A_CARD = frozenset({Kind.CARD, Kind.EXPIRY, Kind.SECURITY_CODE})
 _MONTH_AND_YEAR = re.compile(r"(?:0?[1-9]|1[012])(?:20)?[23]\d")
-_ORDINAL_WORDS = frozenset(ORDINALS) | words("st nd rd th")
 # A question with one of these is about what happened or what is wanted, not about what is printed.
 _OF_EVENTS = NOT_CARDS | words("did was were want like should shall")
 _RUN_ON_QUESTION = re.compile(r"\b(?:when|what)(?:'s| is| are| does| do)\b")
@@ -85,7 +84,7 @@ def _read_from_card(verdict: Verdict) -> Kind | None:
     numeral, said = verdict.numeral, verdict.said
     if numeral.form is Form.CODE and len(numeral.digits) == 3:
         return None if verdict.is_harmless else Kind.SECURITY_CODE
-    if numeral.form in {Form.FIGURE, Form.MASK} or not _ORDINAL_WORDS.isdisjoint(said):
+    if numeral.form in {Form.FIGURE, Form.MASK} or not ORDINAL_WORDS.isdisjoint(said):
         return None
     is_expiry = _MONTH_AND_YEAR.fullmatch(MONTHS.get(said[0], "") + numeral.digits)
     return Kind.EXPIRY if is_expiry else None

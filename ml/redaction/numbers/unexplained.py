@@ -9,6 +9,14 @@ from ml.redaction.phrases import LABEL_WORDS
 from ml.redaction.sentences import Sentence
 from ml.redaction.vocabulary import COMMON, UNITS, words
 
+_DAY, _MONTH = r"(?:0?[1-9]|[12]\d|3[01])", r"(?:0?[1-9]|1[012])"
+_DAY_AND_MONTH = rf"(?:{_DAY} ?{_MONTH}|{_MONTH} ?{_DAY})"
+# Six digits that end like a year are as likely a one-time code.
+_RECENT_DATE = re.compile(
+    rf"(?=.{{7}}){_DAY_AND_MONTH} ?20[123]\d|(?=.{{8}})20[123]\d{_MONTH}{_DAY}"
+)
+_NO_MODELS = COMMON | LABEL_WORDS | words("ring dial message")
+SHORT_DATE = re.compile(rf"(?=\d{{6}}){_DAY_AND_MONTH}(?:1[5-9]|2\d)")
 _CHILDREN = words("son daughter child baby boy girl")
 _OF_AN_EVENT = words("on by until till from since before after")
 
@@ -65,6 +73,20 @@ def _follows_initials(line: Line, at: int) -> bool:
     return (
         is_initials and line.gap(at) in {" ", "-"} and not (word in COMMON or word in LABEL_WORDS)
     )
+
+
+def is_recent_date(line: Line, numeral: Numeral) -> bool:
+    """Whether it is like "06152018" or "15 6 2018". "212 2018" is grouped as a phone number."""
+    said = line.words[numeral.first : numeral.stop]
+    return len(said) != 2 and bool(_RECENT_DATE.fullmatch(" ".join(said)))
+
+
+def is_model_and_year(line: Line, numeral: Numeral) -> bool:
+    """Whether it is like the figures in "Peugeot 208 2016"."""
+    said, name = line.words[numeral.first : numeral.stop], line.word(numeral.first - 1)
+    is_name = name.isalpha() and (len(name) == 1 or name not in _NO_MODELS)
+    is_spaced = len(said) == 2 and line.gap(numeral.stop - 1) in {" ", ", "}
+    return is_name and is_spaced and bool(re.fullmatch(r"[1-9]\d{0,2} 20[012]\d", " ".join(said)))
 
 
 def is_birthday_in_figures(line: Line, numeral: Numeral) -> bool:

@@ -12,6 +12,8 @@ from ml.redaction.lines import MASKS, Line
 from ml.redaction.numbers.numerals import Form, Numeral
 from ml.redaction.numbers.unexplained import (
     is_birthday_in_figures,
+    is_model_and_year,
+    is_recent_date,
     is_unexplained_code,
     reads_as_birthday,
 )
@@ -26,8 +28,6 @@ DATE_KINDS = (Kind.BIRTH_DATE, Kind.EXPIRY)
 DATE_FORMS = (Form.DATE, Form.NAMED_DATE)
 PLACES_IN_TIME = words("on by until till from since before after for")
 _NEW_CLAUSE = re.compile(r"\b(?:and|but|so|because|when) (?:i|im|we|you|they|my|your|the)\b")
-_DAY, _MONTH = r"(?:0[1-9]|[12]\d|3[01])", r"(?:0[1-9]|1[012])"
-_RECENT_DATE = re.compile(rf"(?:{_DAY}{_MONTH}|{_MONTH}{_DAY})20[123]\d|20[123]\d{_MONTH}{_DAY}")
 _HARMLESS = (Force.AMOUNT, Force.REFERENCE)
 # In words: how far the label of a secret reaches, and that of an amount.
 _FAR, _NEAR = 14, 4
@@ -47,6 +47,7 @@ class Verdict:
     is_beside_label: bool = False
     is_secret: bool = False
     is_harmless: bool = False
+    is_detail: bool = False  # Harmless, unless it completes the number before it.
     kinds: Sequence[Kind] = ()  # What it would be, likeliest first.
 
     @property
@@ -88,8 +89,8 @@ def verdict_on(sentence: Sentence, index: int, at: int, question: Question) -> V
         is_next_group = is_bare and len(numeral.digits) <= 4 and not numeral.digits.endswith("00")
         is_expected = is_expected or (is_next_group and line.who != (question.asker or None))
         verdict.is_secret = is_direct and is_expected and is_plausible
-    elif _RECENT_DATE.fullmatch(" ".join(verdict.said)) and not verdict.kinds:
-        harmless = Force.AMOUNT
+    elif _is_dated(verdict, question):
+        harmless, verdict.kinds = Force.AMOUNT, ()
     elif len(numeral.digits) >= LONG:
         verdict.is_secret = harmless is not Force.REFERENCE or bool(evident_kind(verdict))
     elif verdict.kinds:
@@ -171,6 +172,15 @@ def _labelled_kinds(sentence: Sentence, label: Label, question: Question) -> lis
     near = [other.kind for other in reversed(sentence.labels[max(0, position - 3) : position])]
     numeric = (Kind.CARD, Kind.ACCOUNT, Kind.PHONE, Kind.SOCIAL_SECURITY)
     return [kind for kind in (*near, *question.kinds) if kind in numeric] or [Kind.NUMBER]
+
+
+def _is_dated(verdict: Verdict, question: Question) -> bool:
+    """Whether figures are a recent date, or a model and its year, where no secret is awaited."""
+    is_over = question.answered and not verdict.label and set(verdict.kinds).isdisjoint(DATE_KINDS)
+    if verdict.kinds and not is_over:
+        return False
+    is_model = not verdict.kinds and is_model_and_year(verdict.line, verdict.numeral)
+    return is_model or is_recent_date(verdict.line, verdict.numeral)
 
 
 def _is_named(verdict: Verdict) -> bool:

@@ -23,6 +23,7 @@ ORDINALS = _counted(
     " fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth",
     1,
 ) | {"thirtieth": "30"}
+ORDINAL_WORDS = frozenset({*ORDINALS, "st", "nd", "rd", "th"})
 MONTHS = _counted(
     "january/jan february/feb march/mar april/apr may june/jun july/jul august/aug"
     " september/sept/sep october/oct november/nov december/dec",
