@@ -1,4 +1,4 @@
-"""What redaction lets through and what it costs, against a regular expression.
+"""What redaction lets through and what it costs, against its rules alone and a regex.
 
 MultiDoGO: `recall` is the share masked of the tokens that hold a digit or "@" and are tagged as a
 card, social security, account or phone number or an e-mail address. `false_masks` is the share
@@ -8,9 +8,9 @@ MAIA: real support chats, in which nothing should be masked.
 
 Dictations: `spoken_recall` is the share of secrets that cannot be recovered from the stored text,
 nor from the stored audio by transcribing it again and decoding its tones. The first run takes about
-half an hour of one core. `--quick` takes eight of the development dialogues.
+seven minutes of one core. `--quick` takes eight of the development dialogues.
 
-Every figure is for data that the rules were not written on, except `all` and those of `--quick`.
+Every figure is for data that redaction was not developed on, except `all` and those of `--quick`.
 """
 
 import zlib
@@ -40,6 +40,7 @@ def _multidogo(data: Path) -> Figures:
     everything = list(conversations.values())
     rows = {
         "held_out": written.measure(held_out, written.by_callqa),
+        "rules_held_out": written.measure(held_out, written.by_rules),
         "baseline_held_out": written.measure(held_out, written.by_pattern),
         "all": written.measure(everything, written.by_callqa),
         "baseline": written.measure(everything, written.by_pattern),
@@ -56,6 +57,7 @@ def _maia(data: Path) -> Figures:
     rows = {
         "maia": written.false_masks(english, written.by_callqa),
         "maia_own_language": written.false_masks(original, written.by_callqa),
+        "maia_rules": written.false_masks(english, written.by_rules),
         "maia_baseline": written.false_masks(english, written.by_pattern),
     }
     _print("MAIA", rows)
@@ -68,6 +70,9 @@ def _dictations(chosen: Sequence[Script]) -> Figures:
         "spoken": dictation.measure(chosen, spoken),
         "spoken_baseline": dictation.measure(chosen, [*map(dictation.by_pattern, spoken)]),
         "typed": dictation.measure(chosen, [*map(dictation.typed, chosen)]),
+        "typed_rules": dictation.measure(
+            chosen, [dictation.typed(s, tagger=False) for s in chosen]
+        ),
     }
     _print(f"{len(chosen)} dictations", rows)
     return {"spoken_recall": rows["spoken"]["recall"], **rows}

@@ -44,6 +44,10 @@ class Line:
     def is_cased(self) -> bool:
         return not self.text.islower() and not self.text.isupper()
 
+    @property
+    def is_translated(self) -> bool:
+        return bool(self._whole.language)
+
     def word(self, at: int) -> str:
         return self.words[at] if 0 <= at < len(self.words) else ""
 
@@ -61,6 +65,15 @@ class Line:
     def is_attached(self, at: int) -> bool:
         """Whether a word is written as one with the word before it, as in "AB-1234"."""
         return 0 < at < len(self.words) and not any(map(str.isspace, self.gap(at)))
+
+    def whole_words(self, first: int, stop: int) -> tuple[int, int]:
+        """Some words' start and stop index, widened over the digits and signs attached to them."""
+        least, most = first - 20, stop + 20
+        while first > least and self.is_attached(first) and self.words[first - 1] not in MASKS:
+            first -= 1
+        while stop < most and self.is_attached(stop) and self.words[stop] not in MASKS:
+            stop += 1
+        return first, stop
 
     def finding(self, first: int, stop: int, kind: Kind) -> Finding:
         return self.finding_at(self.offsets[first][0], self.offsets[stop - 1][1], kind)

@@ -21,8 +21,9 @@ from ml.redaction.numbers.finder import find_numbers
 from ml.redaction.phrases import Force
 from ml.redaction.repeats import find_read_backs, find_repeats, unusual_words
 from ml.redaction.sentences import Sentence
+from ml.redaction.tagger.finder import find_tagged
 
-_MAX_PASSES = 6
+_MAX_PASSES = 12
 _ANONYMOUS_VOICE = re.compile(
     r"(?i)(?:left|right|mono|voice|agent|customer|caller|client|speaker|spk|party|channel"
     rf"|{RECORDED}|{SECOND_AGENT})?[\W_]*\w?\w?"
@@ -36,11 +37,15 @@ _MOMENT_OR_ID = re.compile(
 _CHANNEL = re.compile(r"([A-Za-z]\w+/\S+)(-[\da-f]{8}(?:;\d)?)")
 # With more digits it could be a phone number.
 _SERIAL_NUMBER = re.compile(r"\d{1,8}")
+_FEWEST_WORDS_OF_PROSE = 6  # The tagger knows sentences, and not the names of queues.
 _BETWEEN_WORDS = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[\W\d_]+")
 
 
-def redact(dialogue: Dialogue, *, names: bool = False) -> Redacted:
-    """Mask everything sensitive. The utterances keep their number and order."""
+def redact(dialogue: Dialogue, *, names: bool = False, tagger: bool = True) -> Redacted:
+    """Mask everything sensitive. The utterances keep their number and order.
+
+    The rules go first, and the tagger reads what they leave.
+    """
     languages = languages_in(u.text for u in dialogue.utterances) | {dialogue.language[:2].lower()}
 
     def read(index: int, utterance: Utterance) -> list[Sentence]:
@@ -51,7 +56,11 @@ def redact(dialogue: Dialogue, *, names: bool = False) -> Redacted:
     findings: list[Finding] = []
     # A mask can bring a label and a value closer, so look again until nothing more is found.
     for _ in range(_MAX_PASSES):
-        found = _find(redacted.dialogue, [s for group in sentences for s in group], names)
+        every = [sentence for group in sentences for sentence in group]
+        found = _find(redacted.dialogue, every, names)
+        if tagger and not found:
+            tagged = _with_repeats(redacted.dialogue, every, [*find_tagged(every)])
+            found = _new(redacted.dialogue, tagged)
         if not found:
             break
         findings += redacted.in_earlier_text(found)
@@ -76,10 +85,10 @@ def mask(dialogue: Dialogue, spans: Sequence[Span], kind: Kind = Kind.OTHER) -> 
     return apply_masks(dialogue, findings)
 
 
-def redact_text(text: str, *, names: bool = False) -> str:
+def redact_text(text: str, *, names: bool = False, tagger: bool = True) -> str:
     """Redact a comment or any other text outside a dialogue."""
     alone = Dialogue((Utterance(Speaker.UNKNOWN, text),))
-    return redact(alone, names=names).dialogue.utterances[0].text
+    return redact(alone, names=names, tagger=tagger).dialogue.utterances[0].text
 
 
 def redact_field(name: str, value: str, *, names: bool = False) -> str:
@@ -94,9 +103,11 @@ def redact_field(name: str, value: str, *, names: bool = False) -> str:
     if _SERIAL_NUMBER.fullmatch(value) and re.search(r"(?i)(?<!caller)(?<!called) id$", label):
         return value
     if channel := _CHANNEL.fullmatch(value):
-        return redact_text(channel[1]) + channel[2]
+        return redact_text(channel[1], tagger=False) + channel[2]
     label += " four" if re.search(r"(?i)last.?4$", name) else ""
-    _, colon, redacted = redact_text(f"{label}: {value}", names=names).partition(": ")
+    is_prose = len(value.split()) >= _FEWEST_WORDS_OF_PROSE
+    labelled = redact_text(f"{label}: {value}", names=names, tagger=is_prose)
+    _, colon, redacted = labelled.partition(": ")
     if not colon:
         return Kind.OTHER.mask
     # A duration of 1250 is no PIN, unless the column says that it is one.
@@ -117,10 +128,6 @@ def _kind_of_column(name: str) -> Kind | None:
 
 
 def _find(dialogue: Dialogue, sentences: Sequence[Sentence], names: bool) -> list[Finding]:
-    def text(finding: Finding) -> str:
-        span = finding.span
-        return dialogue.utterances[span.utterance].text[span.start : span.end]
-
     found: list[Finding] = []
     for sentence in sentences:
         found += find_emails(sentence.line)
@@ -128,16 +135,33 @@ def _find(dialogue: Dialogue, sentences: Sequence[Sentence], names: bool) -> lis
         found += find_names(sentence.line) if names else ()
     found += find_answers(sentences, IN_WORDS | {Kind.NAME} if names else IN_WORDS)
     found += find_codes(sentences, names=names)
+    voices = {utterance.voice for utterance in dialogue.utterances} if names else set()
+    people = [(voice, Kind.NAME) for voice in voices if not _ANONYMOUS_VOICE.fullmatch(voice)]
+    found = _with_repeats(dialogue, sentences, found, people)
+    return _new(dialogue, [*found, *find_numbers(sentences)])
+
+
+def _with_repeats(
+    dialogue: Dialogue,
+    sentences: Sequence[Sentence],
+    found: Sequence[Finding],
+    known: Sequence[tuple[str, Kind]] = (),
+) -> list[Finding]:
+    """The findings, and wherever their words or those of `known` secrets are said again."""
     lines = [sentence.line for sentence in sentences]
-    telling = [(finding, unusual_words(finding, text(finding), lines)) for finding in found]
-    secrets = [(said, finding.kind) for finding, said in telling]
-    if names:
-        voices = {utterance.voice for utterance in dialogue.utterances}
-        secrets += [(voice, Kind.NAME) for voice in voices if not _ANONYMOUS_VOICE.fullmatch(voice)]
-    found += find_read_backs(lines, telling)
-    found += find_repeats(lines, secrets)
-    found += find_numbers(sentences)
-    return list(_joined(dialogue, (f for f in found if not MASK.fullmatch(text(f)))))
+    telling = [(each, unusual_words(each, _text(dialogue, each), lines)) for each in found]
+    secrets = [*((said, finding.kind) for finding, said in telling), *known]
+    return [*found, *find_read_backs(lines, telling), *find_repeats(lines, secrets)]
+
+
+def _text(dialogue: Dialogue, finding: Finding) -> str:
+    span = finding.span
+    return dialogue.utterances[span.utterance].text[span.start : span.end]
+
+
+def _new(dialogue: Dialogue, findings: Iterable[Finding]) -> list[Finding]:
+    """The findings that are not masks already, in order."""
+    return list(_joined(dialogue, (f for f in findings if not MASK.fullmatch(_text(dialogue, f)))))
 
 
 def _joined(dialogue: Dialogue, findings: Iterable[Finding]) -> Iterator[Finding]:

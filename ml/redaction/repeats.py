@@ -51,9 +51,9 @@ def find_repeats(lines: Iterable[Line], secrets: Sequence[tuple[str, Kind]]) -> 
     for line in lines if known else ():
         for at, word in enumerate(line.words) if not known.isdisjoint(line.vocabulary) else ():
             if (word, line.word(at + 1)) in streets:
-                yield line.finding(at, _whole_word(line, at + 1)[1], Kind.ADDRESS)
+                yield line.finding(at, line.whole_words(at, at + 2)[1], Kind.ADDRESS)
             elif word in single and not (word in MONTHS and line.word(at + 1).isdecimal()):
-                yield line.finding(*_whole_word(line, at), single[word])
+                yield line.finding(*line.whole_words(at, at + 1), single[word])
 
 
 def unusual_words(secret: Finding, text: str, lines: Sequence[Line]) -> str:
@@ -110,13 +110,3 @@ def _alike(line: Line, letters: str) -> Iterator[tuple[int, int]]:
             if ratio("".join(line.words[first:stop]), letters) >= _ALIKE:
                 yield first, stop
                 break
-
-
-def _whole_word(line: Line, at: int) -> tuple[int, int]:
-    """A word's start and stop index, widened over the digits and signs attached to it."""
-    first, stop = at, at + 1
-    while first > at - 20 and line.is_attached(first) and line.words[first - 1] not in MASKS:
-        first -= 1
-    while stop < at + 20 and line.is_attached(stop) and line.words[stop] not in MASKS:
-        stop += 1
-    return first, stop

@@ -35,9 +35,9 @@ class Evidence:
     audio: str = ""
 
 
-def typed(script: Script) -> Evidence:
+def typed(script: Script, *, tagger: bool = True) -> Evidence:
     dialogue = script.typed()
-    return Evidence(_text(dialogue), _text(redact(dialogue).dialogue))
+    return Evidence(_text(dialogue), _text(redact(dialogue, tagger=tagger).dialogue))
 
 
 def by_pattern(evidence: Evidence) -> Evidence:

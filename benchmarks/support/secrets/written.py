@@ -17,8 +17,13 @@ Turn = tuple[str, list[str]]
 Finder = Callable[[Dialogue], list[Span]]
 
 
-def by_callqa(dialogue: Dialogue) -> list[Span]:
-    return [finding.span for found in redact(dialogue).findings.values() for finding in found]
+def by_callqa(dialogue: Dialogue, *, tagger: bool = True) -> list[Span]:
+    findings = redact(dialogue, tagger=tagger).findings
+    return [finding.span for found in findings.values() for finding in found]
+
+
+def by_rules(dialogue: Dialogue) -> list[Span]:
+    return by_callqa(dialogue, tagger=False)
 
 
 def by_pattern(dialogue: Dialogue) -> list[Span]:

@@ -10,6 +10,7 @@ from ml.redaction.finders.requests import (
     ASKS_AGAIN,
     CHANGES,
     asks_without_naming,
+    is_hint,
     is_instruction,
     is_request,
 )
@@ -55,7 +56,7 @@ def find_answers(sentences: Sequence[Sentence], kinds: Collection[Kind]) -> Iter
                 yield line.finding(value.start, value.stop, label.kind)
             elif (
                 start is not None
-                and line.words[label.stop - 1] not in {"hint", "clue"}
+                and not is_hint(line, label)
                 and (value := value_at(sentence, start, label.kind, is_reply=False))
             ):
                 yield line.finding(value.start, value.stop, label.kind)

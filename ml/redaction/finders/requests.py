@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from ml.dialogue import Speaker
 from ml.redaction.kinds import Kind
 from ml.redaction.labels import Label
+from ml.redaction.lines import Line
 from ml.redaction.sentences import Sentence
 from ml.redaction.vocabulary import REQUESTS, words
 
@@ -39,7 +40,7 @@ _OF_THE_PAST = words("did was were favorite favourite")
 def is_request(sentence: Sentence, label: Label) -> bool:
     line = sentence.line
     before = line.words[max(0, label.first - 9) : label.first]
-    if line.words[label.stop - 1] in {"hint", "clue"}:
+    if is_hint(line, label):
         return True
     if line.words[label.first] in {"who", "whom", "whos", "where", "what", "which"}:
         return True
@@ -66,6 +67,11 @@ def is_request(sentence: Sentence, label: Label) -> bool:
     is_follow_up = line.words[:2] in (["and", "the"], ["and", "your"]) and label.first <= 4
     is_elliptical = is_follow_up or sentence.other_words <= label.stop - label.first + 1
     return is_elliptical or not REQUESTS.isdisjoint(before)
+
+
+def is_hint(line: Line, label: Label) -> bool:
+    """Whether what follows a label is the reminder of a secret, and not the secret."""
+    return line.words[label.stop - 1] in {"hint", "clue"}
 
 
 def is_instruction(sentence: Sentence) -> bool:

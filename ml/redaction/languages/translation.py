@@ -41,6 +41,7 @@ class Translation:
     text: str
     # For each edit: its start and end here, then in the original.
     _places: Sequence[tuple[int, int, int, int]] = ()
+    language: str = ""  # Empty for English, in which only numbers may have been translated.
 
     def in_original(self, start: int, end: int) -> tuple[int, int]:
         """Where a stretch came from. One that cuts into a translated phrase covers all of it."""
@@ -72,7 +73,7 @@ def translated(text: str, expected: Collection[str] = ()) -> Translation:
             parts += [text[done:start], english]
             places.append((length - len(english), length, start, end))
             done = end
-    return Translation("".join(parts) + text[done:], places)
+    return Translation("".join(parts) + text[done:], places, language)
 
 
 def _is_mask(placeholder: str) -> bool:
