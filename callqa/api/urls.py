@@ -8,6 +8,7 @@ from callqa.api.disputes import Disputes
 from callqa.api.erasure import Erasures
 from callqa.api.labels import Labels
 from callqa.api.live import Dialogues
+from callqa.api.reasons import Reasons
 from callqa.api.reviews import Reviews
 from callqa.api.rubrics import Rubrics
 from callqa.api.scores import Scores
@@ -23,6 +24,7 @@ router.register("disputes", Disputes, "dispute")
 router.register("scores", Scores, "score")
 router.register("surveys", Surveys, "survey")
 router.register("rubrics", Rubrics, "rubric")
+router.register("reasons", Reasons, "reason")
 router.register("labels", Labels, "label")
 router.register("erasures", Erasures, "erasure")
 

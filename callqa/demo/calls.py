@@ -14,6 +14,7 @@ from callqa.calls.models import Call
 from callqa.demo.cast import TEAMS, Cast
 from callqa.demo.dialogues import compose, load_script_book
 from callqa.demo.readings import store_simulated_reading
+from callqa.demo.reasons import OUTAGE_DAYS, during_outage
 from callqa.intake.details import Details
 from callqa.intake.files import take_in
 from callqa.intake.models import Import
@@ -37,7 +38,8 @@ def seed(cast: Cast, count: int = CALLS) -> None:
         assert agent.team
         line, site, skills = TEAMS[agent.team.name]
         name, skill = agent.name.split()[0], skills[agent.name]
-        composed = compose(book, cast.rng, name, line, skill, in_crisis=number == crisis)
+        scripts = during_outage(book) if number >= count * (1 - OUTAGE_DAYS / DAYS) else book
+        composed = compose(scripts, cast.rng, name, line, skill, in_crisis=number == crisis)
         day = today - timedelta(days=DAYS - number * DAYS // count)
         call = Call.objects.create(
             fingerprint=f"demo-{number}",

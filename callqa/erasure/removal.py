@@ -19,6 +19,7 @@ from callqa.calls.removed import NAME_OF_REMOVED_FILE, bury
 from callqa.intake.copies import is_in_use
 from callqa.intake.models import CallRecord, ImportedFile, Statement
 from callqa.notices.models import Delivery, Notice
+from callqa.reasons.following import check_names_from
 from callqa.storage.discarding import discard
 
 # Few enough for a transaction that keeps nobody waiting.
@@ -40,6 +41,7 @@ def remove_calls(calls: Sequence[Call]) -> None:
     Notice.objects.filter(links).delete()
     Delivery.objects.filter(body__data__call__in=ids).delete()
     discard(map(folder_of, calls), ids)
+    check_names_from(ids)
     in_rounds = Item.objects.filter(call__in=ids).values("round")
     rounds = list(Round.objects.select_for_update().filter(pk__in=in_rounds, closed_at=None))
     Call.objects.filter(pk__in=ids).delete()

@@ -26,8 +26,8 @@ def follow_summaries(call_ids: Sequence[int], **_: object) -> None:
         enqueue("reasons.discover", delay=BEFORE_DISCOVERY)
 
 
-def follow_transcript(call: Call, is_first: bool, same_words: bool, **_: object) -> None:
-    if is_first or same_words:
+def follow_transcript(call: Call, removes_words: bool, **_: object) -> None:
+    if not removes_words:
         return
     check_names_from([call.pk])
     if CallReason.objects.filter(call=call).update(vector=None, encoder="", is_example=False):

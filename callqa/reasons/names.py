@@ -21,7 +21,9 @@ def update_name(pk: int, *, afresh: bool = False) -> None:
     unnamed = Reason.objects.live().filter(pk=pk, is_named=False)
     if not (reason := unnamed.first()) or _delete_if_empty(pk):
         return
-    calls = CallReason.objects.filter(TEACHES, reason=pk).order_by("pk").values_list("pk", flat=True)
+    calls = (
+        CallReason.objects.filter(TEACHES, reason=pk).order_by("pk").values_list("pk", flat=True)
+    )
     wording = Wording(list(statements_of(list(calls[: 2 * MOST_EXAMPLES])).values()))
     if wording.allows(reason.name) and not afresh:
         return

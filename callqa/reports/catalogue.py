@@ -12,6 +12,7 @@ from callqa.reports.measures import BAND_COUNT, Sums
 from callqa.reports.models import QUARTER_SECONDS, Trait, criterion_key, quarter_of
 from callqa.reports.outcomes import outcomes
 from callqa.reports.panels import Figure, Panel, Shape, Slice
+from callqa.reports.reasons import reasons
 from callqa.reports.selection import OUTCOMES, Measure, Outcome, Scored
 from callqa.reports.tallies import Tally
 from callqa.reviews.models import Dispute
@@ -273,4 +274,5 @@ REPORTS = {
     "coverage": coverage,
     "disputes": disputes,
     "outcomes": outcomes,
+    "reasons": reasons,
 }

@@ -25,6 +25,7 @@ _label = lru_cache(maxsize=256)(label)
 @dataclass(frozen=True)
 class Cell:
     figure: Figure | None
+    suffix: str
     link: str = ""
 
 
@@ -45,10 +46,11 @@ class Drawing:
         part = cache(lambda name, value: urlencode({name: value}))
 
         def cell(row: Slice, column: Slice, figure: Figure | None) -> Cell:
+            suffix = SUFFIXES.get(column.unit or self.panel.unit, "")
             if self.filters is None or not (figure and figure.calls):
-                return Cell(figure)
+                return Cell(figure, suffix)
             filters = {**self.filters, **row.filters, **column.filters}
-            return Cell(figure, f"{search}?{'&'.join(starmap(part, filters.items()))}")
+            return Cell(figure, suffix, f"{search}?{'&'.join(starmap(part, filters.items()))}")
 
         return [
             [cell(row, *pair) for pair in zip(self.panel.columns, figures, strict=True)]

@@ -25,9 +25,9 @@ MOST_CALLS = 1_000_000
 def report_rows(panels: Iterable[Panel]) -> Iterator[Row]:
     yield "Chart", "Row", "Column", "Value", "Unit", "Calls", "Out of", "From", "To", "Low", "High"
     for panel in panels:
-        # A spreadsheet's cell that starts with "%" would be quoted against formulas.
-        unit = "percent" if panel.unit == "%" else panel.unit
         for row, column, figure in panel.cells():
+            # A spreadsheet's cell that starts with "%" would be quoted against formulas.
+            unit = (column.unit or panel.unit).replace("%", "percent")
             filters = {**row.filters, **column.filters}
             days = (str(filters.get(name, "")) for name in ("since", "until"))
             names = panel.title, row.label, column.label

@@ -10,6 +10,8 @@ class Shape(Enum):
     COLUMNS = auto()
     BARS = auto()
     HEAT = auto()
+    # Never drawn as a chart, so its columns may have units of their own.
+    TABLE = auto()
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,8 @@ class Slice:
     filters: Mapping[str, object]
     # The stylesheet colour of a column that is drawn as a series.
     tone: str = "accent"
+    # Of a column's figures, where it is not the panel's.
+    unit: str = ""
 
 
 @dataclass(frozen=True)
@@ -81,6 +85,10 @@ class Panel:
             for column, figure in zip(self.columns, figures, strict=True):
                 if figure:
                     yield row, column, figure
+
+    @property
+    def is_table(self) -> bool:
+        return self.shape == Shape.TABLE
 
     @property
     def is_empty(self) -> bool:

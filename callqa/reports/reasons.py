@@ -93,8 +93,12 @@ def _figure(sums: Sums, measure: str, column: Slice) -> Figure | None:
 def _rising(tally: Tally) -> Panel:
     selection, until = tally.selection, tally.periods[-1].last
     # A share needs the other reasons' calls, even in a report about one.
-    others = CallFilter(tuple(each for each in selection.details.chosen if each[0].name != "reason"))
-    rises = _rises(tally.user, [replace(selection, details=others)], until, is_totals=tally.is_totals)
+    others = CallFilter(
+        tuple(each for each in selection.details.chosen if each[0].name != "reason")
+    )
+    rises = _rises(
+        tally.user, [replace(selection, details=others)], until, is_totals=tally.is_totals
+    )
     if only := selection.details.parameters.get("reason"):
         rises = [rise for rise in rises if str(rise.reason.pk) == only]
     week, before = week_and_before(until)
@@ -106,7 +110,10 @@ def _rising(tally: Tally) -> Panel:
         "Reason",
         "%",
         [Slice(rise.reason.name, {"reason": rise.reason.pk}) for rise in rises],
-        [Slice(f"The week to {until.day} {until:%b}", week), Slice("The four weeks before", before)],
+        [
+            Slice(f"The week to {until.day} {until:%b}", week),
+            Slice("The four weeks before", before),
+        ],
         [[rise.now, rise.before] for rise in rises],
         when_empty="No reason rose beyond chance in the last seven of these days, against the"
         " four weeks before. With few calls, only a large rise can show.",

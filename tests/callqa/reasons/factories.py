@@ -1,0 +1,38 @@
+from datetime import timedelta
+
+from django.utils import timezone
+
+from callqa.jobs.models import Job, Lane
+from callqa.jobs.worker import run_pending
+from callqa.reasons.discovering import discover_reasons
+from callqa.reasons.models import CallReason, Reason
+from callqa.reports.models import Fact
+from tests.factories import scored_call
+from tests.ml.reasons.requests import requests_by_reason
+
+
+def calling(agent, request, days_ago=0):
+    transcript = f"Agent: How can I help you?\nCustomer: {request}\nAgent: I will look into it."
+    return scored_call(agent, transcript, started_at=timezone.now() - timedelta(days=days_ago))
+
+
+def calls_about(agent, kind, count=7, days_ago=0):
+    return [calling(agent, each, days_ago) for each in requests_by_reason()[kind][:count]]
+
+
+def finish_jobs():
+    Job.objects.exclude(name__startswith="reasons.").delete()
+    run_pending([Lane.QUICK])
+    assert not Job.objects.exclude(error="").exists()
+
+
+def discovered():
+    discover_reasons()
+    finish_jobs()
+
+
+def reason_of(*calls):
+    """The one reason of all these calls, which reports and filters must know too."""
+    [pk] = {CallReason.objects.get(call=call).reason_id for call in calls}
+    assert {Fact.objects.get(pk=call.pk).reason_id for call in calls} == {pk}
+    return Reason.objects.filter(pk=pk).first()
