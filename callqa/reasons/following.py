@@ -26,11 +26,12 @@ def follow_summaries(call_ids: Sequence[int], **_: object) -> None:
         enqueue("reasons.discover", delay=BEFORE_DISCOVERY)
 
 
-def follow_transcript(call: Call, removes_words: bool, **_: object) -> None:
-    if not removes_words:
-        return
-    check_names_from([call.pk])
-    if CallReason.objects.filter(call=call).update(vector=None, encoder="", is_example=False):
+def follow_transcript(call: Call, is_first: bool, removes_words: bool, **_: object) -> None:
+    row = CallReason.objects.filter(call=call)
+    if removes_words:
+        check_names_from([call.pk])
+        row.update(vector=None, encoder="", is_example=False)
+    if not is_first and row.exists():
         enqueue("reasons.assign", calls=[call.pk])
 
 

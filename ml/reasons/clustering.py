@@ -21,6 +21,8 @@ MOST_GROUPS = 80
 SMALLEST_MEAN_GROUP = 6
 COUNTS_TRIED = 30
 BEST_OF_A_GRAPH = 3
+# Among few vectors so few counts are tried that the second best may be far off.
+NEARLY_AS_GOOD = 0.05
 # Alone, the silhouette favours many tight groups, and modularity a few of equal size.
 SILHOUETTE_WEIGHT = 2
 K_MEANS_STEPS = 10
@@ -41,7 +43,8 @@ def cluster(vectors: Vectors) -> Labels:
         axes = _leading_eigenvectors(graph, most)
         tried = [_spectral(axes[:, :count]) for count in counts]
         merits = [SILHOUETTE_WEIGHT * _silhouette(points, t) + _modularity(graph, t) for t in tried]
-        best += [tried[at] for at in np.argsort(merits)[-BEST_OF_A_GRAPH:]]
+        leaders = np.argsort(merits)[-BEST_OF_A_GRAPH:]
+        best += [tried[at] for at in leaders if merits[at] >= max(merits) - NEARLY_AS_GOOD]
     votes = np.hstack([_one_hot(labels) for labels in best])
     agreed = _agglomerate(1 - votes @ votes.T / len(best))
     return _k_means(points, agreed, steps=1)[copy_of]

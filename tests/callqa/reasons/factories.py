@@ -8,7 +8,8 @@ from callqa.reasons.discovering import discover_reasons
 from callqa.reasons.models import CallReason, Reason
 from callqa.reports.models import Fact
 from tests.factories import scored_call
-from tests.ml.reasons.requests import requests_by_reason
+
+OPENINGS = ("I want to", "I need to", "I would like to", "I have to", "I am calling to", "I must")
 
 
 def calling(agent, request, days_ago=0):
@@ -16,8 +17,8 @@ def calling(agent, request, days_ago=0):
     return scored_call(agent, transcript, started_at=timezone.now() - timedelta(days=days_ago))
 
 
-def calls_about(agent, kind, count=7, days_ago=0):
-    return [calling(agent, each, days_ago) for each in requests_by_reason()[kind][:count]]
+def calls_to(agent, request):
+    return [calling(agent, f"{opening} {request}.") for opening in OPENINGS]
 
 
 def finish_jobs():

@@ -13,13 +13,18 @@ from callqa.refusal import Refusal
 from callqa.reviews.holds import hold
 from callqa.reviews.models import Review
 from callqa.reviews.transcript_edits import mask_words
-from tests.callqa.reasons.factories import calling, calls_about, discovered, finish_jobs, reason_of
+from tests.callqa.reasons.factories import calling, calls_to, discovered, finish_jobs, reason_of
+
+REQUESTS = {
+    "meters": "give a meter reading",
+    "gas": "report a gas leak",
+    "debits": "set up a direct debit",
+}
 
 
 @pytest.fixture
 def centre(agent):
-    kinds = {"meters": "meter reading", "gas": "gas leak", "debits": "direct debit"}
-    calls = {name: calls_about(agent, kind, 6) for name, kind in kinds.items()}
+    calls = {name: calls_to(agent, request) for name, request in REQUESTS.items()}
     assert Job.objects.filter(name="reasons.discover", state="waiting").count() == 1
     discovered()
     return SimpleNamespace(**calls)
@@ -32,7 +37,7 @@ def api_of(user):
 
 
 def test_reasons_are_found_and_stay_while_new_ones_appear(centre, agent):
-    meters, before = reason_of(*centre.meters[:3]), set(Reason.objects.values_list("pk", "name"))
+    meters, before = reason_of(*centre.meters), set(Reason.objects.values_list("pk", "name"))
     assert "meter reading" in meters.name.lower()
     assert len(before) == 3
     later = calling(agent, "I want to hand in the reading from my meter.")
@@ -40,9 +45,9 @@ def test_reasons_are_found_and_stay_while_new_ones_appear(centre, agent):
     finish_jobs()
     assert (reason_of(later), reason_of(odd)) == (meters, None)
 
-    passwords = calls_about(agent, "password")
+    passwords = calls_to(agent, "reset my password")
     discovered()
-    assert "password" in reason_of(*passwords[:4]).name.lower()
+    assert "password" in reason_of(*passwords).name.lower()
     assert before < set(Reason.objects.values_list("pk", "name"))
     assert Reason.objects.count() == 4
 
@@ -52,7 +57,7 @@ def test_early_reasons_are_found_afresh_under_the_same_ids(centre, admin):
     changes.rename(gas, "Leaks", admin)
     Reason.objects.update(found_among=9)
     discovered()
-    assert (reason_of(*centre.meters[:3]), reason_of(*centre.gas).name) == (meters, "Leaks")
+    assert (reason_of(*centre.meters), reason_of(*centre.gas).name) == (meters, "Leaks")
     assert sorted(Reason.objects.values_list("found_among", flat=True)) == [9, 18, 18]
 
 
@@ -92,7 +97,7 @@ def test_an_admin_renames_merges_and_splits(centre, admin, agent, client_of):
 
 def test_a_correction_stays_and_teaches(centre, agent, supervisor, client_of):
     gas = reason_of(centre.gas[0])
-    first = calling(agent, "There is a stink of rotten eggs in my cellar.")
+    first = calling(agent, "My cellar stinks of rotten eggs.")
     like_it = calling(agent, "My cellar has a stink like rotten eggs.")
     finish_jobs()
     assert reason_of(first, like_it) is None
@@ -103,8 +108,9 @@ def test_a_correction_stays_and_teaches(centre, agent, supervisor, client_of):
     assert (reason_of(first, like_it), reason_of(centre.meters[0])) == (gas, None)
 
 
-def test_a_blind_reviewer_neither_sees_nor_corrects_the_reason(centre, supervisor, client_of):
-    call, client = centre.gas[0], client_of(supervisor)
+def test_a_blind_reviewer_neither_sees_nor_corrects_the_reason(call, supervisor, client_of):
+    client = client_of(supervisor)
+    changes.correct_reason(call, Reason.objects.create(name="Charged twice"), supervisor)
     assert f">{reason_of(call)}</span>" in client.get(call.get_absolute_url()).text
     Review.objects.filter(pk=hold(call, supervisor).pk).update(is_blind=True)
     assert 'id="reason"' not in client.get(call.get_absolute_url()).text

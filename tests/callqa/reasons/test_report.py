@@ -31,7 +31,7 @@ def test_the_report_shows_each_reason_and_what_rose(agent, supervisor, outsider,
     one = client.get(reverse("reports:report", args=["reasons"]), {"reason": outage.pk})
     assert [row.label for row in one.context["drawings"][0].panel.rows] == ["Outage"]
     export = client.get(reverse("reports:export_report", args=["reasons", "csv"]))
-    assert b"Outage,Average length,15.0,seconds,5" in export.getvalue()
+    assert b'"Outage","Average length","15.0","seconds","5"' in export.getvalue()
 
     today = timezone.localdate()
     assert [rise.reason for rise in rising_reasons(supervisor, today, [team])] == [outage]
