@@ -1,93 +1,52 @@
 """Dealing a list that fits a reviewer's time. `ml.sampling.dealing` chooses; this stores."""
 
 from collections import Counter
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
 import numpy as np
 from django.db import transaction
-from django.db.models import Count
+from django.db.models import Count, Q
 from django.utils import timezone
 
 from callqa.accounts.models import Centre, User
 from callqa.calls.models import Call
 from callqa.notices.inbox import cancel_mail
-from callqa.reviews.holds import HOLD, hold, release
+from callqa.reviews.candidates import FORM_SECONDS, READING_SECONDS, candidates_for  # noqa: F401
+from callqa.reviews.holds import HOLD, held_until, hold, release
 from callqa.reviews.models import (
     Answer,
+    Dispute,
+    Prefill,
     QueueEntry,
     QueueEntryQuerySet,
-    Reranking,
     Review,
     ReviewQuerySet,
 )
 from callqa.reviews.queue import Queue
-from callqa.reviews.scale import TOP
-from ml.sampling.dealing import Candidate, Deal, Pick, deal
-from ml.sampling.draws import How, quota_due
-
-# What a review takes beyond hearing the call, and what reading an untimed transcript takes.
-FORM_SECONDS = 90
-READING_SECONDS = 120
-RANDOM_PICKS = [how for how in How if how.is_random]
-MOVED_UP = (Reranking.Kind.UP, Reranking.Kind.BAD)
-# More than any two sort keys differ by.
-URGENCY_STEP = 3 * TOP
+from callqa.reviews.queue_entries import mark_held
+from ml.sampling.dealing import Deal, Pick, deal
+from ml.sampling.draws import RANDOM_PICKS, How, quota_due
 
 
-def deal_list(queue: Queue, minutes: int, rng: np.random.Generator | None = None) -> list[Review]:
+def deal_list(
+    queue: Queue, minutes: int, rng: np.random.Generator | None = None, most: int | None = None
+) -> list[Review]:
     """Hold for the reviewer, in order, the calls in the queue's scope that fit the time."""
-    reviewer = queue.user
-    release(reviewer.reviews.untouched().filter(is_handed=False))
-    release(Review.objects.untouched().filter(held_until__lte=timezone.now()))
+    reviewer, rng = queue.user, rng or np.random.default_rng()
+    replaced = Q(reviewer=reviewer, is_handed=False) | Q(held_until__lte=timezone.now())
+    release(Review.objects.untouched().filter(replaced))
     with transaction.atomic():
         # Deals take turns, since each starts from the chances that the last one left.
         if not Centre.objects.select_for_update().first():
             Centre.objects.get_or_create(pk=1)
-        candidates = _candidates(queue)
-        dealt = deal(candidates, minutes, _quota_due(candidates), rng or np.random.default_rng())
+        candidates, due = candidates_for(queue, minutes, most, _quota_due, rng)
+        dealt = deal(candidates, minutes, due, rng, most)
         free = _lock(queue, dealt)
         _store_draw(queue, dealt, free)
         picks = _with_alerts([pick for pick in dealt.picks if pick.id in free])
-        return [_give(free[pick.id], reviewer, pick, minutes) for pick in picks]
-
-
-def _candidates(queue: Queue) -> list[Candidate]:
-    """The calls that can be dealt.
-
-    One with an alert is dealt as a suspected auto-fail is, only sooner. So a draw is as likely to
-    take it as any other call, and the weights hold.
-    """
-    columns = (
-        "pk",
-        "agent",
-        "duration",
-        "sort_key",
-        "has_auto_fail",
-        "urgency",
-        "reranked",
-        "chance",
-        "drawn",
-    )
-    is_narrowed = bool(queue.details.findings())
-    wanted = set(queue.calls.values_list("pk", flat=True)) if is_narrowed else None
-    return [
-        Candidate(
-            id=pk,
-            agent=agent,
-            seconds=(duration or READING_SECONDS) + FORM_SECONDS,
-            sort_key=-sort_key - URGENCY_STEP * (urgency or 0),
-            auto_fail=bool(urgency or (auto_fail and not reranked)),
-            pinned=reranked in MOVED_UP and (wanted is None or pk in wanted),
-            chance=chance,
-            drawn=How(drawn) if drawn else None,
-            is_wanted=wanted is None or pk in wanted,
-        )
-        for pk, agent, duration, sort_key, auto_fail, urgency, reranked, chance, drawn in (
-            queue.takeable(queue.drawable).values_list(*columns)
-        )
-    ]
+        return _give(picks, free, reviewer, HOLD + timedelta(minutes=2 * minutes))
 
 
 def _with_alerts(picks: list[Pick]) -> list[Pick]:
@@ -101,10 +60,9 @@ def _with_alerts(picks: list[Pick]) -> list[Pick]:
     ]
 
 
-def _quota_due(candidates: list[Candidate]) -> dict[int, int]:
+def _quota_due(agents: Iterable[int]) -> dict[int, int]:
     quota, today = Centre.current().monthly_quota, timezone.localdate()
     done = _reviews_this_month([How.QUOTA], Review.objects.live())
-    agents = sorted({call.agent for call in candidates if call.agent})
     return {agent: quota_due(agent, done[agent], quota, today) for agent in agents}
 
 
@@ -139,16 +97,33 @@ def _store_draw(queue: Queue, dealt: Deal, free: Container[int]) -> None:
             QueueEntry.objects.filter(pk=pk).update(drawn=how)
 
 
-def _give(call: Call, reviewer: User, pick: Pick, minutes: int) -> Review:
-    review = hold(call, reviewer, HOLD + timedelta(minutes=2 * minutes))
-    review.pick, review.chance = pick.how, pick.chance
+def _give(
+    picks: Sequence[Pick], calls: Mapping[int, Call], reviewer: User, period: timedelta
+) -> list[Review]:
+    """Hold the picks, whose calls are locked and free, in a few queries however many they are."""
+    ids = [pick.id for pick in picks]
+    abandoned = set(Review.objects.drafts().filter(call__in=ids).values_list("call", flat=True))
+    forms = dict(Prefill.objects.filter(call__in=ids, is_current=True).values_list("call", "pk"))
     # Earlier answers were given in sight of the machine's, and a dispute has to be read.
-    is_fresh = not (Answer.objects.filter(review__call=call).exists() or call.disputes.exists())
-    if pick.how.is_random and is_fresh:
-        review.is_blind = True
-        cancel_mail([reviewer], call.get_absolute_url())
-    review.save()
-    return review
+    answered = Answer.objects.filter(review__call__in=ids).values_list("review__call", flat=True)
+    known = {*answered, *Dispute.objects.filter(call__in=ids).values_list("call", flat=True)}
+    reviews = []
+    for pick in picks:
+        call = calls[pick.id]
+        if pick.id in abandoned:
+            review = hold(call, reviewer, period)
+        else:
+            review = Review(call=call, reviewer=reviewer, prefill_id=forms[pick.id])
+            review.held_until = held_until(call, period)
+        review.pick, review.chance = pick.how, pick.chance
+        if pick.how.is_random and pick.id not in known:
+            review.is_blind = True
+            cancel_mail([reviewer], call.get_absolute_url())
+        if review.pk:
+            review.save()
+        reviews.append(review)
+    mark_held(Review.objects.bulk_create([review for review in reviews if not review.pk]))
+    return reviews
 
 
 def short_of_quota(supervisor: User) -> list[tuple[str, int, int]]:

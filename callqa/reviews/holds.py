@@ -1,9 +1,9 @@
 """Who has a call. A draft review holds it, so two reviewers cannot overwrite each other."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from callqa.accounts.models import User
@@ -13,8 +13,9 @@ from callqa.notices.inbox import notify
 from callqa.refusal import Refusal
 from callqa.reviews.checks import require_impartial
 from callqa.reviews.models import QueueEntry, Review
-from callqa.reviews.queue_entries import refresh_entry
-from ml.sampling.draws import How
+from callqa.reviews.queue_entries import mark_released, refresh_entry
+from callqa.rubrics.models import RubricVersion
+from ml.sampling.draws import RANDOM_PICKS, How
 
 # Counted from the reviewer's last change, on top of the time that it takes to hear the call.
 HOLD = timedelta(minutes=30)
@@ -38,7 +39,7 @@ def hold(call: Call, reviewer: User, period: timedelta = HOLD) -> Review:
             call.history.create(actor=reviewer, action=f"took over {review.reviewer}'s draft")
             text = f"{reviewer} took over your draft of the call {call}"
             notify([review.reviewer], text, call.get_absolute_url())
-    until = timezone.now() + period + timedelta(seconds=call.duration or 0)
+    until = held_until(call, period)
     review.held_until = max(until, review.held_until or until)
     is_renewal = review.pk and review.reviewer_id == reviewer.pk
     review.pass_to(reviewer)
@@ -49,6 +50,10 @@ def hold(call: Call, reviewer: User, period: timedelta = HOLD) -> Review:
     else:
         refresh_entry(call)
     return review
+
+
+def held_until(call: Call, period: timedelta) -> datetime:
+    return timezone.now() + period + timedelta(seconds=call.duration or 0)
 
 
 def _new_review(call: Call) -> Review:
@@ -78,19 +83,24 @@ def open_for_review(call: Call, reviewer: User, how: How = How.HAND) -> Review:
 
 def release(drafts: QuerySet[Review]) -> None:
     """Discard drafts, which puts their calls back in the queue."""
-    for draft in drafts.select_related("call", "prefill__version__series"):
-        # One call at a time: locking several could be a deadlock with the worker.
-        with transaction.atomic():
-            draft.call.lock()
-            if not drafts.filter(pk=draft.pk).delete()[0]:
-                continue
-            if draft.chance is not None and not How(draft.pick).is_random:
-                # No draw could take the call while it was held, whatever was written meanwhile.
-                QueueEntry.objects.filter(call=draft.call).update(chance=draft.chance)
-            refresh_entry(draft.call)
-            # The draft had kept its call on the rubric that it was begun under.
-            if draft.prefill.version != draft.prefill.version.series.newest:
-                enqueue("scoring.assess", call=draft.call_id)
+    if not (ids := list(drafts.values_list("call", flat=True))):
+        return
+    with transaction.atomic():
+        # In one order, and before their rows in the lists, as everywhere.
+        list(Call.objects.filter(pk__in=ids).order_by("pk").select_for_update().values_list("pk"))
+        calls = dict(drafts.filter(call__in=ids).values_list("pk", "call"))
+        gone = Review.objects.filter(pk__in=calls)
+        # No draw could take such a call while it was held, whatever was written meanwhile.
+        undrawn = gone.exclude(chance=None).exclude(pick__in=RANDOM_PICKS)
+        as_dealt = Subquery(undrawn.filter(call=OuterRef("pk")).values("chance"))
+        QueueEntry.objects.filter(pk__in=undrawn.values("call")).update(chance=as_dealt)
+        # A draft had kept its call on the rubric that it was begun under.
+        newest = RubricVersion.objects.filter(series=OuterRef("prefill__version__series"))
+        outdated = gone.exclude(prefill__version=Subquery(newest.values("pk")[:1]))
+        for call in outdated.values_list("call", flat=True):
+            enqueue("scoring.assess", call=call)
+        gone.delete()
+        mark_released(list(calls.values()))
 
 
 @transaction.atomic

@@ -66,6 +66,8 @@ class Queue:
     state: str = ""
     severity: int = 0
     details: CallFilter = EVERY_CALL
+    # Ids. If there are any, only these teams' calls are in scope.
+    teams: tuple[int, ...] = ()
 
     @property
     def first_day(self) -> date:
@@ -94,7 +96,7 @@ class Queue:
         calls = QueueEntry.objects.filter(supervised_by(self.user))
         if self.until:
             calls = calls.filter(date__lt=_dawn(self.until + timedelta(days=1)))
-        chosen = {"team": self.team, "agent": self.agent, "site": self.site}
+        chosen = {"team": self.team, "agent": self.agent, "site": self.site, "team__in": self.teams}
         calls = calls.filter(self.details.without_findings().where(self.user))
         return calls.filter(**{name: value for name, value in chosen.items() if value})
 

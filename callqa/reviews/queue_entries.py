@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from django.db.models import Case, F, OuterRef, Subquery, Value, When
 from django.dispatch import Signal
 
 from callqa.calls.models import Call
@@ -50,6 +51,25 @@ def refresh_entries(calls: Sequence[Call]) -> None:
     )
     entries_refreshed.send(QueueEntry, entries=entries, prefills=prefills, reviews=reviews)
     follow_rubrics(by_id.keys() - reviews)
+
+
+def mark_held(drafts: Sequence[Review]) -> None:
+    """A quicker `refresh_entries` for open calls that have just got empty drafts."""
+    its_draft = Review.objects.drafts().filter(call=OuterRef("pk"))
+    QueueEntry.objects.filter(pk__in=[draft.call_id for draft in drafts]).update(
+        state=QueueEntry.State.IN_REVIEW,
+        reviewer=Subquery(its_draft.values("reviewer")),
+        held_until=Subquery(its_draft.values("held_until")),
+    )
+
+
+def mark_released(ids: Sequence[int]) -> None:
+    """A quicker `refresh_entries` for calls whose drafts have just been deleted."""
+    was_held = When(state=QueueEntry.State.IN_REVIEW, then=Value(QueueEntry.State.OPEN))
+    QueueEntry.objects.filter(pk__in=ids).update(
+        state=Case(was_held, default=F("state")), reviewer=None, held_until=None
+    )
+    follow_rubrics(ids)
 
 
 def _urgencies(calls: Sequence[Call]) -> dict[int, int]:

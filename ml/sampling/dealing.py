@@ -63,8 +63,9 @@ def deal(
     minutes: float,
     due: Mapping[int, int],
     rng: np.random.Generator,
+    most: int | None = None,
 ) -> Deal:
-    """Choose and order the calls that fit a reviewer's minutes.
+    """Choose and order the calls that fit a reviewer's minutes, and no more than `most`.
 
     Pinned calls come first, then suspected auto-fails, then the rest by risk, with random draws
     scattered among those.
@@ -72,9 +73,8 @@ def deal(
     `candidates` are all the calls in the reviewer's scope, not only the worst. `due` holds each
     agent's `quota_due`.
     """
-    queue = sorted(candidates, key=lambda c: (not c.pinned, not c.auto_fail, c.sort_key, c.id))
-    seconds = 60 * minutes
-    size = len(_fill((c for c in queue if c.is_wanted), seconds))
+    queue, seconds = _in_order(candidates), 60 * minutes
+    size = list_size(queue, minutes, most)
     # Neither its length nor its risk may bear on a call's being drawn, so the draw comes first.
     owed = [c for c in queue if c.drawn and not c.pinned and c.seconds <= seconds]
     pool = [c for c in queue if not c.drawn and not c.pinned]
@@ -86,7 +86,7 @@ def deal(
     pinned = [c for c in queue if c.pinned]
     blind = blind[: math.ceil(size / 2)]
     by_risk = [c for c in pool if c.is_wanted and c.id not in drawn]
-    listed = _fill([*pinned, *blind, *by_risk], seconds, drawn)
+    listed = _fill([*pinned, *blind, *by_risk], seconds, drawn)[:most]
 
     ranked = [c for c in listed if c.id not in drawn]
     first = sum(c.pinned or c.auto_fail for c in ranked)
@@ -99,6 +99,20 @@ def deal(
     # When no call is left out, each review stands for its own call alone.
     level = 1.0 if picks and len(picks) == len(queue) else lottery.level
     return Deal(picks, lottery.drawn, level, lottery.agent_levels)
+
+
+def list_size(candidates: Iterable[Candidate], minutes: float, most: int | None = None) -> int:
+    """How many calls a list would hold without draws. The number of draws follows from it."""
+    return len(_fill(_in_order(c for c in candidates if c.is_wanted), 60 * minutes)[:most])
+
+
+def quota_room(size: int, owed: int) -> int:
+    """How many quota draws a list has room for, beside the calls that earlier deals drew."""
+    return max(0, math.ceil(size / 2) - owed)
+
+
+def _in_order(candidates: Iterable[Candidate]) -> list[Candidate]:
+    return sorted(candidates, key=lambda c: (not c.pinned, not c.auto_fail, c.sort_key, c.id))
 
 
 def _draw(
@@ -118,7 +132,7 @@ def _draw(
         for agent, count in due.items()
         for turn in range(min(count - waiting[agent], PER_AGENT, len(calls_of[agent])))
     )
-    room = max(0, math.ceil(size / 2) - len(owed))
+    room = quota_room(size, len(owed))
     drawn: dict[int, How] = {}
     levels: dict[int, float] = {}
     for agent, count in Counter(agent for *_, agent in turns[:room]).items():

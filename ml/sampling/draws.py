@@ -35,6 +35,9 @@ class How(StrEnum):
         return self in (How.RANDOM, How.QUOTA)
 
 
+RANDOM_PICKS = [how for how in How if how.is_random]
+
+
 def weight(how: How, chance_when_picked: float, chance_now: float) -> float:
     """How many calls a review stands for. Over many deals, every call's expected weight is 1.
 

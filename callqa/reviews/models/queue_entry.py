@@ -120,6 +120,11 @@ class QueueEntry(Details):
                 name="queue_of_agent",
             ),
             models.Index(fields=["team", "date"]),
+            # A deal counts a month's calls by their chance, and finds the lowest, from this alone.
+            models.Index(
+                fields=["date", "chance", "drawn", "state", "held_until", "agent", "team", "call"],
+                name="queue_chances",
+            ),
             models.Index(
                 fields=["date", "team", "agent", "chance", "call"],
                 condition=Q(state="reviewed"),
