@@ -68,7 +68,7 @@ SCORE_BANDS = _band("automatic_score") * BAND_COUNT + _band("reviewed_score")
 
 def sums_of(facts: FactQuerySet, keys: Sequence[Key], names: Sequence[str]) -> dict[Any, Sums]:
     """These measures for each tuple of the keys' values, in one pass."""
-    totals = {"calls": Count("*")}
+    totals: dict[str, Expression] = {"calls": Count("*")}
     totals |= {f"{name}_sum": Sum(MEASURES[name], default=0.0) for name in names}
     totals |= {f"{name}_count": Count(MEASURES[name]) for name in names}
     rows = facts.values_list(*keys).annotate(**totals)

@@ -51,7 +51,7 @@ class PageMiddleware:
         # The API's views are exempt. They read their own bodies, and their serializers refuse it.
         if getattr(view, "csrf_exempt", False):
             return None
-        if getattr(request.user, "is_supervisor", False):
+        if request.user.is_authenticated and request.user.is_supervisor:
             # Nearly every query for a supervisor's page asks for them.
             prefetch_related_objects([request.user], "supervised_teams")
         if not any("\0" in value for _, values in request.POST.lists() for value in values):

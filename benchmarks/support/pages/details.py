@@ -24,7 +24,7 @@ def chooser(rng: random.Random) -> Callable[[], tuple[int, ...]]:
     field = add_field("Product", User.objects.get(username="admin"))
     filling().delete()
     names = (f"Product {number + 1}" for number in range(PRODUCTS))
-    products = [FieldValue(id=field.value_id(name), field=field, text=name) for name in names]
+    products = [FieldValue(pk=field.value_id(name), field=field, text=name) for name in names]
     FieldValue.objects.bulk_create(products)
     for number in range(Reason.objects.count(), REASONS):
         Reason.objects.create(name=f"Reason {number + 1}")

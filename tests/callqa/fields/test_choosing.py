@@ -1,4 +1,9 @@
+from importlib import import_module
+from types import SimpleNamespace
+
 import pytest
+from django.apps import apps
+from django.db import connection
 from django.urls import reverse
 
 from callqa.calls.models import Call
@@ -37,6 +42,15 @@ def test_stored_calls_get_a_new_field_newest_first(
     assert found(client, field_wrap_up_code="sale") == {oldest.pk, older.pk}
     assert found(client, field_wrap_up_code="Refund") == {newest.pk}
     assert not filling().exists()
+
+
+def test_calls_from_before_an_upgrade_get_their_details(agent):
+    scored_call(agent, direction="inbound")
+    Fact.objects.update(direction="", duration=None)
+    migration = import_module("callqa.fields.migrations.0002_fill_details")
+    migration.fill_later(apps, SimpleNamespace(connection=connection))
+    tasks.fill_details(filling().get())
+    assert Fact.objects.values_list("direction", "duration").get() == ("inbound", 60)
 
 
 def test_a_column_that_may_name_customers_is_refused_and_not_shown(admin, client_of):
