@@ -49,9 +49,10 @@ def _right_words(
 
     written = [(at, word) for at, line in lines.items() for word in line.text.split()]
     reference = list(_with_numerals(reference, {word for _, word in written}))
-    sides = (["".join(plain_words(word)) for _, word in side] for side in (written, reference))
+    heard, said = (["".join(plain_words(w)) for _, w in side] for side in (written, reference))
+    steps = SequenceMatcher(None, heard, said, autojunk=False).get_opcodes()
     right: dict[int, list[str]] = {at: [] for at in lines}
-    for _, first, stop, said_first, said_stop in SequenceMatcher(None, *sides, False).get_opcodes():
+    for _, first, stop, said_first, said_stop in steps:
         old, new = written[first:stop], reference[said_first:said_stop]
         if _sound_of([word for _, word in old]) == _sound_of([word for _, word in new]):
             for at, word in old:

@@ -64,7 +64,7 @@ def tune(
     """Train an adapter for a model, and write it into the folder `adapter`."""
     whisper, source = untuned(model)
     origin = Origin(model, language, digest_of(whisper))
-    whisper.to("cuda" if torch.cuda.is_available() else "cpu")  # type: ignore[arg-type]
+    whisper.to("cuda" if torch.cuda.is_available() else "cpu")
     encoder, encoded = _ExampleEncoder(whisper, source, language), []
     for at, example in enumerate(examples):
         # A first hearing has a prompt, and a second has none.

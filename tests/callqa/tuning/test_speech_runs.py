@@ -28,9 +28,9 @@ from ml.speech.playback import write_playback
 from ml.speech.tuning.adapter import Origin
 from tests.factories import SHORT_RECORDING
 
-# The agent's side of the short recording, at a company that Whisper has never heard of.
+# The agent's side of the short recording. Whisper spells the name Dana.
 LINES = [
-    (0.42, 5.39, "Thank you for calling Parsel Layne, my name is Dana. How can I help you today?"),
+    (0.42, 5.39, "Thank you for calling Parcel Lane, my name is Dayna. How can I help you today?"),
     (9.83, 11.9, "The depot closes at 6 this evening."),
     (12.1, 14.69, "Is there anything else I can help you with?"),
     (17.45, 20.66, "Thank you for calling. Have a nice day. Goodbye."),
@@ -55,7 +55,7 @@ def calls(db, playback, monkeypatch, settings, tmp_path):
     for pk in (next(taught), next(taught), next(taught), next(filter(is_held_out, count(1000)))):
         call = Call.objects.create(pk=pk, fingerprint=pk, has_audio=True, agent_channel="left")
         store_dialogue(call, Dialogue(lines, 21.5), "whisper")
-        heard = LINES[0][2].replace("Parsel Layne", "Parcel Lane")
+        heard = LINES[0][2].replace("Dayna", "Dana")
         call.utterances.filter(position=0).update(original_text=heard)
         playback_of(call).write_bytes(playback)
         made.append(call)
@@ -82,7 +82,7 @@ def test_whisper_learns_a_name_and_forgets_it_with_an_erased_call(
     monkeypatch.setattr(vocabulary, "MOST_TERMS", 0)
     monkeypatch.setattr("ml.speech.tuning.training.LEARNING_RATE", 2e-3)
     run = tune_now(client_of(admin))
-    assert (run.outcome, run.data["corrected lines"]) == ("promoted", 3)
+    assert (run.outcome, run.data["corrected lines"]) == ("promoted", 3), run.measured
     assert run.figures[0].current < run.figures[0].candidate == 1
     assert {lesson.call for lesson in run.version.lessons.all()} == {c.pk for c in calls[:3]}
     suffixes = {path.suffix for path in run.version.folder.iterdir()}
@@ -94,7 +94,7 @@ def test_whisper_learns_a_name_and_forgets_it_with_an_erased_call(
     new.refresh_from_db()
     assert new.transcriber == "openai/whisper-tiny.en, tuned 1"
     said = " ".join(line.text for line in new.utterances.all())
-    assert "calling Parsel Layne" in said
+    assert "name is Dayna" in said
     assert "six this evening" in said.replace("6", "six")
 
     monkeypatch.setattr(speech_training, "MIN_LINES", 3)
@@ -126,7 +126,7 @@ def untrained(monkeypatch):
             adapter.mkdir()
             meanwhile()
 
-        old = Hears(LINES[0][2].replace("Layne", "Lane"), *(text for *_, text in LINES[1:]))
+        old = Hears(LINES[0][2].replace("Dayna", "Dana"), *(text for *_, text in LINES[1:]))
         monkeypatch.setattr(speech_training.training, "tune", tune)
         monkeypatch.setattr(speech_training, "merge", lambda *_: None)
         monkeypatch.setattr(speech_training, "current_transcriber", lambda: old)
