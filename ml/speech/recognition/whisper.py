@@ -17,7 +17,7 @@ from tokenizers import Tokenizer as Tokens
 from ml.speech.audio import RATE
 from ml.speech.recognition.invention import screened
 from ml.speech.recognition.network.decoder import Decoder
-from ml.speech.recognition.network.encoder import STATES_PER_SECOND, Encoded, Encoder
+from ml.speech.recognition.network.encoder import LENGTH_STEP, STATES_PER_SECOND, Encoded, Encoder
 from ml.speech.recognition.network.layers import Hardware
 from ml.speech.recognition.network.search import Hypothesis, Search, beam_search
 from ml.speech.recognition.network.weights import Weights
@@ -27,8 +27,7 @@ from ml.speech.windows import Heard, Window
 BEAMS, _CAREFUL_BEAMS = 3, 5
 _FULL_SECONDS = 30
 _TAIL_SECONDS = 0.3
-# oneDNN compiles a kernel for each length that it meets, so lengths are multiples of this.
-_STEP_SECONDS = 0.32
+_STEP_SECONDS = LENGTH_STEP / STATES_PER_SECOND
 # Mean log probabilities of a token, and the chance that Whisper gives to there being no speech.
 _UNSURE, _GUESSING, _NO_SPEECH = -0.8, -1.0, 0.6
 _MOST_TOKENS, _MOST_PROMPT_TOKENS = 223, 200
@@ -127,14 +126,15 @@ class Whisper:
         with self._computing():
             encoded = [self._encode(window, carefully) for window in windows]
             found = beam_search(self._decoder, encoded, search, limits)
-            return [_heard(*pair, tokenizer) for pair in zip(windows, found, strict=True)]
+            return [_heard(*each, tokenizer) for each in zip(windows, encoded, found, strict=True)]
 
 
-def _heard(window: Window, found: Hypothesis, tokenizer: Tokenizer) -> Heard:
+def _heard(window: Window, encoded: Encoded, found: Hypothesis, tokenizer: Tokenizer) -> Heard:
     if found.score < _UNSURE and found.no_speech_chance > _NO_SPEECH:
         return Heard(())
-    states = int((window.seconds + _TAIL_SECONDS) * STATES_PER_SECOND)
-    starts = token_starts(found.attention[:, :, :states].float().cpu().numpy())
+    attention = encoded.by_position(found.attention.float().cpu().numpy())
+    end = int((window.seconds + _TAIL_SECONDS) * STATES_PER_SECOND)
+    starts = token_starts(attention[:, :, :end])
     words = timed_words(found.tokens, [start / STATES_PER_SECOND for start in starts], tokenizer)
     # A last phrase is sometimes repeated, and the repeat is timed after the speech.
     kept = screened([word for word in words if word.start < window.speech_ends])

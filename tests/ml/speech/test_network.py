@@ -10,7 +10,7 @@ from ml.speech.audio import RATE
 from ml.speech.frames import Stretch
 from ml.speech.recognition.model_files import converted_model
 from ml.speech.recognition.network.decoder import Decoder
-from ml.speech.recognition.network.encoder import Encoder
+from ml.speech.recognition.network.encoder import Encoded, Encoder
 from ml.speech.recognition.network.layers import Hardware
 from ml.speech.recognition.network.search import Search, beam_search
 from ml.speech.recognition.network.weights import Weights
@@ -57,8 +57,18 @@ def test_a_full_window_gives_the_words_and_score_that_ctranslate2_does(folder, n
 def test_a_few_silent_states_stand_for_the_whole_padding(network):
     full, cut = (network[0](spectrogram(4, seconds)) for seconds in (30, 4.48))
     assert len(cut.states) < 300
-    assert cut.bias.exp().sum() == pytest.approx(1500)
+    assert cut.counts.sum() == 1500
     assert torch.cosine_similarity(full.states[:200], cut.states[:200]).mean() > 0.95
+
+
+def test_merging_joins_the_alike_neighbours_and_keeps_their_places():
+    sounds = torch.randn(48, 64, generator=torch.Generator().manual_seed(0))
+    lengths = [1, 2, 1] * 16
+    states = sounds.repeat_interleave(torch.tensor(lengths), 0)
+    merged = Encoded(states, np.ones(64, int)).merged(heard=65)
+    assert merged.counts.tolist() == lengths
+    assert torch.allclose(merged.states, sounds)
+    assert merged.by_position(np.ones(48))[:4].tolist() == [1, 0.5, 0.5, 1]
 
 
 def test_a_window_is_heard_the_same_whatever_shares_its_batch(network):

@@ -40,11 +40,14 @@ class Cache:
     owned: Tensor
     length: int = 0
 
-    def keep_windows(self, windows: Tensor) -> None:
+    def drop(self, window: int) -> None:
+        """Put the last window in its place, which copies less than closing the gap."""
         for layers in (self.audio, self.text):
             for index, layer in enumerate(layers):
-                layers[index] = layer[:, windows]
-        self.audio_bias, self.owned = self.audio_bias[windows], self.owned[windows]
+                layer[:, window] = layer[:, -1]
+                layers[index] = layer[:, :-1]
+        self.audio_bias[window], self.owned[window] = self.audio_bias[-1], self.owned[-1]
+        self.audio_bias, self.owned = self.audio_bias[:-1], self.owned[:-1]
 
     def follow(self, parents: Tensor) -> None:
         """Make each beam the continuation of the one that `parents` names."""
@@ -85,7 +88,8 @@ class Decoder:
         self._aligning = _by_layer(alignment_heads, len(self._layers), int(weights["num_heads"]))
 
     def start(self, encoded: Sequence[Encoded]) -> Cache:
-        bias = pad_sequence([each.bias for each in encoded], True, -torch.inf)
+        biases = [each.bias(self.hardware.dtype) for each in encoded]
+        bias = pad_sequence(biases, batch_first=True, padding_value=-torch.inf)
         audio = []
         for _, cross, _ in self._layers:
             heads = [split_heads(cross.linears[1](each.states[None]))[0] for each in encoded]

@@ -37,74 +37,75 @@ class _Beam(NamedTuple):
     total: float = 0.0
     tokens: tuple[int, ...] = ()
     attention: tuple[Tensor, ...] = ()
+    parent: int = 0
 
     @property
     def score(self) -> float:
         return self.total / max(len(self.tokens) - 1, 1)
 
 
+class _Window:
+    """The search of one window. It is over when it has no live beams."""
+
+    def __init__(self, search: Search, limit: int, no_speech_chance: float) -> None:
+        self._search, self._limit, self._no_speech_chance = search, limit, no_speech_chance
+        self.live = [_Beam()]
+        self._ended: list[_Beam] = []
+
+    def grow(self, chances: list[list[float]], tokens: list[list[int]], attention: Tensor) -> None:
+        """Go on until the best beam ends.
+
+        Stopping once any few have ended, as Whisper does, drops the sentences after a pause at
+        which the text might have ended.
+        """
+        options = [
+            _Beam(beam.total + chance, (*beam.tokens, token), (*beam.attention, heard), parent)
+            for parent, (beam, heard) in enumerate(zip(self.live, attention.unbind(1), strict=True))
+            for chance, token in zip(chances[parent], tokens[parent], strict=True)
+        ]
+        self.live = []
+        for beam in sorted(options, key=lambda beam: -beam.total):
+            has_ended = beam.tokens[-1] == self._search.end or len(beam.tokens) > self._limit
+            (self._ended if has_ended else self.live).append(beam)
+            if len(self.live) in (0, self._search.beams):
+                break
+
+    def best(self) -> Hypothesis:
+        beam = max(self._ended, key=lambda beam: beam.score)
+        *text, last = beam.tokens
+        attention = torch.stack(beam.attention, 1)
+        is_finished = last == self._search.end
+        return Hypothesis(text, beam.score, attention, self._no_speech_chance, is_finished)
+
+
 def beam_search(
     decoder: Decoder, encoded: Sequence[Encoded], search: Search, limits: Sequence[int]
 ) -> list[Hypothesis]:
-    """The likeliest text of each window, within its limit of tokens.
-
-    A window goes on until its best beam ends. Stopping once any few have ended, as Whisper does,
-    drops the sentences after a pause at which the text might have ended.
-    """
+    """The likeliest text of each window, within its limit of tokens."""
     cache = decoder.start(encoded)
     states, attention = decoder.read(cache, search.prompt)
     silent = decoder.logits(states[:, search.opening]).softmax(-1)[:, search.no_speech].tolist()
     states, attention = states[:, -1:], attention[:, :, -1:]
-    live = {window: [_Beam()] for window in range(len(encoded))}
-    ended: list[list[_Beam]] = [[] for _ in encoded]
-    barred = search.barred + search.barred_first
+    windows = [_Window(search, *pair) for pair in zip(limits, silent, strict=True)]
+    batch = windows.copy()
+    barred = states.new_zeros(decoder.vocabulary_size)
+    barred[search.barred] = barred[search.end + 1 :] = -torch.inf
+    logits = decoder.logits(states)
+    logits[:, :, search.barred_first] = -torch.inf
     while True:
-        logits = decoder.logits(states)[:, :, : search.end + 1]
-        logits[:, :, barred] = -torch.inf
-        barred = search.barred
         # One more than the beams, in case the end of the text is among them.
-        chances, tokens = (each.tolist() for each in logits.log_softmax(-1).topk(search.beams + 1))
-        rows, parents = [], []
-        for row, (window, beams) in enumerate(list(live.items())):
-            options = [
-                (beam.total + chance, parent, token)
-                for parent, beam in enumerate(beams)
-                for chance, token in zip(chances[row][parent], tokens[row][parent], strict=True)
-            ]
-            options.sort(reverse=True)
-            grown: list[tuple[int, _Beam]] = []
-            for total, parent, token in options:
-                _, text, heard = beams[parent]
-                beam = _Beam(total, (*text, token), (*heard, attention[row, :, parent]))
-                if token == search.end or len(text) >= limits[window]:
-                    ended[window].append(beam)
-                    if not grown:
-                        break
-                else:
-                    grown.append((parent, beam))
-                    if len(grown) == search.beams:
-                        break
-            if grown:
-                live[window] = [beam for _, beam in grown]
-                rows.append(row)
-                parents.append([parent for parent, _ in grown])
-            else:
-                del live[window]
-        if not live:
-            break
-        if len(rows) < len(states):
-            cache.keep_windows(states.new_tensor(rows, dtype=torch.long))
-        cache.follow(states.new_tensor(parents, dtype=torch.long))
-        last = [[beam.tokens[-1] for beam in beams] for beams in live.values()]
-        states, attention = decoder.step(cache, states.new_tensor(last, dtype=torch.long))
-    best = [max(beams, key=lambda beam: beam.score) for beams in ended]
-    return [
-        Hypothesis(
-            list(beam.tokens[:-1]),
-            beam.score,
-            torch.stack(beam.attention, 1),
-            chance,
-            beam.tokens[-1] == search.end,
-        )
-        for beam, chance in zip(best, silent, strict=True)
-    ]
+        chances, tokens = logits.add_(barred).log_softmax(-1).topk(search.beams + 1)
+        for window, *found in zip(batch, chances.tolist(), tokens.tolist(), attention, strict=True):
+            window.grow(*found)
+        for row in reversed(range(len(batch))):
+            if not batch[row].live:
+                cache.drop(row)
+                batch[row] = batch[-1]
+                batch.pop()
+        if not batch:
+            return [window.best() for window in windows]
+        moves = [[(beam.parent, beam.tokens[-1]) for beam in window.live] for window in batch]
+        parents, last = tokens.new_tensor(moves).unbind(2)
+        cache.follow(parents)
+        states, attention = decoder.step(cache, last)
+        logits = decoder.logits(states)
