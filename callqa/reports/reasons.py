@@ -63,18 +63,24 @@ def _rises(user: User, scopes: Sequence[Selection], until: date, *, is_totals: b
 
 def reasons(tally: Tally) -> Iterator[Panel]:
     yield _rising(tally)
+    yield _table(tally, "Reasons for calling", "reason")
+    if tally.is_grouped and tally.group.name != "reason":
+        yield _table(tally, f"Calls by {tally.group.label.lower()}", tally.group.name)
+
+
+def _table(tally: Tally, title: str, by: str) -> Panel:
     columns = {
         "duration": Slice("Average length", {}, unit="seconds"),
         "automatic_score": Slice("Automatic score", {"scored": Scored.AUTOMATIC}, unit="score"),
         "resolved": Slice("Resolved", {"resolution": "resolved"}),
         "ended_negative": Slice("Ended negative", {"mood": "negative"}),
     }
-    groups, total = tally.sums_by_group(*columns, by="reason"), tally.sums()["calls"]
-    yield Panel(
-        "Reasons for calling",
+    groups, total = tally.sums_by_group(*columns, by=by), tally.sums()["calls"]
+    return Panel(
+        title,
         "Resolution and mood are shares of the calls for which they are known.",
         Shape.TABLE,
-        "Reason",
+        tally.groupings[by].label,
         "%",
         [row for row, _ in groups],
         [Slice("Share of calls", {}), *columns.values()],

@@ -1,13 +1,15 @@
-"""Naming a reason with the short phrase of its callers that is nearest to what they all say.
+"""Naming a reason with the short phrase that is nearest to what all its callers say.
 
-A name is shown to people who may not see the calls, so every word in it was said by several
-different callers, and none is a person's name, a place or a number.
+The phrase is one of theirs, or a name that is usual in call centres and made of their words. It is
+shown to people who may not see the calls, so a word is used only if several different callers said
+it, and never if it is a person's name, a place or a number.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
@@ -26,6 +28,9 @@ OTHERS_WEIGHT = 0.3
 SHARE_WEIGHT = 0.2
 # By a phrase's number of words. One word names a subject, and seldom a reason.
 LENGTH_PENALTY = {1: 0.2, 2: 0, 3: 0, 4: 0.03}
+USUAL_NAMES = Path(__file__).with_name("usual_names.txt").read_text(encoding="utf-8").splitlines()
+# A usual name reads better than a scrap of a sentence.
+USUAL_BONUS = 0.15
 
 
 def _words(text: str) -> frozenset[str]:
@@ -44,8 +49,11 @@ BREAKS = _words(
     "could should may might what which who how when where why today"
 )
 UNUSABLE = BREAKS | NUMBERS
+JOINING = _words("to of or as about from than")
 NEVER_FIRST = _words("to of for in on at with from by about than up out off down back into got")
-NEVER_LAST = _words("to of for at with from by about than into not no can get got make new")
+NEVER_LAST = _words(
+    "to of for at with from by about than into not no can get got make new every keeps"
+)
 
 
 @dataclass(frozen=True)
@@ -68,22 +76,28 @@ class Wording:
         self, encoder: SentenceEncoder, own: Vectors, others: Vectors, taken: Collection[str]
     ) -> str:
         """`own` and `others` are examples of this reason and the rest. Empty if nothing is fit."""
+        priors = {
+            self._written(phrase): SHARE_WEIGHT * callers / len(self.statements)
+            - LENGTH_PENALTY[len(phrase.split())]
+            for phrase, callers in self._phrases.most_common(PHRASES_WEIGHED)
+        }
+        priors |= dict.fromkeys(filter(self.allows, USUAL_NAMES), USUAL_BONUS)
         used = {name.casefold() for name in taken}
-        phrases = [phrase for phrase, _ in self._phrases.most_common() if phrase not in used]
-        if not (phrases := phrases[:PHRASES_WEIGHED]):
+        if not (names := [name for name in priors if name.casefold() not in used]):
             return ""
-        vectors = encoder.encode(phrases).astype(np.float32)
-        shares = np.array([self._phrases[phrase] for phrase in phrases]) / len(self.statements)
-        merits = vectors @ unit(own.mean(axis=0)) + SHARE_WEIGHT * shares
-        merits -= [LENGTH_PENALTY[len(phrase.split())] for phrase in phrases]
+        vectors = encoder.encode(names).astype(np.float32)
+        merits = vectors @ unit(own.mean(axis=0)) + [priors[name] for name in names]
         if len(others):
             merits -= OTHERS_WEIGHT * (vectors @ others.T).max(axis=1)
-        name = " ".join(self._spelling(word) for word in phrases[merits.argmax()].split())
-        return name[0].upper() + name[1:]
+        return names[int(merits.argmax())]
 
     def allows(self, name: str) -> bool:
-        """Whether enough callers still say each word of a name."""
-        return set(name.lower().split()) <= self._common
+        """Whether enough callers say each word of a name, in some form."""
+        words = set(name.lower().split())
+        if name in USUAL_NAMES:
+            words -= SKIPPED | JOINING
+            return {stem(word, "en") for word in words} <= {stem(w, "en") for w in self._common}
+        return words <= self._common
 
     @cached_property
     def _runs(self) -> list[tuple[Statement, list[str]]]:
@@ -113,9 +127,14 @@ class Wording:
         }
         return Counter(phrase for phrase, _ in said)
 
-    def _spelling(self, word: str) -> str:
-        forms = Counter(form for _, run in self._runs for form in run if form.lower() == word)
-        return forms.most_common(1)[0][0]
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        forms = Counter(form for _, run in self._runs for form in run)
+        return {form.lower(): form for form, _ in reversed(forms.most_common())}
+
+    def _written(self, phrase: str) -> str:
+        name = " ".join(self._spellings[word] for word in phrase.split())
+        return name[0].upper() + name[1:]
 
 
 def _runs_of(statement: Statement) -> Iterator[list[str]]:

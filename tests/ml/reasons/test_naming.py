@@ -15,10 +15,16 @@ def name_of(texts, callers=None, taken=()):
 
 @pytest.mark.parametrize(
     ("kind", "words"),
-    [("password", "password"), ("pay bill", "paying bill"), ("meter reading", "meter reading")],
+    [("password", "password"), ("pay bill", "pay"), ("meter reading", "meter reading")],
 )
 def test_a_name_is_what_the_callers_say(kind, words):
     assert words in name_of(requests_by_reason()[kind]).lower()
+
+
+def test_a_usual_name_is_used_only_if_the_callers_say_its_words():
+    said = ["I was charged twice.", "You charged my card twice.", "Why charge me twice?"]
+    assert name_of(said) == "Charged twice"
+    assert name_of(["I have got a new card."] * 3, callers=range(3)) == "New card"
 
 
 def test_no_two_reasons_get_one_name():
