@@ -76,7 +76,8 @@ def _graph(points: Vectors, neighbours: int) -> Vectors:
     nearest = np.argsort(distances, axis=1)[:, :neighbours]
     weights = np.zeros_like(distances)
     np.put_along_axis(weights, nearest, 3 / (3 + np.arange(neighbours)), axis=1)
-    return (weights + weights.T) / 2
+    graph: Vectors = (weights + weights.T) / 2
+    return graph
 
 
 def _leading_eigenvectors(graph: Vectors, count: int) -> Vectors:

@@ -81,7 +81,7 @@ def _as_new_reason(vectors: Vectors, group: Group, known_fits: Vectors) -> Group
 
 def evenly(group: Group, most: int) -> Group:
     """At most that many, taken from all through the group."""
-    return group[np.linspace(0, len(group) - 1, min(most, len(group))).round().astype(int)]
+    return group.take(np.linspace(0, len(group) - 1, min(most, len(group))).round().astype(int))
 
 
 def successors(groups: Sequence[Group], before: Labels) -> dict[int, int]:
