@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from threading import Lock
+from threading import Lock, Thread
 
 from ml.errors import ModelUnavailable, UnknownLanguage
 from ml.speech.language import language_of_text
@@ -21,6 +21,8 @@ _REMEMBERED, _REMEMBERED_IF_SPARE = 60, 6 * 3600
 _DOUBTED, _RULED_OUT = 0.5, 0.15
 # The chance that another language needs if the words bear it out, and if they do not.
 _WITH_WORDS, _BY_SOUND = 0.25, 0.7
+_MOST_WORKERS = 4
+_SECONDS_IN_MEMORY = 240  # Of speech being decoded, over all workers.
 
 
 class Local:
@@ -32,18 +34,21 @@ class Local:
     def __init__(
         self, model: str, cache: Path, threads: int, tuned: Mapping[str, Path] | None = None
     ) -> None:
-        self._model, self._cache, self._threads = model, cache, threads
+        # Workers that each take a batch waste less than threads that share one.
+        self.workers = max(n for n in range(1, _MOST_WORKERS + 1) if threads % n == 0)
+        self.batch_seconds = _SECONDS_IN_MEMORY / max(self.workers, 2)
+        self._model, self._cache, self._threads = model, cache, threads // self.workers
         self._tuned = {
-            language: Whisper(converted_model(str(folder), folder.parent), threads)
+            language: Whisper(converted_model(str(folder), folder.parent), self._threads)
             for language, folder in (tuned or {}).items()
         }
         self._loaded: dict[str, Whisper] = {}
-        if not self._tuned:
-            self._loaded[model] = Whisper(converted_model(model, cache), threads)
         self._failures: dict[str, tuple[float, str]] = {}
         self._loading = Lock()
-        first = next(iter((self._tuned or self._loaded).values()))
-        self.workers, self.batch_seconds = first.workers, first.batch_seconds
+        if not self._tuned:
+            converted_model(model, cache)
+            # It loads while the first recordings are searched for speech.
+            Thread(target=self._load, args=[model]).start()
 
     def language_of(self, stated: str, samples: Sequence[Window]) -> str:
         if stated and not self._for(stated).knows(stated):

@@ -32,18 +32,15 @@ _STEP_SECONDS = LENGTH_STEP / STATES_PER_SECOND
 _UNSURE, _GUESSING, _NO_SPEECH = -0.8, -1.0, 0.6
 _MOST_TOKENS, _MOST_PROMPT_TOKENS = 223, 200
 _MULTILINGUAL_VOCABULARY = 51865
-_MOST_WORKERS = 4
-_SECONDS_IN_MEMORY = 240  # Of speech being decoded, over all workers.
+_USUAL_THREADS = torch.get_num_threads()
 
 
 class Whisper:
+    """Several threads may call it at once. Each then computes on `threads` cores."""
+
     def __init__(self, folder: Path, threads: int, hardware: Hardware | None = None) -> None:
         hardware = hardware or Hardware.found()
-        self._usual_threads = torch.get_num_threads()
-        # Workers that each take a batch waste less than threads that share one.
-        self.workers = max(n for n in range(1, _MOST_WORKERS + 1) if threads % n == 0)
-        self.batch_seconds = _SECONDS_IN_MEMORY / max(self.workers, 2)
-        self._threads = threads // self.workers
+        self._threads = threads
         self._config = json.loads((folder / "config.json").read_bytes())
         weights = Weights.read(folder / "model.bin")
         self._encoder = Encoder(weights / "encoder", hardware)
@@ -93,7 +90,7 @@ class Whisper:
             with torch.inference_mode():
                 yield
         finally:
-            torch.set_num_threads(self._usual_threads)
+            torch.set_num_threads(_USUAL_THREADS)
 
     def _tokenizer(self, language: str) -> Tokenizer:
         return Tokenizer(self._tokens, self._is_multilingual, "transcribe", language)
