@@ -36,7 +36,7 @@ app.conf.update(
     # for ever. The solo pool fetches nothing while it works, so it holds none back from others.
     worker_prefetch_multiplier=0,
     worker_cancel_long_running_tasks_on_connection_loss=True,
-    # One process a lane and no fork: CTranslate2 does not survive one.
+    # One process a lane and no fork: the thread pools of torch do not survive one.
     worker_pool="solo",
     worker_concurrency=1,
     worker_enable_remote_control=False,

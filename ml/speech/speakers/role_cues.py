@@ -5,6 +5,9 @@ says, 1 for a leaning.
 """
 
 import re
+from collections.abc import Sequence
+
+from rapidfuzz.fuzz import ratio
 
 Cues = list[tuple[re.Pattern[str], int]]
 
@@ -128,6 +131,7 @@ OWN_NAME = re.compile(
     r"|\b(?!(?:i|stop|quit|keep|generally|strictly|technically) )(?<!')(\w+) speaking\b"
     r"(?! to| with)"
 )
+_ALIKE_NAMES = 60  # Of 100, since names are often misheard.
 HANDOVER_CUE = re.compile(
     r"\b(?:(?:transfer|connect|patch|redirect)\w* (?:you|your call|the call|this call)"
     r"|(?:put|pass|hand|get|switch)\w* you (?:\w+ )?(?:through|over|across|on to)"
@@ -151,3 +155,16 @@ def is_prompt(said: str) -> bool:
 
 def plain(text: str) -> str:
     return " ".join(re.findall(r"[\w']+", text.lower().replace("’", "'")))
+
+
+def own_names(text: str) -> list[str]:
+    """The names that speakers give as their own. "This is already in the post" gives none."""
+    found = ("".join(groups) for groups in OWN_NAME.findall(plain(text)))
+    return [name for name in found if name.title() in text or text.islower()]
+
+
+def new_name(own: Sequence[str], given: Sequence[str]) -> int:
+    """1 if the speaker gives a name that nobody has given, -1 if someone has, and else 0."""
+    if not (own and given):
+        return 0
+    return -1 if any(ratio(own[0], name) >= _ALIKE_NAMES for name in given) else 1

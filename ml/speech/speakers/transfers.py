@@ -7,10 +7,8 @@ let off. The less the words and the music say of a handover, the more the voice 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from rapidfuzz.fuzz import ratio
-
 from ml.speech.frames import Stretch
-from ml.speech.speakers.role_cues import HANDOVER_CUE, IN_PERSON, OWN_NAME, plain
+from ml.speech.speakers.role_cues import HANDOVER_CUE, IN_PERSON, new_name, own_names, plain
 from ml.speech.speakers.roles import agent_lean
 from ml.speech.speakers.voices import ANOTHER, Voices, turns_of
 from ml.speech.windows import Phrase
@@ -19,7 +17,6 @@ from ml.speech.windows import Phrase
 # the newcomer greets, and gives another name. With none there must at least be music.
 _APART = (3 * ANOTHER, ANOTHER, ANOTHER / 2, ANOTHER / 4)
 _SAME = ANOTHER / 2
-_ALIKE_NAMES = 60  # Of 100, since names are often misheard.
 _WAIT = 3.0
 # Pieces before a handover in which it is announced, and after it in which the newcomer greets.
 _ANNOUNCING, _GREETING = 10, 5
@@ -100,7 +97,7 @@ def _handovers(pieces: Sequence[Phrase], music: Sequence[Stretch]) -> Iterator[H
             continue
         if min(_seconds(pieces[:at]), 2 * _seconds(greeting)) >= _LEAST_SPEECH:
             own = _names(greeting)
-            name = _new_name(own, _names(pieces[:at]))
+            name = new_name(own, _names(pieces[:at]))
             # The first agent may well offer help again, once the caller is through security.
             greets = bool(introduces and (own or is_announced or after_music))
             cues = greets + (is_announced or (after_music and name > 0)) + name
@@ -109,17 +106,7 @@ def _handovers(pieces: Sequence[Phrase], music: Sequence[Stretch]) -> Iterator[H
 
 
 def _names(pieces: Sequence[Phrase]) -> list[str]:
-    """The names that speakers give as their own. "This is already in the post" gives none."""
-    text = " ".join(piece.text for piece in pieces)
-    found = ("".join(groups) for groups in OWN_NAME.findall(plain(text)))
-    return [name for name in found if name.title() in text or text.islower()]
-
-
-def _new_name(own: Sequence[str], given: Sequence[str]) -> int:
-    """1 if the speaker gives a name that nobody has given, -1 if someone has, and else 0."""
-    if not (own and given):
-        return 0
-    return -1 if any(ratio(own[0], name) >= _ALIKE_NAMES for name in given) else 1
+    return own_names(" ".join(piece.text for piece in pieces))
 
 
 def _greeting(pieces: Sequence[Phrase]) -> list[Phrase]:
