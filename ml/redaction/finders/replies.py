@@ -10,6 +10,7 @@ from ml.redaction.kinds import Kind
 from ml.redaction.lines import MASKS, Line
 from ml.redaction.masking import Finding
 from ml.redaction.numbers.numerals import Form
+from ml.redaction.numbers.unexplained import is_calendar_day
 from ml.redaction.numbers.words import NUMBER_WORDS
 from ml.redaction.sentences import Sentence
 from ml.redaction.vocabulary import COMMON, FILLERS, words
@@ -183,5 +184,8 @@ def _adds_to_answer(sentence: Sentence, value: range, kind: Kind) -> bool:
         sentence.line.words[: value.start]
     )
     is_short = len(value) <= 3 or kind in {Kind.ADDRESS, Kind.EMAIL}
-    is_sum = any(n.form is Form.QUANTITY and n.first == value.start for n in sentence.numerals)
-    return is_short and not (is_remark or is_sum) and not sentence.labels
+    opening = next((n for n in sentence.numerals if n.first == value.start), None)
+    is_figure = opening and (
+        opening.form is Form.QUANTITY or is_calendar_day(sentence.line, opening)
+    )
+    return is_short and not (is_remark or is_figure) and not sentence.labels

@@ -1,16 +1,15 @@
-"""A year, an amount or another detail that comes after a secret, and is no part of it.
+"""A year or an amount that comes after a secret, and is no part of it.
 
 Callers prove who they are first, and then give the details of their case.
 """
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 
 from ml.redaction.kinds import Kind
 from ml.redaction.numbers.numerals import Form
-from ml.redaction.numbers.unexplained import SHORT_DATE
 from ml.redaction.numbers.verdicts import CARD_LENGTHS, Verdict
 from ml.redaction.questions import Question
 from ml.redaction.sentences import Sentence
@@ -24,9 +23,9 @@ _COMPLETE_LENGTHS = (9, 10, 15, 16)
 
 @dataclass(slots=True)
 class Asides:
-    """Whether a secret was given, and the sentences that last held a question and other words."""
+    """The sentences that last held a secret, a question, and words other than numbers."""
 
-    has_secret: bool = False
+    secret_at: float = -inf
     question_at: float = -inf
     asker: str = ""
     words_at: float = -inf
@@ -41,14 +40,16 @@ class Asides:
         return self._is_volunteered(verdict) and not (number and self._is_going_on(number))
 
     def is_detail(self, verdict: Verdict) -> bool:
-        """Whether a numeral that nobody asked for reads as a sum, a year or a short date."""
+        """Whether a numeral that nobody asked for reads as a sum or a year."""
         said = " ".join(verdict.said)
-        is_plain = any(form.fullmatch(said) for form in (_ROUND_SUM, SHORT_DATE, _YEAR))
+        is_year = verdict.at > self.secret_at + 1 and _YEAR.fullmatch(said)
+        is_plain = is_year or _ROUND_SUM.fullmatch(said)
         is_detail = _SMALL_SUM.fullmatch(said) or (is_plain and self._is_volunteered(verdict))
         return bool(is_detail) and not verdict.kinds
 
     def note(self, sentence: Sentence, at: int, verdicts: Sequence[Verdict]) -> None:
-        self.has_secret |= any(verdict.is_secret for verdict in verdicts)
+        if any(verdict.is_secret for verdict in verdicts):
+            self.secret_at = at
         if sentence.is_question:
             self.question_at, self.asker = at, sentence.line.who
         if sentence.other_words:
@@ -56,7 +57,7 @@ class Asides:
 
     def _is_volunteered(self, verdict: Verdict) -> bool:
         is_reply = verdict.at - self.question_at <= 3 and verdict.line.who != (self.asker or None)
-        return self.has_secret and not is_reply
+        return self.secret_at > -inf and not is_reply
 
     def _is_going_on(self, number: Sequence[Verdict]) -> bool:
         last = number[-1]
@@ -65,19 +66,22 @@ class Asides:
         return is_long or is_unbroken
 
 
-def without_details(number: Sequence[Verdict]) -> list[Verdict]:
-    """A number less the details that follow whole codes, unless they are needed to complete it."""
+def split_off_details(number: list[Verdict]) -> list[list[Verdict]]:
+    """A number, and apart from it the details that follow whole codes and do not complete it."""
     size = sum(len(group.numeral.digits) for group in number)
     if size in (CARD_LENGTHS if Kind.CARD in number[0].kinds else _COMPLETE_LENGTHS):
-        return list(number)
+        return [number]
     kept: list[Verdict] = []
+    details = []
     for group, following in zip(number, [*number[1:], None], strict=True):
         # A small sum amid other groups is more likely one of them.
         is_plain = following is None or following.is_detail or _is_round(group)
         is_apart = _ends_before(kept[-1], group) if kept else following is None
-        if not (group.is_detail and is_plain and is_apart):
+        if group.is_detail and is_plain and is_apart:
+            details.append([replace(group, is_secret=False)])  # It may still repeat a secret.
+        else:
             kept.append(group)
-    return kept
+    return [kept, *details] if kept else details
 
 
 def _is_round(group: Verdict) -> bool:

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from ml.redaction.kinds import Kind
 from ml.redaction.lines import MASKS
 from ml.redaction.numbers.numerals import Form
+from ml.redaction.numbers.unexplained import is_calendar_day
 from ml.redaction.numbers.verdicts import CARD_LENGTHS, DATE_FORMS, Verdict, evident_kind
-from ml.redaction.numbers.words import MONTHS, ORDINAL_WORDS
 
 
 def follows_digits(verdict: Verdict) -> bool:
@@ -33,7 +33,7 @@ def judge_after_card(verdict: Verdict) -> None:
     if verdict.label or numeral.form is Form.FIGURE or numeral.is_round:
         return
     is_month_and_year = len(verdict.said) in {2, 3, 4} and int(numeral.digits[-2:] or 0) >= 20
-    if numeral.form is Form.NAMED_DATE and _is_day_of_month(verdict):
+    if is_calendar_day(verdict.line, numeral):
         return
     reads_as_expiry = len(verdict.said) > 1 and re.fullmatch(
         r"(?:0\d|1[012])[23]\d", numeral.digits
@@ -44,13 +44,6 @@ def judge_after_card(verdict: Verdict) -> None:
         verdict.is_secret, verdict.kinds = True, [Kind.EXPIRY]
     elif numeral.form is Form.CODE and len(numeral.digits) == 3 and not verdict.is_secret:
         verdict.is_secret, verdict.kinds = True, [Kind.SECURITY_CODE]
-
-
-def _is_day_of_month(verdict: Verdict) -> bool:
-    """Whether it is like "21 June", "June 21st" or "June 21", when such a card is long expired."""
-    digits, last = verdict.numeral.digits, verdict.said[-1]
-    is_past = digits < "25" and "of" not in verdict.said
-    return len(digits) == 2 and (is_past or last in MONTHS or last in ORDINAL_WORDS)
 
 
 def judge_prices_in_a_row(verdicts: Sequence[Verdict]) -> None:

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from ml.redaction.kinds import Kind
 from ml.redaction.lines import MASKS
 from ml.redaction.masking import Finding
-from ml.redaction.numbers.asides import Asides, without_details
+from ml.redaction.numbers.asides import Asides, split_off_details
 from ml.redaction.numbers.cards import (
     follows_digits,
     is_list_of_amounts,
@@ -133,7 +133,7 @@ def _numbers(sentences: Sequence[Sentence]) -> list[list[Verdict]]:
         # "Your appointment is on April 7th" ends the talk of a birth date, however short it is.
         if question.answered and question.kinds and _explains_a_date(verdicts):
             question = Question(at=at)
-    return [kept for number in numbers if (kept := without_details(number))]
+    return [part for number in numbers for part in split_off_details(number)]
 
 
 def _changes_subject(sentence: Sentence) -> bool:

@@ -73,6 +73,7 @@ class Subjects:
         topics = {asked.words[a.first] for a in self.question.labels if a.force is Force.AMOUNT}
         return (
             verdict.at - self.question_at <= 3
+            and verdict.line.who != (asked.who or None)
             and sentence.other_words <= 2
             and not (verdict.label and verdict.is_harmless)
             and topics <= _ASKS_WHEN

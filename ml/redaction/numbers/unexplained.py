@@ -5,6 +5,7 @@ import re
 from ml.dialogue import Speaker
 from ml.redaction.lines import Line
 from ml.redaction.numbers.numerals import Form, Numeral
+from ml.redaction.numbers.words import MONTHS, ORDINAL_WORDS
 from ml.redaction.phrases import LABEL_WORDS
 from ml.redaction.sentences import Sentence
 from ml.redaction.vocabulary import COMMON, UNITS, words
@@ -16,7 +17,8 @@ _RECENT_DATE = re.compile(
     rf"(?=.{{7}}){_DAY_AND_MONTH} ?20[123]\d|(?=.{{8}})20[123]\d{_MONTH}{_DAY}"
 )
 _NO_MODELS = COMMON | LABEL_WORDS | words("ring dial message")
-SHORT_DATE = re.compile(rf"(?=\d{{6}}){_DAY_AND_MONTH}(?:1[5-9]|2\d)")
+_OF_A_TIME = words("time at around about by until after before")
+_CLOCK = re.compile(r"(?:[01]\d|2[0-3])[0-5]\d")
 _CHILDREN = words("son daughter child baby boy girl")
 _OF_AN_EVENT = words("on by until till from since before after")
 
@@ -31,6 +33,8 @@ def is_unexplained_code(sentence: Sentence, numeral: Numeral) -> bool:
         return False  # A train or a model, such as "TR7397".
     if len(said) == 1 and _follows_initials(line, numeral.first) and sentence.other_words > 1:
         return False  # A document or a product, such as "KB 20931".
+    if len(said) == 1 and line.word(numeral.first - 1) in _OF_A_TIME and _CLOCK.fullmatch(said[0]):
+        return False
     if line.who != Speaker.AGENT and _is_in_pairs(line, numeral):
         return True
     if sentence.other_words == 0 and all(map(str.isdecimal, said)):
@@ -76,9 +80,23 @@ def _follows_initials(line: Line, at: int) -> bool:
 
 
 def is_recent_date(line: Line, numeral: Numeral) -> bool:
-    """Whether it is like "06152018" or "15 6 2018". "212 2018" is grouped as a phone number."""
+    """Whether it is like "06152018", "15 6 2018" or "2015 2016", but not the phone's "212 2018"."""
     said = line.words[numeral.first : numeral.stop]
-    return len(said) != 2 and bool(_RECENT_DATE.fullmatch(" ".join(said)))
+    if len(said) == 2:
+        return all(re.fullmatch(r"199\d|20[012]\d", word) for word in said)
+    return bool(_RECENT_DATE.fullmatch(" ".join(said)))
+
+
+def is_calendar_day(line: Line, numeral: Numeral) -> bool:
+    """Whether it names a month and a day, which an expiry date lacks.
+
+    "21 June", "June 21st" and "June 28, 2024" do, and "June 21", since such a card is long expired.
+    """
+    said, digits = line.words[numeral.first : numeral.stop], numeral.digits
+    if numeral.form is not Form.NAMED_DATE or MONTHS.keys().isdisjoint(said) or not digits:
+        return False
+    has_day = said[0] not in MONTHS or not ORDINAL_WORDS.isdisjoint(said) or len(digits) > 4
+    return has_day or (len(digits) == 2 and digits < "25" and "of" not in said)
 
 
 def is_model_and_year(line: Line, numeral: Numeral) -> bool:

@@ -12,6 +12,7 @@ from ml.redaction.lines import MASKS, Line
 from ml.redaction.numbers.numerals import Form, Numeral
 from ml.redaction.numbers.unexplained import (
     is_birthday_in_figures,
+    is_calendar_day,
     is_model_and_year,
     is_recent_date,
     is_unexplained_code,
@@ -81,7 +82,7 @@ def verdict_on(sentence: Sentence, index: int, at: int, question: Question) -> V
 
     is_direct = is_beside if label else is_bare
     if numeral.form in DATE_FORMS:
-        _judge_date(verdict, is_direct, bool(harmless))
+        _judge_date(verdict, question, is_direct, bool(harmless))
     elif numeral.form is Form.FIGURE or numeral.is_round:
         # A recogniser may write the PIN "twelve thirty-four" as 12:34, 12.34 or $12.34.
         is_expected = "$" not in line.gap(numeral.first) if label else not question.answered
@@ -196,10 +197,14 @@ def _is_expected_secret(verdict: Verdict, sentence: Sentence, is_direct: bool) -
     return size >= 3 or (is_direct and verdict.said != ["one"])
 
 
-def _judge_date(verdict: Verdict, is_direct: bool, is_harmless: bool) -> None:
+def _judge_date(verdict: Verdict, question: Question, is_direct: bool, is_harmless: bool) -> None:
     numeral = verdict.numeral
     # A lone "May" or "first" is a date only where it is the whole answer.
     is_whole = len(verdict.said) > 1 or numeral.form is Form.DATE
+    # "My card has expired" asks for nothing, and the day that it was lost may come next.
+    is_own_remark = not verdict.label and verdict.line.who == (question.asker or None)
+    if is_own_remark and is_calendar_day(verdict.line, numeral):
+        verdict.kinds = [kind for kind in verdict.kinds if kind is not Kind.EXPIRY]
     if any(kind in DATE_KINDS for kind in verdict.kinds):
         verdict.is_secret = is_whole or (is_direct and not verdict.label)
     elif numeral.form is Form.DATE and is_direct and _is_named(verdict):

@@ -10,17 +10,18 @@ from ml.redaction.languages.translation import PLACEHOLDER
 from ml.redaction.lines import MASKS
 from ml.redaction.masking import Finding
 from ml.redaction.numbers.numerals import Form
-from ml.redaction.numbers.unexplained import SHORT_DATE, is_recent_date
+from ml.redaction.numbers.unexplained import is_recent_date
+from ml.redaction.numbers.verdicts import DATE_KINDS
 from ml.redaction.phrases import Force
 from ml.redaction.sentences import Sentence
 from ml.redaction.tagger.features import features_of
 from ml.redaction.tagger.network import KINDS, Array, network
 from ml.redaction.vocabulary import FILLERS
 
-# The chances of being secret: of each word in a stretch, of its likeliest word, and of that word if
-# the rules take the stretch for an amount or an order's number.
-_POSSIBLE, _SURE, _CERTAIN = 0.15, 0.7, 0.99
-_LONGEST_REPLY = 14  # In words.
+# Chances of being secret. Every word of a stretch has the first. Its likeliest word needs one of
+# the others, by how much else speaks for a secret there.
+_POSSIBLE, _PLAUSIBLE, _LIKELY, _SURE, _CERTAIN = 0.15, 0.3, 0.45, 0.7, 0.99
+_SHORT_REPLY, _LONGEST_REPLY = 6, 14  # In words.
 _NEVER_ALONE = FILLERS - {"one"}
 
 
@@ -31,7 +32,7 @@ def find_tagged(sentences: Sequence[Sentence]) -> Iterator[Finding]:
     for at, sentence in enumerate(sentences):
         own = chances[done : done + len(sentence.line.words)]
         done += len(own)
-        if len(own) and own.sum(axis=1).max() >= _SURE:
+        if len(own) and own.sum(axis=1).max() >= _PLAUSIBLE:
             yield from _stretches(sentence, own, sentences[at - 1] if at else None)
 
 
@@ -43,27 +44,42 @@ def _stretches(sentence: Sentence, chances: Array, before: Sentence | None) -> I
         return bool(secret[at] >= _POSSIBLE) and not is_masked
 
     for possible, run in groupby(range(len(line.words)), is_possible):
+        if not possible:
+            continue
         places = list(run)
         first, stop = places[0], places[-1] + 1
-        needed = _CERTAIN if _is_explained(sentence, first, before) else _SURE
-        if possible and secret[first:stop].max() >= needed:
-            kind: Kind = KINDS[chances[first:stop].sum(axis=0).argmax()]
-            if _could_be(sentence, first, stop, kind):
-                yield line.finding(*line.whole_words(first, stop), kind)
+        kind: Kind = KINDS[chances[first:stop].sum(axis=0).argmax()]
+        needed = _chance_needed(sentence, first, stop, kind, before)
+        if secret[first:stop].max() >= needed and _could_be(sentence, first, stop, kind):
+            yield line.finding(*line.whole_words(first, stop), kind)
 
 
-def _is_explained(sentence: Sentence, first: int, before: Sentence | None) -> bool:
+def _chance_needed(
+    sentence: Sentence, first: int, stop: int, kind: Kind, before: Sentence | None
+) -> float:
+    line = sentence.line
+    # With a placeholder, another system has taken the line's secrets out.
+    if PLACEHOLDER in line.vocabulary or _is_explained(sentence, first, kind, before):
+        return _CERTAIN
+    if kind in IN_WORDS and line.word(stop) == kind.mask and line.gap(stop) == " ":
+        return _PLAUSIBLE  # The rules may have found only its end.
+    is_reply = before and before.is_question and line.who != (before.line.who or None)
+    return _LIKELY if is_reply and len(line.words) <= _SHORT_REPLY else _SURE
+
+
+def _is_explained(sentence: Sentence, first: int, kind: Kind, before: Sentence | None) -> bool:
     """Whether a stretch is a label or a hint, or a numeral that the rules find harmless."""
     line = sentence.line
     for label in sentence.labels:
         if label.first <= first < (len(line.words) if is_hint(line, label) else label.stop):
             return True
-    numerals = (n for n in sentence.numerals if n.first <= first < n.stop)
-    if any(is_recent_date(line, n) or SHORT_DATE.fullmatch(n.digits) for n in numerals):
+    if any(n.first <= first < n.stop and is_recent_date(line, n) for n in sentence.numerals):
         return True
     labels = [label for label in sentence.labels if 0 <= first - label.stop <= 2]
     if not sentence.labels and before and before.is_question:
-        labels = before.labels
+        # "Can you check the date?" may mean a card's.
+        is_vague = kind in DATE_KINDS and "the date" in before.line.lower
+        labels = [] if is_vague else before.labels
     forces = {label.force for label in labels}
     return bool(sentence.numerals and forces) and forces <= {Force.AMOUNT, Force.REFERENCE}
 

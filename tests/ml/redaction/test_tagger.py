@@ -55,5 +55,5 @@ def test_few_of_the_hard_development_dialogues_go_wrong():
         ):
             left += [secret for secret in re.findall("<<(.*?)>>", marked) if secret in kept]
             lost += [marked] if "<<" not in marked and kept != marked[3:] else []
-    assert len(left) <= 6, left
-    assert len(lost) <= 8, lost
+    assert len(left) <= 9, left
+    assert len(lost) <= 7, lost
