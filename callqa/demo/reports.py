@@ -14,3 +14,5 @@ FILTERS: dict[str, dict[str, str]] = {
 def seed(cast: Cast) -> None:
     for name, filters in FILTERS.items():
         cast.supervisor.saved_filters.create(name=name, query=urlencode(filters))
+    lead = next(iter(cast.team_leads.values()))
+    lead.saved_filters.create(name="Ended badly", query="mood=negative", is_shared=True)

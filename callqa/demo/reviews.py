@@ -48,7 +48,7 @@ def sit(leads: Iterable[User], truth: Truth, days_ago: int, agent: User | None =
         queue = Queue(lead, agent=agent, until=timezone.localdate(then) - timedelta(days=1))
         for review in deal_list(queue, MINUTES, np.random.default_rng([lead.pk, days_ago])):
             if review.call_id in truth:
-                _review(review, truth[review.call_id])
+                review_truthfully(review, truth[review.call_id])
                 Review.objects.filter(pk=review.pk).update(started_at=then, submitted_at=then)
                 review.call.history.update(at=then)
                 AuditEntry.objects.filter(call=review.call_id).update(at=then)
@@ -56,7 +56,7 @@ def sit(leads: Iterable[User], truth: Truth, days_ago: int, agent: User | None =
     centre.save()
 
 
-def _review(review: Review, truth: Mapping[str, str]) -> None:
+def review_truthfully(review: Review, truth: Mapping[str, str]) -> None:
     call, shown = review.call, review.values
     for key, value in truth.items():
         if shown.get(key) != value:

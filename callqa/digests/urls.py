@@ -1,4 +1,10 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from callqa.digests import views
 
 app_name = "digests"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("digest/", views.week, name="week"),
+    path("digest/choose/", views.choose, name="choose"),
+    path("search/filters/<int:pk>/watch/", views.watch, name="watch"),
+]

@@ -21,8 +21,10 @@ from callqa.intake.models import CallRecord
 from callqa.jobs.queue import enqueue
 from callqa.live.logs import log_key
 from callqa.live.models import Log
+from callqa.notices.models import Notice
 from callqa.outcomes.models import Survey
 from callqa.refusal import Refusal
+from callqa.reports.saved_filters import forget_erased_words
 from callqa.trained.forgetting import withdraw
 from callqa.trained.models import ModelKind
 
@@ -90,6 +92,9 @@ def erase_calls(ids: Sequence[int], by: User) -> None:
     _erase_imported_logs(calls)
     for call in calls:
         record(by, Action.ERASED, "The call and all that came of it", call.pk)
+    forget_erased_words([call.pk for call in calls])
+    # A digest that has yet to be mailed may name a reason in these calls' words.
+    Notice.objects.filter(awaits_mail=True).update(mail_body="")
     remove_calls(calls)
     # They ran on the latest calls, and take seconds to run again.
     Trial.objects.update(result=None, tried="")

@@ -22,9 +22,9 @@ class CallFilter:
     chosen: tuple[tuple[Dimension, str], ...] = ()
 
     @classmethod
-    def parse(cls, given: Mapping[str, str]) -> Self:
+    def parse(cls, given: Mapping[str, str], known: Mapping[str, Dimension] | None = None) -> Self:
         """Read the filters among a URL's parameters. Raises `Refusal` if one is invalid."""
-        dimensions, chosen = all_dimensions(), []
+        dimensions, chosen = known or all_dimensions(), []
         for name, value in given.items():
             if not value:
                 continue

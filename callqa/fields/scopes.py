@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from django.db import transaction
+from django.dispatch import Signal
 
 from callqa.calls.models import Call
 from callqa.fields.details import details_of
@@ -11,6 +12,9 @@ from callqa.fields.dimensions import LATE, Dimension, all_dimensions
 from callqa.rubrics.models import RubricVersion, Series
 
 AT_ONCE = 200
+
+# Sent with a dimension's `name` once all the calls of its `old` value have the `new` one.
+value_merged = Signal()
 
 
 def scope_dimensions() -> dict[str, Dimension]:
@@ -76,3 +80,5 @@ def replace_value(name: str, old: str, new: Sequence[str]) -> None:
         if old in series.conditions[name]:
             series.conditions[name] = sorted({*series.conditions[name]} - {old} | {*new}) or [old]
             series.save(update_fields=["conditions"])
+    if len(new) == 1 and old not in new:
+        value_merged.send(Series, name=name, old=old, new=new[0])

@@ -17,11 +17,19 @@ GATHERING = timedelta(minutes=1)
 LINES_IN_A_MAIL = 50
 
 
-def notify(people: Iterable[User], text: str, path: str, *, is_urgent: bool = False) -> None:
+def notify(
+    people: Iterable[User], text: str, path: str, *, is_urgent: bool = False, mail_body: str = ""
+) -> None:
     for person in people:
         by_mail = bool(settings.SENDS_MAIL and person.email)
         if person.is_active:
-            person.notices.create(text=text, path=path, is_urgent=is_urgent, awaits_mail=by_mail)
+            person.notices.create(
+                text=text,
+                path=path,
+                is_urgent=is_urgent,
+                awaits_mail=by_mail,
+                mail_body=mail_body if by_mail else "",
+            )
             if by_mail:
                 delay = None if is_urgent else GATHERING
                 enqueue("notices.mail", person=person.pk, delay=delay, priority=5)
@@ -44,11 +52,17 @@ def mail_notices(person: User) -> None:
     unsent = Notice.objects.filter(person=person, awaits_mail=True)
     waiting = list(unsent.order_by("-is_urgent", "pk"))
     if unread := [notice for notice in waiting if not notice.is_read]:
-        lines = [f"{n.text}\n{settings.PUBLIC_URL}{n.path}\n" for n in unread[:LINES_IN_A_MAIL]]
+        lines = [_in_mail(notice) for notice in unread[:LINES_IN_A_MAIL]]
         if (more := len(unread) - LINES_IN_A_MAIL) > 0:
             lines.append(f"And {more} more.\n{settings.PUBLIC_URL}{reverse('notices:inbox')}\n")
         is_named = len(unread) == 1 or unread[0].is_urgent
         # One line, whatever a name holds: a line break would begin another header.
         subject = " ".join(unread[0].text.split()) if is_named else f"{len(unread)} notices"
         send_mail(f"CallQA: {subject}", "\n".join(lines), None, [person.email])
-    Notice.objects.filter(pk__in=[notice.pk for notice in waiting]).update(awaits_mail=False)
+    done = Notice.objects.filter(pk__in=[notice.pk for notice in waiting])
+    done.update(awaits_mail=False, mail_body="")
+
+
+def _in_mail(notice: Notice) -> str:
+    text = f"{notice.text}\n\n{notice.mail_body}" if notice.mail_body else notice.text
+    return f"{text}\n{settings.PUBLIC_URL}{notice.path}\n"

@@ -21,6 +21,8 @@ class Notice(models.Model):
     # It is mailed without waiting for others, and never taken back.
     is_urgent = models.BooleanField(default=False)
     awaits_mail = models.BooleanField(default=False)
+    # What the e-mail says beyond the line. It is kept only until that is sent.
+    mail_body = models.TextField(blank=True, db_default="")
 
     class Meta:
         ordering = ["-pk"]

@@ -14,7 +14,7 @@ from callqa.calls.models import seen_by
 from callqa.fields.choosing import filling
 from callqa.fields.forms import DimensionsForm
 from callqa.reports.groupings import all_groupings
-from callqa.reports.models import Fact, Trait, traits_shown_to
+from callqa.reports.models import LONGEST_FILTER_NAME, Fact, Trait, traits_shown_to
 from callqa.reports.search.index import LETTERS
 from callqa.reports.selection import NOBODY, Measure, Outcome, Scored, Selection
 from callqa.reviews.forms import ActionForm
@@ -167,4 +167,6 @@ class SearchForm(FilterForm):
 
 
 class SaveForm(ActionForm):
-    name = forms.CharField(max_length=60)
+    name = forms.CharField(max_length=LONGEST_FILTER_NAME)
+    is_shared = forms.BooleanField(required=False)
+    notifies = forms.BooleanField(required=False)

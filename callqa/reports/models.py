@@ -2,6 +2,8 @@ from datetime import datetime
 from typing import Self
 
 from django.db import models
+from django.http import QueryDict
+from django.urls import reverse
 
 from callqa.accounts.models import Team, User
 from callqa.calls.models import Call, Utterance, seen_by
@@ -14,6 +16,7 @@ from ml.ranking.wording import with_answer
 
 # Every time zone's midnight falls on a quarter of an hour.
 QUARTER_SECONDS = 900
+LONGEST_FILTER_NAME = 60
 
 
 def quarter_of(moment: datetime) -> int:
@@ -159,8 +162,10 @@ class Document(models.Model):
 
 class SavedFilter(models.Model):
     owner = models.ForeignKey(User, models.CASCADE, related_name="saved_filters", db_index=False)
-    name = models.CharField(max_length=60)
+    name = models.CharField(max_length=LONGEST_FILTER_NAME)
     query = models.TextField()
+    # With the other supervisors.
+    is_shared = models.BooleanField(default=False, db_default=False)
 
     class Meta:
         ordering = ["name"]
@@ -170,3 +175,10 @@ class SavedFilter(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("reports:saved_filter", args=[self.pk])
+
+    @property
+    def parameters(self) -> QueryDict:
+        return QueryDict(self.query)

@@ -8,6 +8,7 @@ app_name = "reports"
 urlpatterns = [
     path("search/", views.search, name="search"),
     path("search/filters/", views.save_filter, name="save_filter"),
+    path("search/filters/<int:pk>/", views.saved_filter, name="saved_filter"),
     path("search/filters/<int:pk>/delete/", views.delete_filter, name="delete_filter"),
     re_path(rf"^search/calls{SUFFIX}", views.export_search, name="export_search"),
     re_path(rf"^queue/calls{SUFFIX}", views.export_queue, name="export_queue"),

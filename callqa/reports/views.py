@@ -10,11 +10,13 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from callqa.accounts.access import Request, for_roles
-from callqa.reports import exports
+from callqa.digests.watching import set_watch
+from callqa.reports import exports, saved_filters
 from callqa.reports.catalogue import REPORTS
 from callqa.reports.drawing import Drawing
 from callqa.reports.field_values import suggestions
 from callqa.reports.forms import ReportForm, SaveForm, SearchForm
+from callqa.reports.models import SavedFilter
 from callqa.reports.search.results import Search
 from callqa.reports.tallies import Tally
 from callqa.reviews.forms import QueueForm
@@ -29,23 +31,44 @@ MOST_GROUPS = 100
 def search(request: Request) -> HttpResponse:
     user, form = request.user, SearchForm(request.user, request.GET)
     found = Search(user, form.selection(), request.GET.get("page")) if form.is_valid() else None
-    context = {"form": form, "found": found, "saved": user.saved_filters.all()}
+    saved = saved_filters.filters_for(user)
+    context = {
+        "form": form,
+        "found": found,
+        "saved": saved,
+        "current": next((each for each in saved if each.query == form.query), None),
+        "watched": set(user.watches.values_list("saved", flat=True)),
+    }
     return render(request, "reports/search.html", context)
 
 
 @require_POST
 @for_roles("supervisor", "agent")
 def save_filter(request: Request) -> HttpResponse:
-    name, form = SaveForm(request.POST).values()["name"], SearchForm(request.user, request.GET)
+    user, given = request.user, SaveForm(request.POST).values()
+    form = SearchForm(user, request.GET)
     form.selection()
-    request.user.saved_filters.update_or_create(name=name, defaults={"query": form.query})
-    messages.success(request, f'Saved the filter "{name}".')
+    saved = saved_filters.save_filter(user, given["name"], form.query, is_shared=given["is_shared"])
+    set_watch(saved, user, is_wanted=given["notifies"])
+    messages.success(request, f'Saved the filter "{saved}".')
     return redirect(f"{reverse('reports:search')}?{form.query}")
+
+
+def usable_filter(request: Request, pk: int) -> SavedFilter:
+    for saved in saved_filters.filters_for(request.user):
+        if saved.pk == pk:
+            return saved
+    raise Http404
+
+
+def saved_filter(request: Request, pk: int) -> HttpResponse:
+    """Where notices lead, so that they need not hold a search's words."""
+    return redirect(f"{reverse('reports:search')}?{usable_filter(request, pk).query}")
 
 
 @require_POST
 def delete_filter(request: Request, pk: int) -> HttpResponse:
-    get_object_or_404(request.user.saved_filters, pk=pk).delete()
+    saved_filters.delete_filter(get_object_or_404(request.user.saved_filters, pk=pk))
     return back(request)
 
 

@@ -100,3 +100,9 @@ def test_every_call_has_an_expected_weight_of_one_though_the_worst_leave_first()
 
 def test_a_call_chosen_by_hand_stands_for_none():
     assert weight(How.HAND, 0.01, 0.05) == 0
+
+
+def test_a_limit_on_the_count_keeps_a_tenth_random():
+    lists = [deal(pool(), 600, {}, np.random.default_rng(seed), 5).picks for seed in range(200)]
+    assert {len(picks) for picks in lists} == {5}
+    assert sum(p.how.is_random for picks in lists for p in picks) == pytest.approx(100, abs=20)
