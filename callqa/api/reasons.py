@@ -1,7 +1,9 @@
 """The reasons for calling: listing and changing them, and correcting a call's."""
 
+from datetime import date
 from typing import Any
 
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema
@@ -27,10 +29,18 @@ class ReasonSerializer(serializers.ModelSerializer[Reason]):
 
 class RiseSerializer(serializers.Serializer[Rise]):
     reason = ReasonSerializer()
-    calls = serializers.IntegerField(source="now.calls", help_text="In the last seven days.")
+    calls = serializers.IntegerField(source="now.calls", help_text="In the week.")
     percent = serializers.FloatField(source="now.value", help_text="Of calls that have a reason.")
-    calls_before = serializers.IntegerField(source="before.calls", help_text="In four weeks.")
+    calls_before = serializers.IntegerField(source="before.calls", help_text="In the four before.")
     percent_before = serializers.FloatField(source="before.value")
+
+
+class WeekSerializer(serializers.Serializer[dict[str, Any]]):
+    until = serializers.DateField(
+        default=timezone.localdate,
+        validators=[MinValueValidator(date(1971, 1, 1)), MaxValueValidator(date(9998, 12, 31))],
+        help_text="The week's last day. Today, if left out.",
+    )
 
 
 class MergeSerializer(serializers.Serializer[dict[str, Any]]):
@@ -42,8 +52,8 @@ class ReasonCorrectionSerializer(serializers.Serializer[dict[str, Any]]):
     reason = serializers.IntegerField(allow_null=True, help_text="Null if none fits.")
 
 
-def _valid(kind: type[serializers.Serializer[Any]], request: Request) -> dict[str, Any]:
-    sent = kind(data=request.data)
+def _valid(kind: type[serializers.Serializer[Any]], data: object) -> dict[str, Any]:
+    sent = kind(data=data)
     sent.is_valid(raise_exception=True)
     return dict(sent.validated_data)
 
@@ -55,23 +65,24 @@ class Reasons(viewsets.ReadOnlyModelViewSet[Reason]):
     queryset = Reason.objects.live()
     serializer_class = ReasonSerializer
 
-    @extend_schema(responses=RiseSerializer(many=True))
+    @extend_schema(parameters=[WeekSerializer], responses=RiseSerializer(many=True))
     @action(detail=False, pagination_class=None)
     def rising(self, request: Request) -> Response:
-        """The reasons that rose beyond chance in the last seven days, among your calls."""
-        rises = rising_reasons(person(request), timezone.localdate())
+        """The reasons that rose beyond chance in a week, among your calls."""
+        until = _valid(WeekSerializer, request.query_params)["until"]
+        rises = rising_reasons(person(request), until)
         return Response([RiseSerializer(rise).data for rise in rises])
 
     @action(detail=True, methods=["post"], roles=ADMINS)
     def rename(self, request: Request, pk: str) -> Response:
         reason = self.get_object()
-        changes.rename(reason, _valid(ReasonSerializer, request)["name"], person(request))
+        changes.rename(reason, _valid(ReasonSerializer, request.data)["name"], person(request))
         return Response(ReasonSerializer(reason).data)
 
     @extend_schema(request=MergeSerializer, responses={202: None})
     @action(detail=True, methods=["post"], roles=ADMINS)
     def merge(self, request: Request, pk: str) -> Response:
-        reason, into = self.get_object(), _valid(MergeSerializer, request)["into"]
+        reason, into = self.get_object(), _valid(MergeSerializer, request.data)["into"]
         changes.merge(reason, get_object_or_404(self.get_queryset(), pk=into), person(request))
         return Response(status=202)
 
@@ -85,7 +96,7 @@ class Reasons(viewsets.ReadOnlyModelViewSet[Reason]):
     @action(detail=False, methods=["post"], roles=("supervisor",))
     def corrections(self, request: Request) -> Response:
         """Say why a call that you supervise was made."""
-        by, sent = person(request), _valid(ReasonCorrectionSerializer, request)
+        by, sent = person(request), _valid(ReasonCorrectionSerializer, request.data)
         call = get_object_or_404(Call.objects.reviewable_by(by), pk=sent["call"])
         pk = sent["reason"]
         reason = None if pk is None else get_object_or_404(self.get_queryset(), pk=pk)

@@ -23,10 +23,12 @@ from callqa.calls.files import playback_of
 from callqa.calls.models import Call
 from callqa.intake.models import Import
 from callqa.live.dialogues import take_turn
+from callqa.reasons.models import Reason
 from callqa.reviews.disputes import contest
 from callqa.reviews.reviewing import add_comment
 from callqa.tags.labelling import label_utterance
 from ml.escalation.turns import Turn
+from tests.callqa.reasons.factories import reason_of_two_kinds
 from tests.callqa.web.visiting import undone
 from tests.factories import GOOD_CALL, reviewed, scored_call
 from tests.ml.fuzzing import seeded
@@ -69,6 +71,7 @@ def real(call, agent, supervisor, colleague):
     batch = Import.objects.create(title="Sent", started_by=supervisor)
     file = batch.files.create(name="a.wav", outcome="failed")
     contested = {"call": call.pk, "criterion": "agent_name", "wanted": "yes", "value": "yes"}
+    other = Reason.objects.create(name="Other").pk
     return {
         "calls": (call.pk, {}),
         "reviews": (review.pk, {}),
@@ -77,6 +80,10 @@ def real(call, agent, supervisor, colleague):
         "dialogues": ("d1", {"turn": 2, "agent": agent.phone_id, "team": agent.team.name}),
         "submissions": (file.pk, {"file": TRANSCRIPT, "agent": agent.phone_id}),
         "erasures": (None, {"call": call.pk, "calls": 1}),
+        "reasons": (
+            reason_of_two_kinds().pk,
+            {"name": "Bills", "into": other, "call": call.pk, "reason": other},
+        ),
         "rubrics": (1, {}),
         "scores": (None, {}),
         "surveys": (None, {"kind": "csat", "score": 4, "best": 5, "worst": 1}),

@@ -1,12 +1,15 @@
 from datetime import timedelta
 
+import numpy as np
 from django.utils import timezone
 
+from callqa.calls.models import Call
 from callqa.jobs.models import Job, Lane
 from callqa.jobs.worker import run_pending
 from callqa.reasons.discovering import discover_reasons
 from callqa.reasons.models import CallReason, Reason
 from callqa.reports.models import Fact
+from ml.text.encoder import ENGLISH
 from tests.factories import scored_call
 
 OPENINGS = ("I want to", "I need to", "I would like to", "I have to", "I am calling to", "I must")
@@ -19,6 +22,15 @@ def calling(agent, request, days_ago=0):
 
 def calls_to(agent, request):
     return [calling(agent, f"{opening} {request}.") for opening in OPENINGS]
+
+
+def reason_of_two_kinds():
+    """One that can be split, made without the encoder."""
+    reason = Reason.objects.create(name="Two kinds")
+    for number, vector in enumerate(np.eye(2, dtype=np.float16).repeat(5, axis=0)):
+        call = Call.objects.create(fingerprint=f"two-kinds-{number}")
+        reason.calls.create(call=call, encoder=ENGLISH, vector=vector.tobytes())
+    return reason
 
 
 def finish_jobs():
