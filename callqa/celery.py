@@ -2,6 +2,8 @@
 
 import os
 import sqlite3
+import ssl
+from urllib.parse import urlsplit
 
 from celery import Celery
 from django.conf import settings
@@ -28,6 +30,9 @@ app.conf.update(
         if BROKER_URL
         else {"creator": open_embedded_broker}
     ),
+    # Without it Kombu takes any certificate. `ssl_` options in the URL replace this, and redis-py
+    # then verifies unless they say otherwise.
+    broker_use_ssl=urlsplit(BROKER_URL).scheme == "rediss" and {"ssl_cert_reqs": ssl.CERT_REQUIRED},
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
     task_ignore_result=True,
