@@ -25,6 +25,8 @@ class Provider:
         self.issuer = f"http://127.0.0.1:{self.server.server_port}"
         self.claims = {"sub": "1", "email": "Dana@Example.org", "email_verified": True}
         self.in_token_only = {}
+        # What it calls itself. It is only ever reached at `issuer`.
+        self.name = self.issuer
         self.asked = {}
 
     def settings(self, **more):
@@ -36,13 +38,15 @@ class Provider:
             case "/.well-known/openid-configuration":
                 names = ("authorization_endpoint", "token_endpoint", "userinfo_endpoint")
                 places = {name: f"{self.issuer}/{name}" for name in (*names, "jwks_uri")}
-                return as_json(places | {"issuer": self.issuer})
+                return as_json(places | {"issuer": self.name})
             case "/authorization_endpoint":
                 self.asked, self.code = request.args, secrets.token_hex()
                 back = urlencode({"code": self.code, "state": self.asked["state"]})
                 return redirect(f"{self.asked['redirect_uri']}?{back}")
             case "/token_endpoint" if self.is_entitled(request.form):
-                usual = {"iss": self.issuer, "aud": CLIENT, "exp": time.time() + 600}
+                usual = {"iss": self.name, "aud": CLIENT, "exp": time.time() + 600}
+                if "max_age" in self.asked:
+                    usual["auth_time"] = int(time.time())
                 token = jwt.encode(usual | self.claims | self.in_token_only, SECRET)
                 return as_json({"access_token": self.code, "id_token": token})
             case "/userinfo_endpoint" if request.authorization.token == self.code:

@@ -1,5 +1,7 @@
 """Who an OpenID Connect provider's user is here. Nobody is ever created."""
 
+import re
+import time
 from typing import Any, NoReturn
 
 from allauth.core.exceptions import ImmediateHttpResponse
@@ -10,6 +12,14 @@ from django.http import HttpRequest
 from django.shortcuts import redirect
 
 from callqa.accounts.models import User
+from callqa.accounts.two_step import has_device
+
+# The issuer of one organisation's directory in Microsoft Entra. The id left out is the directory
+# of all personal Microsoft accounts.
+ENTRA_ISSUER = re.compile(
+    r"https://login\.microsoftonline\.(?:com|us)/"
+    r"(?!9188040d-6c67-4c5b-b112-36a304b66dad)[\da-f-]{36}/v2\.0"
+)
 
 
 class SingleSignOnAdapter(DefaultSocialAccountAdapter):
@@ -18,13 +28,17 @@ class SingleSignOnAdapter(DefaultSocialAccountAdapter):
 
         The name must match every time. The first time also pins the provider's own id.
         """
-        claim = sociallogin.provider.app.settings["name_claim"]
-        name = vouched_name(sociallogin.account.extra_data, claim)
-        if not name:
+        options, answers = sociallogin.provider.app.settings, sociallogin.account.extra_data
+        claim = options["name_claim"]
+        if not (names := vouched_names(answers, claim)):
             turn_away(request, f"Your sign-on provider did not confirm your “{claim}”.")
-        person = User.objects.filter(username=name, is_active=True).first()
-        if person is None:
+        people = User.objects.filter(is_active=True).in_bulk(names, field_name="username")
+        name = next((name for name in names if name in people), names[0])
+        if (person := people.get(name)) is None:
             turn_away(request, f"Nobody here signs in as {name}. Ask an admin to add you.")
+        # Someone with an authenticator app is about to be asked for a code, which proves as much.
+        if (seconds := options["auth_params"].get("max_age")) and not has_device(person):
+            require_recent_proof(request, answers["id_token"], int(seconds))
         if sociallogin.user == person:
             return
         if sociallogin.is_existing or is_linked(person):
@@ -38,19 +52,61 @@ class SingleSignOnAdapter(DefaultSocialAccountAdapter):
         turn_away(request, "Single sign-on was cancelled or did not work. Try again.")
 
 
-def vouched_name(answers: dict[str, Any], claim: str) -> str:
+def vouched_names(answers: dict[str, Any], claim: str) -> list[str]:
+    """The sign-in names that the provider vouches for, best first."""
     token, profile = answers.get("id_token", {}), answers["userinfo"]
     # OpenID Connect Core 5.3.2: a profile counts only if it is of the ID token's subject.
     if token.get("sub") != profile["sub"]:
-        return ""
-    for claims in (token, profile):
-        name = claims.get(claim)
+        return []
+    names = [
+        claims.get(claim)
+        for claims in (token, profile)
         # At many providers people can type any address into their profile.
-        is_confirmed = claim != "email" or claims.get("email_verified") in (True, "true")
-        if isinstance(name, str) and is_confirmed:
-            # Lowering would turn some other letters, such as the Kelvin sign, into ASCII ones.
-            return name.lower() if name.isascii() else name
-    return ""
+        if claim != "email" or _is_true(claims.get("email_verified"))
+    ]
+    if claim == "email" and ENTRA_ISSUER.fullmatch(token["iss"]):
+        names += _addresses_at_entra(token)
+    # Lowering would turn some other letters, such as the Kelvin sign, into ASCII ones.
+    return [n.lower() if n.isascii() else n for n in names if n and isinstance(n, str)]
+
+
+def _addresses_at_entra(token: dict[str, Any]) -> list[object]:
+    """Entra sends no `email_verified`, and its `email` may be any text that an admin typed.
+
+    `xms_edov`, an optional claim, says that the address's domain is verified. A member's own
+    sign-in name always lies in a domain that the directory has verified. A guest's comes from
+    somewhere else, which `idp` then names.
+    """
+    is_member = token.get("idp", token["iss"]) == token["iss"] and not _is_true(token.get("acct"))
+    return [
+        token.get("email") if _is_true(token.get("xms_edov")) else None,
+        token.get("preferred_username") if is_member else None,
+    ]
+
+
+def _is_true(value: object) -> bool:
+    return value in (True, "true", "1")
+
+
+def require_recent_proof(request: HttpRequest, token: dict[str, Any], seconds: int) -> None:
+    """Turn away whoever may be using the last person's session with the provider.
+
+    Asking for a new sign-in is not enough: Google ignores that, and anyone at the desk can take
+    the request out of the address bar.
+    """
+    proved_at = token.get("auth_time")
+    if not isinstance(proved_at, int | float):
+        turn_away(
+            request,
+            "Your sign-on provider did not say when you last proved who you are. An admin must"
+            " have it send “auth_time”, as the manual says under Single sign-on.",
+        )
+    if abs(time.time() - proved_at) > seconds:
+        turn_away(
+            request,
+            "Your sign-on provider let you through without asking who you are. Sign out there,"
+            " then try again.",
+        )
 
 
 def is_linked(person: User) -> bool:

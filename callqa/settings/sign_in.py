@@ -1,5 +1,6 @@
 """Passwords, sessions, two-step sign-in and single sign-on. `docs/security.md` explains them."""
 
+import json
 import os
 from collections.abc import Mapping
 from typing import Any
@@ -44,6 +45,8 @@ MFA_RECOVERY_CODES_SHOW_ONCE = True
 SOCIALACCOUNT_ADAPTER = "callqa.accounts.single_sign_on.SingleSignOnAdapter"
 # A link, because a form that ends at the provider would have to loosen `form-action`.
 SOCIALACCOUNT_LOGIN_ON_GET = True
+# How long ago the provider may have asked who it is. At 0, Entra's tokens arrive expired.
+SIGN_ON_SECONDS = 300
 
 
 def sign_on_providers(environment: Mapping[str, str]) -> dict[str, Any]:
@@ -57,6 +60,13 @@ def sign_on_providers(environment: Mapping[str, str]) -> dict[str, Any]:
         raise ImproperlyConfigured("CALLQA_OIDC_ISSUER needs CALLQA_OIDC_CLIENT_ID as well.")
     # Or the next person at a desk would be let in on the last one's session with the provider.
     prompt = environment.get("CALLQA_OIDC_PROMPT", "login")
+    asked = {"prompt": prompt} if prompt else {}
+    if "login" in prompt.split():
+        # OpenID Connect Core 3.1.2.1: the token must then say when that was, in `auth_time`.
+        asked["max_age"] = str(SIGN_ON_SECONDS)
+        if address.hostname == "accounts.google.com":
+            # Google knows neither parameter, and gives the time only when it is asked for by name.
+            asked["claims"] = json.dumps({"id_token": {"auth_time": {"essential": True}}})
     app = {
         "provider_id": "sso",
         "name": "Single sign-on",
@@ -65,7 +75,7 @@ def sign_on_providers(environment: Mapping[str, str]) -> dict[str, Any]:
         "settings": {
             "server_url": issuer,
             "oauth_pkce_enabled": True,
-            "auth_params": {"prompt": prompt} if prompt else {},
+            "auth_params": asked,
             "name_claim": environment.get("CALLQA_OIDC_CLAIM") or "email",
         },
     }

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 import requests
 from django.core.exceptions import ImproperlyConfigured
@@ -7,6 +9,10 @@ from django.urls import reverse
 from callqa.accounts.models import Centre, User
 from tests.callqa.accounts.steps import code_of, give_device, is_signed_in
 from tests.sign_on_provider import running_provider
+
+ENTRA = "https://login.microsoftonline.com/11111111-2222-3333-4444-555555555555/v2.0"
+PERSONAL = "https://login.microsoftonline.com/9188040d-6c67-4c5b-b112-36a304b66dad/v2.0"
+DANA, EVE = "Dana@Example.org", "eve@example.org"
 
 
 @pytest.fixture
@@ -51,6 +57,8 @@ def test_someone_whom_an_admin_added_gets_in_without_a_password(provider, dana):
         ({}, {"aud": "another app"}, "did not work"),
         ({}, {"iss": "another provider"}, "did not work"),
         ({}, {"exp": 1}, "did not work"),
+        ({}, {"auth_time": 1}, "without asking who you are"),
+        ({}, {"auth_time": None}, "did not say when"),
     ],
 )
 def test_nobody_else_gets_in_or_is_created(provider, dana, claims, in_token_only, reason):
@@ -61,6 +69,46 @@ def test_nobody_else_gets_in_or_is_created(provider, dana, claims, in_token_only
     reply = sign_on()
     assert reason in reply.text
     assert (is_signed_in(reply.client), User.objects.count()) == (False, 3)
+
+
+@pytest.mark.parametrize(
+    ("issuer", "claims", "gets_in"),
+    [
+        (ENTRA, {"preferred_username": DANA}, True),
+        (ENTRA, {"preferred_username": "d7@example.org", "email": DANA, "xms_edov": True}, True),
+        (ENTRA, {"preferred_username": DANA, "email": "d@example.org", "xms_edov": True}, True),
+        (ENTRA, {"preferred_username": EVE, "email": DANA}, False),
+        (ENTRA, {"preferred_username": EVE, "email": DANA, "xms_edov": False}, False),
+        (ENTRA, {"preferred_username": DANA, "email": DANA, "idp": "live.com"}, False),
+        (ENTRA, {"preferred_username": DANA, "email": DANA, "acct": 1}, False),
+        (PERSONAL, {"preferred_username": DANA, "email": DANA}, False),
+        ("another", {"preferred_username": DANA, "email": DANA, "xms_edov": True}, False),
+    ],
+)
+def test_entra_is_believed_only_about_what_it_has_verified(provider, dana, issuer, claims, gets_in):
+    provider.name, provider.claims, provider.in_token_only = issuer, {"sub": "1"}, claims
+    assert is_signed_in(sign_on().client) == gets_in
+
+
+def test_a_code_makes_up_for_a_provider_that_does_not_ask_again(provider, dana):
+    provider.in_token_only = {"auth_time": None}
+    give_device(dana)
+    client = sign_on().client
+    assert not is_signed_in(client)
+    client.post("/sign-in/code/", {"code": code_of()})
+    assert is_signed_in(client)
+
+
+def test_where_desks_are_not_shared_the_providers_session_may_be_used(provider, dana, settings):
+    settings.SOCIALACCOUNT_PROVIDERS = provider.settings(PROMPT="")
+    assert sign_on().wsgi_request.user == dana
+    assert not {"prompt", "max_age"} & set(provider.asked)
+
+
+def test_google_is_asked_for_the_time_by_name(provider):
+    (app,) = provider.settings(ISSUER="https://accounts.google.com")["openid_connect"]["APPS"]
+    asked = json.loads(app["settings"]["auth_params"]["claims"])
+    assert asked == {"id_token": {"auth_time": {"essential": True}}}
 
 
 def test_an_address_that_passes_to_another_account_waits_for_an_admin(
@@ -87,7 +135,7 @@ def test_the_operator_may_name_another_claim(provider, agent, settings):
 
 def test_a_link_cannot_change_what_is_asked_or_finish_in_another_browser(provider, dana):
     back = way_back(Client(), "?process=connect&auth_params=prompt%3Dnone&scope=admin")
-    assert provider.asked["prompt"] == "login"
+    assert (provider.asked["prompt"], provider.asked["max_age"]) == ("login", "300")
     assert set(provider.asked["scope"].split()) == {"openid", "profile", "email"}
     assert "did not work" in Client().get(back, follow=True).text
 
