@@ -1,6 +1,8 @@
 from django.urls import include, path
 
-from callqa.web.views import home, masking
+from callqa.web.views import bad_request, home, masking
+
+handler400 = bad_request
 
 urlpatterns = [
     path("", home, name="home"),

@@ -13,6 +13,6 @@ def api_reply(request: HttpRequest, respond: Callable[[HttpRequest], HttpRespons
         whole = request.get_full_path(force_append_slash=True)
         return HttpResponsePermanentRedirect(whole, preserve_request=True)
     response = respond(request)
-    if response.status_code in (400, 404) and "html" in response["Content-Type"]:
+    if response.status_code == 404 and "html" in response["Content-Type"]:
         return JsonResponse({"detail": response.reason_phrase}, status=response.status_code)
     return response

@@ -83,7 +83,9 @@ function report({ detail: { xhr, requestConfig } }) {
   const isTriedAgain = elt.matches("[hx-trigger*=every], [data-retries]");
   if (checkConnection(xhr.status) ? xhr.status < 400 : isTriedAgain) return;
   const outcome = verb === "get" ? "could not be loaded" : "was not saved";
-  notify(`That ${outcome} (${xhr.statusText || "no answer from the server"}).`);
+  const reason = xhr.getResponseHeader("Reason");
+  if (reason) notify(`That ${outcome}. ${reason}`);
+  else notify(`That ${outcome} (${xhr.statusText || "no answer from the server"}).`);
 }
 
 document.addEventListener("htmx:afterOnLoad", report);

@@ -32,7 +32,9 @@ def test_a_token_of_odd_bytes_is_invalid(token, client, db):
 def test_errors_from_outside_the_views_are_json_too(supervisor, api_of):
     api = api_of(supervisor)
     assert api.get("/api/v1/calls/1.5/").json() == {"detail": "Not Found"}
-    assert api.get("/api/v1/calls/?site=%00").json() == {"detail": "Bad Request"}
+    assert api.get("/api/v1/calls/?site=%00").json() == {
+        "detail": "The address holds a NUL character."
+    }
 
 
 @pytest.mark.parametrize("cursor", ["p=" + "9" * 5000, "o=-1", "p=%00"], ids=["long", "-1", "NUL"])
