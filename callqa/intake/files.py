@@ -115,6 +115,7 @@ def _read_conversations(arrival: Arrival, path: Path) -> ImportResult:
             agent_channel=arrival.agent_channel,
             zone=batch.zone,
             date_order=batch.order_of_dates,
+            columns={"id": batch.id_column},
         )
     except UnreadableFile:
         if not recordings:

@@ -81,6 +81,11 @@ class UploadForm(forms.Form):
     date_order = forms.ChoiceField(
         label="Dates in tables", choices=Source.DATE_ORDERS, required=False
     )
+    id_column = forms.CharField(
+        max_length=200,
+        required=False,
+        help_text="In a table of chats, the name of the column that tells them apart.",
+    )
 
     def __init__(self, user: User, *args: Any) -> None:
         super().__init__(*args)
@@ -106,6 +111,7 @@ class UploadForm(forms.Form):
             source=values.get("source"),
             table_kind=values["table_kind"],
             date_order=values["date_order"],
+            id_column=values["id_column"],
         )
 
     def details(self) -> Details:

@@ -40,7 +40,7 @@ COLUMNS = {
     "content,body,sentence,dialogue,line",
     "id": "Conversation id,call id,chat id,dialogue id,dialog id,session id,contact id,"
     "interaction id,ticket id,ticket number,case id,case number,thread id,transcript id,call sid,"
-    "recording id,conversation,call,chat,file name,file",
+    "recording id,conversation,call,chat,ticket,thread,interaction,file name,file",
     "role": "Role,speaker role,participant role,sender type,author type,author role,speaker type,"
     "sender role,user type,participant type,participant purpose,from type",
     "speaker": "Speaker,speaker name,speaker label,speaker id,speaker tag,sender,sender name,"
@@ -175,7 +175,7 @@ def _check_is_one_call(table: Table) -> tuple[str, ...]:
     """Refuse a table without ids that is too long for a call, and doubt one that may be several."""
     texts = table.column("text")
     likely = next(_likely_ids(table), None)
-    advice = 'name that column "Conversation id"'
+    advice = 'upload it again with that as the "Id column", or rename it "Conversation id"'
     is_long = len(texts) > MOST_TURNS and any(" " in text for text in texts[:1000])
     if is_long or sum(map(len, texts)) > MOST_CHARACTERS:
         guess = f" It may be {quoted(likely)}." if likely else ""

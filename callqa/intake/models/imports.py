@@ -53,6 +53,8 @@ class Import(models.Model):
     # If empty, each table's columns say what it holds.
     table_kind = models.CharField(max_length=10, choices=TableKind, blank=True)
     date_order = models.CharField(max_length=3, choices=Source.DATE_ORDERS, blank=True)
+    # In a table of utterances, the column that tells calls apart, if its name does not show it.
+    id_column = models.CharField(max_length=200, blank=True)
 
     objects = ImportQuerySet.as_manager()
 

@@ -241,9 +241,9 @@ def test_a_cue_without_a_name_is_nobodys_where_all_others_have_one(read):
         (f"[0:03] Agent: {A}\nCustomer: {B}", ".txt", "Only some of its turns have a time"),
         (f"role,start,end,text\nagent,0,24000000,{B}", ".csv", "neither seconds nor milliseconds"),
         (
-            "Ticket,Role,Text\n7,agent,Hi\n7,user,Hi\n8,agent,Hi\n8,user,Hi",
+            "Ref,Role,Text\n7,agent,Hi\n7,user,Hi\n8,agent,Hi\n8,user,Hi",
             ".csv",
-            '"Ticket" tells',
+            '"Ref" tells',
         ),
     ],
 )
@@ -347,9 +347,9 @@ def test_a_table_of_utterances_may_be_named_txt(read):
         ("Agent: " + "Yes. " * 20_001, ".txt", "Split it into its calls"),
         ("Agent: " + "word " * 121_000, ".txt", "Split it into its calls"),
         (
-            "Ticket,Speaker,Text\n" + "".join(f"{n // 20},Agent,Hi you\n" for n in range(20_001)),
+            "Ref,Speaker,Text\n" + "".join(f"{n // 20},Agent,Hi you\n" for n in range(20_001)),
             ".csv",
-            'Which column is the id of each call\\? It may be "Ticket"',
+            'Which column is the id of each call\\? It may be "Ref"',
         ),
     ],
     ids=["sentences", "characters", "table"],

@@ -57,6 +57,7 @@ class Command(BaseCommand):
         add("--time", type=datetime.fromisoformat, help="such as 2027-01-31T09:14")
         add("--table", choices=TableKind.values, default="", help="if its columns do not tell")
         add("--date-order", choices=[order.value for order in DateOrder], default="")
+        add("--id-column", default="", metavar="NAME", help="what tells a table's chats apart")
 
     def handle(self, *args: Any, paths: list[Path], **options: Any) -> None:
         call_command("migrate", verbosity=0)
@@ -98,6 +99,7 @@ class Command(BaseCommand):
             source=source,
             table_kind=options["table"],
             date_order=options["date_order"],
+            id_column=options["id_column"][:200],
         )
         for path, name in tqdm(files, "Reading", unit="file", disable=None):
             take_in(batch, Path(path), details, name=name)
