@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from callqa.jobs.models import Job, State
 from callqa.jobs.queue import enqueue
-from callqa.locks import Locked, exclusive
+from callqa.locks import Check, Locked, exclusive
 from callqa.storage.stored import Stored
 
 JOB = "erasure.delete_files"
@@ -21,7 +21,7 @@ def discard(
         enqueue(JOB, folders=keys, calls=sorted(calls), priority=3, delay=delay)
 
 
-def holding_back_deletions(*, wait: bool = True) -> AbstractContextManager[None]:
+def holding_back_deletions(*, wait: bool = True) -> AbstractContextManager[Check]:
     return exclusive("deleting-files", wait=wait)
 
 
@@ -30,8 +30,9 @@ def delete_discarded(folders: Collection[Stored], calls: Collection[int]) -> Non
     running = Job.objects.filter(state=State.RUNNING).values_list("arguments", flat=True)
     must_return = any(arguments.get("call") in calls for arguments in running)
     try:
-        with holding_back_deletions(wait=False):
+        with holding_back_deletions(wait=False) as check_lock:
             for folder in folders:
+                check_lock()
                 folder.delete_folder()
     except Locked:
         must_return = True

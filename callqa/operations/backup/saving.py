@@ -52,7 +52,12 @@ def back_up(folder: Path) -> Saved:
     schema.check_known(migrations, "The database")
     if is_another_key():
         raise Refusal("This is not the installation's secret key. Check CALLQA_SECRET_KEY.")
-    with holding_back_deletions(), _owner_only(), _draft_in(folder) as draft, notebook() as notes:
+    with (
+        holding_back_deletions() as check_lock,
+        _owner_only(),
+        _draft_in(folder) as draft,
+        notebook() as notes,
+    ):
         made_at = timezone.now()
         with tables.snapshot():
             migrations = schema.applied_migrations()
@@ -61,6 +66,7 @@ def back_up(folder: Path) -> Saved:
             unredacted = sum(_add_recording(call, files) for call in owners.untranscribed())
             for file in owners.settled_files():
                 files.add(file, earlier)
+        check_lock()  # Without it, files may have been deleted before they were copied.
         if owners.have_files and not (files.copied or files.shared):
             raise Refusal(
                 f"{settings.STORAGE_URL or settings.MEDIA_ROOT} lacks the files that the database"
