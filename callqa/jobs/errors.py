@@ -5,6 +5,7 @@ import logging
 import os
 import traceback
 from datetime import timedelta
+from smtplib import SMTPException
 
 from django.db import InterfaceError, OperationalError
 
@@ -27,6 +28,17 @@ class Postponed(Exception):
         self.wait = wait
 
 
+_PLAIN_CAUSES: list[tuple[type | tuple[type, ...], str]] = [
+    (DATABASE_OUTAGE, "the database did not answer"),
+    (StorageFailed, "files could not be stored"),
+    (MemoryError, "the machine ran out of memory"),
+    (TimeoutError, "a server did not answer in time"),
+    (ConnectionError, "a server could not be reached"),
+    (SMTPException, "the mail server did not take the message"),
+    (ImportError, "a part of CallQA is not installed properly"),
+]
+
+
 def outage_of(error: BaseException) -> str:
     """What to tell someone who need only try again later. Empty for any other error."""
     if is_disk_full(error):
@@ -39,6 +51,20 @@ def outage_of(error: BaseException) -> str:
 def describe(error: BaseException) -> str:
     """Name an error and its causes: "RuntimeError, from OSError: No space left on device"."""
     return ", from ".join(_kind(each) for each in _causes(error))
+
+
+def explain(error: BaseException) -> str:
+    """Say what went wrong to someone who is no programmer. `describe` is for the log."""
+    cause = next(filter(None, map(_plain_cause, _causes(error))), "")
+    if is_disk_full(error):
+        cause = "the disk is full"
+    return f"It stopped with an error{f': {cause}' if cause else ''}. The log has the details."
+
+
+def _plain_cause(error: BaseException) -> str:
+    number = _errno(error)
+    known = next((cause for kind, cause in _PLAIN_CAUSES if isinstance(error, kind)), "")
+    return known or (os.strerror(number).lower() if number > 0 else "")
 
 
 def frames_of(error: BaseException) -> str:

@@ -1,4 +1,4 @@
-"""Showing that a worker lives, and stopping one that was given up for dead."""
+"""Showing that a worker lives, and stopping one that was given up for dead or told to stop."""
 
 import logging
 import os
@@ -11,7 +11,7 @@ from django.db import Error as DatabaseError
 from django.db import connection
 from django.utils import timezone
 
-from callqa.jobs import leases
+from callqa.jobs import deadlines, leases
 from callqa.jobs.errors import describe
 from callqa.jobs.models import LEASE, Job, Lane, LeaseLost, Worker
 
@@ -22,8 +22,12 @@ logger = logging.getLogger(__name__)
 
 def leases_kept_alive(unfinished: Mapping[int, Job]) -> AbstractContextManager[None]:
     def renew() -> None:
+        deadlines.set_alarm()
         for job in list(unfinished.values()):
-            job.leased_until = leases.renew(job) or job.leased_until
+            if until := leases.renew(job):
+                job.leased_until = until
+            elif leases.is_stopping(job):
+                deadlines.end_now()
 
     return _beating(renew, at_once=False)
 

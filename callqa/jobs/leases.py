@@ -19,6 +19,10 @@ BACK_OFF = [timedelta(seconds=seconds) for seconds in (2, 15, 60)]
 WAIT_FOR_ROOM = timedelta(seconds=15)
 DISK_FULL = "The disk is full. It goes on when there is room."
 WORKER_DIED = "Its worker stopped unexpectedly. The machine may have run out of memory."
+OVERRAN = "It made no progress for too long, and was stopped."
+STOPPED = "An admin stopped it."
+# A hang holds up its lane until the deadline, so it gets fewer attempts than an error.
+ATTEMPTS_AT_A_HANG = 2
 
 logger = logging.getLogger(__name__)
 
@@ -73,15 +77,25 @@ def _lease(jobs: list[Job]) -> list[Job]:
         job.state, job.worker = State.RUNNING, worker_name(os.getpid())
         job.started_at, job.leased_until = now, now + LEASE
         job.attempts += 1
-        job.progress, job.message = 0, ""
+        job.progress, job.message, job.is_stopping = 0, "", False
         job.save()
     return jobs
 
 
 def renew(job: Job) -> datetime | None:
-    """Give the lease's new end, or None if the job is no longer this worker's."""
+    """Give the lease's new end, or None if the job is no longer this worker's to do."""
     until = timezone.now() + LEASE
-    return until if job.still_held().update(leased_until=until) else None
+    return until if job.still_held().filter(is_stopping=False).update(leased_until=until) else None
+
+
+def ask_to_stop(job: Job) -> int:
+    """Have a running job and its batch stopped at the next heartbeat, and say how many they are."""
+    batch = Job.objects.filter(state=State.RUNNING, worker=job.worker, started_at=job.started_at)
+    return batch.update(is_stopping=True) if job.state == State.RUNNING else 0
+
+
+def is_stopping(job: Job) -> bool:
+    return job.still_held().filter(is_stopping=True).exists()
 
 
 def finish(job: Job) -> None:
@@ -91,7 +105,9 @@ def finish(job: Job) -> None:
 def retry_or_fail(job: Job, error: str) -> None:
     """End an attempt that went wrong. `error` is shown to people and must hold no call text."""
     now = timezone.now()
-    if job.attempts <= len(BACK_OFF):
+    if is_stopping(job):
+        error = STOPPED
+    elif job.attempts < (ATTEMPTS_AT_A_HANG if error == OVERRAN else 1 + len(BACK_OFF)):
         run_at = now + BACK_OFF[job.attempts - 1]
         # It has had its wait. By its new time alone it would go behind the whole backlog.
         priority = job.priority + (job.attempts == 1)
@@ -132,7 +148,7 @@ def _tell_owner(job: Job) -> None:
             log_failure(f"The failure handler of {job}", error)
 
 
-def recover(abandoned: JobQuerySet) -> None:
+def recover(abandoned: JobQuerySet, cause: str = WORKER_DIED) -> None:
     """Count an attempt against each running job whose worker is dead."""
     for pk in list(abandoned.values_list("pk", flat=True)):
         with transaction.atomic():
@@ -140,7 +156,7 @@ def recover(abandoned: JobQuerySet) -> None:
             # A frozen worker may hold that lock, and must not freeze the scheduler with it.
             if job := abandoned.select_for_update(skip_locked=True).filter(pk=pk).first():
                 logger.warning("%s lost its worker.", job, extra=job.log_fields)
-                retry_or_fail(job, WORKER_DIED)
+                retry_or_fail(job, cause)
 
 
 def release(running: JobQuerySet, **changes: object) -> None:

@@ -9,6 +9,7 @@ from django.db import connection, models
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
+from callqa.jobs import deadlines
 from callqa.jobs.errors import DATABASE_OUTAGE
 
 REPORT_SECONDS = 1.0
@@ -19,9 +20,13 @@ LEASE = timedelta(seconds=settings.LEASE_SECONDS)
 class Lane(models.TextChoices):
     """A class of jobs with its own queue and process, so a two-hour call never delays a rescore."""
 
-    SPEECH = "speech"
-    QUICK = "quick"
-    SLOW = "slow"
+    SPEECH = "speech", "Transcribing"
+    QUICK = "quick", "Scoring"
+    # All that needs the language model, so that only one process holds it in memory.
+    READING = "reading", "Reading"
+    # Mail and webhooks. It loads no model, and nothing else can delay an alert here.
+    SENDING = "sending", "Sending"
+    SLOW = "slow", "Training and upkeep"
 
 
 class State(models.TextChoices):
@@ -69,6 +74,8 @@ class Job(models.Model):
     attempts = models.PositiveSmallIntegerField(default=0)
     worker = models.CharField(max_length=300, blank=True)
     leased_until = models.DateTimeField(null=True)
+    # An admin has asked for this attempt to be stopped.
+    is_stopping = models.BooleanField(default=False)
     progress = models.FloatField(default=0)
     message = models.TextField(blank=True)
     error = models.TextField(blank=True)
@@ -80,6 +87,7 @@ class Job(models.Model):
     objects = JobQuerySet.as_manager()
 
     _next_report = 0.0
+    _last_report = (0.0, "")
 
     class Meta:
         indexes = [
@@ -114,6 +122,9 @@ class Job(models.Model):
 
     def report(self, fraction: float, message: str = "") -> None:
         """Record progress from 0 to 1. Cheap enough for a tight loop: it writes once a second."""
+        if (fraction, message) != self._last_report:
+            self._last_report = (fraction, message)
+            deadlines.note_progress()
         if time.monotonic() < self._next_report:
             return
         self._next_report = time.monotonic() + REPORT_SECONDS

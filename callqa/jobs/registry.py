@@ -20,11 +20,22 @@ BatchHandler = Callable[[list[Job]], Iterator[Job]]
 OnFailure = Callable[[Job, str], object]
 Handler = TypeVar("Handler", bound=Callable[..., object])
 
+# How long a job may go without progress, unless it declares a `time_limit`. The slow lane's is long
+# because on a busy machine it gets only a small share of the processor.
+TIME_LIMITS = {
+    Lane.SPEECH: timedelta(minutes=15),
+    Lane.QUICK: timedelta(minutes=15),
+    Lane.READING: timedelta(minutes=30),
+    Lane.SENDING: timedelta(seconds=40),
+    Lane.SLOW: timedelta(hours=3),
+}
+
 
 @dataclass(frozen=True)
 class JobType:
     lane: Lane
     run: BatchHandler
+    time_limit: timedelta
     batch_size: int = 1
     every: timedelta | None = None
     on_failure: OnFailure | None = None
@@ -39,6 +50,7 @@ def job(
     *,
     every: timedelta | None = None,
     on_failure: OnFailure | None = None,
+    time_limit: timedelta | None = None,
 ) -> Callable[[Handler], Handler]:
     """Declare `handler(job, **arguments)`. With `every`, the scheduler also starts it."""
 
@@ -48,7 +60,8 @@ def job(
             handler(only, **only.arguments)
             yield only
 
-        _kinds[name] = JobType(lane, run, every=every, on_failure=on_failure)
+        limit = time_limit or TIME_LIMITS[lane]
+        _kinds[name] = JobType(lane, run, limit, every=every, on_failure=on_failure)
         return handler
 
     return declare
@@ -60,7 +73,7 @@ def batch_job(
     """Declare a generator that takes up to `size` waiting jobs and yields each as it finishes."""
 
     def declare(handler: BatchHandler) -> BatchHandler:
-        _kinds[name] = JobType(lane, handler, batch_size=size, on_failure=on_failure)
+        _kinds[name] = JobType(lane, handler, TIME_LIMITS[lane], size, on_failure=on_failure)
         return handler
 
     return declare

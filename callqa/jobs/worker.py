@@ -10,9 +10,16 @@ from functools import partial
 from django.db import close_old_connections, connection
 
 from callqa.celery import BROKER_URL, app
-from callqa.jobs import leases
+from callqa.jobs import deadlines, leases
 from callqa.jobs.broker import WAKE_TASK, wake
-from callqa.jobs.errors import DATABASE_OUTAGE, Postponed, describe, is_disk_full, log_failure
+from callqa.jobs.errors import (
+    DATABASE_OUTAGE,
+    Postponed,
+    describe,
+    explain,
+    is_disk_full,
+    log_failure,
+)
 from callqa.jobs.heartbeat import fenced, leases_kept_alive, shown_as_alive
 from callqa.jobs.models import Job, Lane
 from callqa.jobs.registry import kinds
@@ -51,7 +58,7 @@ def run_worker(lane: Lane) -> None:
         without_mingle=True,
         without_heartbeat=True,
     )
-    with shown_as_alive(lane):
+    with shown_as_alive(lane), deadlines.enforced():
         worker.start()
 
 
@@ -72,14 +79,17 @@ def _run(jobs: list[Job]) -> None:
     def end(job: Job, outcome: str, settle: Callable[[Job], None]) -> None:
         _when_database_answers(partial(settle, job))
         unfinished.pop(job.pk, None)
+        deadlines.note_progress()
         took = {"seconds": round(time.monotonic() - began, 3), "batch": len(jobs)}
         logger.info("%s %s.", job, outcome, extra=job.log_fields | took | {"outcome": outcome})
 
     settle: Callable[[Job], None] = partial(leases.retry_or_fail, error=UNFINISHED)
     with leases_kept_alive(unfinished):
         try:
-            for job in fenced(kinds()[jobs[0].name].run(list(jobs)), unfinished):
-                end(job, "done", leases.finish)
+            kind = kinds()[jobs[0].name]
+            with deadlines.watched(kind.time_limit):
+                for job in fenced(kind.run(list(jobs)), unfinished):
+                    end(job, "done", leases.finish)
         except KeyboardInterrupt:
             for job in unfinished.values():
                 leases.release(job.still_held())
@@ -88,8 +98,7 @@ def _run(jobs: list[Job]) -> None:
             settle = partial(leases.postpone, wait=pause.wait, reason=str(pause))
         except Exception as error:
             log_failure(", ".join(map(str, unfinished.values())) or jobs[0].name, error)
-            reason = f"It stopped with an error ({describe(error)})."
-            retry = partial(leases.retry_or_fail, error=reason)
+            retry = partial(leases.retry_or_fail, error=explain(error))
             settle = leases.wait_for_room if is_disk_full(error) else retry
         for job in list(unfinished.values()):
             end(job, "stopped", settle)
@@ -108,4 +117,5 @@ def _when_database_answers(write: Callable[[], None]) -> None:
                 raise
             logger.warning("A job's end waits for the database: %s", describe(error))
             connection.close()
+            deadlines.note_progress()  # The wait is not the job's fault.
             time.sleep(OUTAGE_PAUSE_SECONDS)

@@ -4,10 +4,12 @@ import json
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
+from callqa.jobs.deadlines import time_limit
 from callqa.judge.heads import heads_for
 from callqa.judge.models import QuestionCheck
 from callqa.trained.models import ModelKind, ModelVersion, current
@@ -27,6 +29,8 @@ ORIGIN_FILE = "origin.json"
 # In seconds, for one request to a server.
 SERVER_TIMEOUT, LONGEST_AWAITED = 180, 60
 SERVER_RETRIES = 2
+# A job's time limit while it loads the model, which the first time is a download.
+TIME_TO_LOAD = timedelta(hours=3)
 
 
 @dataclass(frozen=True)
@@ -92,7 +96,9 @@ class Local:
         return LocalReader(self._states_of, heads_for(self.model, progress), self.precedents())
 
     def _states_of(self, passage: Passage) -> States:
-        return states_of_call(_language_model(self.model), passage)
+        with time_limit(TIME_TO_LOAD):
+            model = _language_model(self.model)
+        return states_of_call(model, passage)
 
     def precedents(self, basis: str = "") -> "Precedents":
         """What corrects the features from the heads with this `basis`, by default its own."""

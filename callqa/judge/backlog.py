@@ -1,4 +1,4 @@
-"""The calls that wait for the reader, and working through them when nothing else needs doing."""
+"""The calls that wait for the reader, and working through them."""
 
 import time
 from collections.abc import Iterable
@@ -9,24 +9,29 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
+from callqa.calls.dialogues import dialogue_of
 from callqa.calls.models import Call
-from callqa.jobs.models import Job, Lane, Worker
+from callqa.jobs.models import Lane, Worker
 from callqa.jobs.queue import enqueue
 from callqa.judge.backends import current_judge
-from callqa.judge.models import Usage, Waiting
+from callqa.judge.models import StoredReading, Usage, Waiting
 from callqa.judge.opinions import ask, problem_of
+from callqa.reviews.alerts import FoundAlerts, alert_of, store_alerts
 from callqa.reviews.models import Prefill, Review
 from callqa.reviews.queue import DEFAULT_DAYS
 from callqa.rubrics.models import RubricVersion
 from callqa.rubrics.scopes import OUT_OF_SCOPE
 from ml.judge.chat import Unfinished
 from ml.judge.judgement import asked_in
+from ml.patterns.heads import HEADS
+from ml.reader.alerts import SELF_HARM, built_in_alerts, surest_of_each
 from ml.reader.reading import ReaderUnavailable
 
-# Among waiting calls. A recent call's priority is its risk, and an older one's is 2 less. Reviewed
-# calls come between those, since any recent call may hold an alert that nobody has seen.
-OPENED, DEALT, TRIAL = 3.0, 2.0, -0.5
-# Among the slow lane's jobs.
+# Among waiting calls. Any call may hold an alert that nobody has seen, and the newer it is, the
+# more can still be done. So the last day's calls come before the month's, and those before reviewed
+# and older ones. Within each, half a call's risk is added.
+OPENED, DEALT, NEW, RECENT, TRIAL, OLD = 3.0, 2.0, 1.0, 0.0, -0.5, -2.0
+# Among the reading lane's jobs.
 JOB_PRIORITY = -10
 TURN_SECONDS = 60
 REST_AFTER_A_PROBLEM = timedelta(minutes=2)
@@ -36,11 +41,7 @@ DAYS_OF_PACE = 3
 
 def add_calls(prefills: Iterable[Prefill]) -> None:
     """Queue the calls of these forms, which lack a reading or an answer of the judge's."""
-    recent = timezone.now() - timedelta(days=DEFAULT_DAYS)
-    rows = [
-        Waiting(call=p.call, version=p.version, priority=(p.risk or 0) - 2 * (p.call.date < recent))
-        for p in prefills
-    ]
+    rows = [Waiting(call=p.call, version=p.version, priority=_priority(p)) for p in prefills]
     if not rows:
         return
     with transaction.atomic():
@@ -59,6 +60,11 @@ def add_calls(prefills: Iterable[Prefill]) -> None:
         enqueue("judge.answer", priority=JOB_PRIORITY)
 
 
+def _priority(prefill: Prefill) -> float:
+    days = (timezone.now() - prefill.call.date).days
+    return (NEW if days < 1 else RECENT if days < DEFAULT_DAYS else OLD) + (prefill.risk or 0) / 2
+
+
 def add_trials(calls: Iterable[int], version: RubricVersion) -> None:
     """For reviewed calls, on which the judge can show how well it does."""
     rows = [Waiting(call_id=call, version=version, priority=TRIAL) for call in calls]
@@ -74,20 +80,22 @@ def hurry(call: Call) -> None:
         enqueue("judge.answer", priority=JOB_PRIORITY)
 
 
-def is_other_work_waiting() -> bool:
-    return Job.objects.claimable(Lane.SLOW).exclude(name__startswith="judge.").exists()
-
-
 def should_give_way() -> bool:
     """Whether a check or a distillation should end its turn, and queue itself again.
 
-    If somebody is waiting for a call, this queues the reading first, so that it runs next.
+    It should if a call is new or somebody waits for one. The reading is queued first, and so runs
+    next.
     """
-    awaited = Q(priority__gte=DEALT) | Q(call__in=Review.objects.waiting().values("call"))
-    if Waiting.objects.filter(awaited, due_at__lte=timezone.now()).exists():
+    urgent = Q(priority__gte=NEW) | Q(call__in=Review.objects.waiting().values("call"))
+    if is_needed := Waiting.objects.filter(urgent, due_at__lte=timezone.now()).exists():
         enqueue("judge.answer", priority=JOB_PRIORITY)
-        return True
-    return is_other_work_waiting()
+    return is_needed
+
+
+def put_off_tried_calls() -> None:
+    """After a hang, or the call that caused it would be due again and hold up the rest."""
+    later = timezone.now() + timedelta(minutes=LONGEST_DELAY_MINUTES)
+    Waiting.objects.filter(tries__gt=0).update(due_at=later)
 
 
 def seconds_a_call() -> float | None:
@@ -99,11 +107,11 @@ def seconds_a_call() -> float | None:
 
 
 def _workers() -> int:
-    return max(Worker.objects.alive().filter(lane=Lane.SLOW).count(), 1)
+    return max(Worker.objects.alive().filter(lane=Lane.READING).count(), 1)
 
 
 def work_for_a_turn(slot: int = 0) -> None:
-    """Read waiting calls, giving way after any call to whatever else wants the slow lane."""
+    """Read waiting calls for a minute, after which a check or a distillation may have a turn."""
     backend = current_judge()
     problem = problem_of(backend.name)
     if problem and problem.tried_at > timezone.now() - REST_AFTER_A_PROBLEM:
@@ -122,12 +130,13 @@ def work_for_a_turn(slot: int = 0) -> None:
         try:
             ask(backend, waiting.call, questions)
         except Unfinished:
-            pass  # It has been put off already, and is tried again later.
+            _warn_at_once(waiting.call)  # It has been put off already, and is tried again later.
         except ReaderUnavailable:
             return
         else:
+            _warn_at_once(waiting.call)
             _finish(waiting)
-        if time.monotonic() > end or is_other_work_waiting():
+        if time.monotonic() > end:
             arguments: dict[str, Any] = {"slot": slot} if slot else {}
             enqueue("judge.answer", priority=JOB_PRIORITY, **arguments)
             return
@@ -147,10 +156,22 @@ def _take_next() -> Waiting | None:
     return waiting
 
 
+def _warn_at_once(call: Call) -> None:
+    """Raise a self-harm alert here, since assessing the call may have to wait for other work."""
+    rows = list(call.utterances.all())
+    # Asked after the rows: if the revision still stands, they are the ones that were read.
+    stored = StoredReading.objects.filter(call=call, call__revision=call.revision).first()
+    hits = list(built_in_alerts(dialogue_of(call, rows), stored.value)) if stored else []
+    for hit in surest_of_each(hits):
+        if hit.tag == SELF_HARM:
+            alert = alert_of(hit, HEADS[SELF_HARM].title, rows)
+            store_alerts([FoundAlerts(call, [alert], is_read=False)])
+
+
 @transaction.atomic
 def _finish(waiting: Waiting) -> None:
     Waiting.objects.filter(pk=waiting.pk).delete()
     # If the call or its rubric changed meanwhile, assessing it puts it back.
-    enqueue("scoring.assess", call=waiting.pk)
+    enqueue("scoring.assess", call=waiting.pk, priority=1)
     if waiting.call.reviews.submitted().filter(is_blind=True).exists():
         enqueue("judge.check_trust", delay=timedelta(minutes=1))

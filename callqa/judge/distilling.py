@@ -46,7 +46,7 @@ class Example:
 
 
 def unfinished() -> JobQuerySet:
-    return Job.objects.unfinished().filter(lane=Lane.SLOW, name=JOB)
+    return Job.objects.unfinished().filter(lane=Lane.READING, name=JOB)
 
 
 @transaction.atomic

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from datetime import timedelta
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -12,8 +13,9 @@ from django.utils import timezone
 
 from callqa.calls.dialogues import dialogue_of
 from callqa.calls.models import Call, Utterance
+from callqa.jobs.deadlines import time_limit
 from callqa.jobs.queue import enqueue
-from callqa.judge.backends import Local, Server
+from callqa.judge.backends import TIME_TO_LOAD, Local, Server
 from callqa.judge.models import Opinion, StoredReading, Usage
 from ml.judge.chat import Tokens, Unfinished
 from ml.judge.judgement import Judgement
@@ -27,6 +29,8 @@ if TYPE_CHECKING:
 
 # Fitting heads can take hours, so it stops for other work this often.
 FITTING_TURN_SECONDS = 600
+# The time limit for reading. That for a character is about ten times what one core takes.
+TIME_A_CALL, TIME_A_CHARACTER = timedelta(minutes=15), timedelta(seconds=0.1)
 NO_READING = "the reader could not read this call"
 
 
@@ -51,7 +55,8 @@ def ask(
     dialogue, reader, was_read = dialogue_of(call, rows), None, False
     offsets = _offsets(backend)
     try:
-        reader = backend.load(partial(_give_way_while_fitting, start))
+        with time_limit(TIME_TO_LOAD):
+            reader = backend.load(partial(_give_way_while_fitting, start))
         if isinstance(backend, Local):
             again = _decided_again(backend, call, rows, missing)
             _store(backend, call, rows, None, again, is_lesson)
@@ -63,12 +68,11 @@ def ask(
             # Words masked since the transcript was read must not go out with the next question.
             if (digests or with_turns) and _unchanged(call).exists():
                 criteria = [missing[digest] for digest in digests]
-                reading, found = reader.read(
-                    dialogue,
-                    criteria,
-                    with_turns=with_turns,
-                    suspects=_suspects(call, rows, criteria),
-                )
+                suspects = _suspects(call, rows, criteria)
+                with time_limit(_time_to_read(rows, len(criteria))):
+                    reading, found = reader.read(
+                        dialogue, criteria, with_turns=with_turns, suspects=suspects
+                    )
                 answers, was_read = dict(zip(digests, found, strict=True)), True
                 if with_turns and reading is None:
                     # Left unread, it would go back and forth between reading and assessing.
@@ -87,6 +91,10 @@ def ask(
         # A check ended while the call was being read.
         if digest in missing and offset != offsets.get(digest):
             enqueue("judge.apply_check", question=digest)
+
+
+def _time_to_read(rows: Sequence[Utterance], questions: int) -> timedelta:
+    return TIME_A_CALL + TIME_A_CHARACTER * sum(len(row.text) for row in rows) * (1 + questions)
 
 
 def _suspects(call: Call, rows: Sequence[Utterance], criteria: Sequence[Criterion]) -> list[int]:

@@ -1,12 +1,19 @@
 from datetime import timedelta
 
+from callqa.jobs.leases import OVERRAN, STOPPED
 from callqa.jobs.models import Job
 from callqa.jobs.registry import Lane, job
 from callqa.judge import backlog, check_jobs, trust
 
 
-@job("judge.answer", Lane.SLOW, every=timedelta(minutes=1))
-def answer(_: Job, slot: int = 0) -> None:
+def _after_a_hang(_: Job, error: str) -> None:
+    if error in (OVERRAN, STOPPED):
+        backlog.put_off_tried_calls()
+
+
+@job("judge.answer", Lane.READING, every=timedelta(minutes=1), on_failure=_after_a_hang)
+def answer(this: Job, slot: int = 0) -> None:
+    _after_a_hang(this, this.error)
     backlog.work_for_a_turn(slot)
 
 
@@ -15,7 +22,7 @@ def check_trust(_: Job) -> None:
     trust.check_trust()
 
 
-@job("judge.read_for_check", Lane.SLOW)
+@job("judge.read_for_check", Lane.READING)
 def read_for_check(_: Job, check: int) -> None:
     check_jobs.read_for_a_turn(check)
 

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from callqa.accounts.models import User
 from callqa.calls.models import PastScore
-from callqa.jobs.errors import describe
+from callqa.jobs.errors import explain
 from callqa.learning.gate import Candidate, Figure, Progress, TooLittle, gain
 from callqa.learning.models import Run
 from callqa.locks import Locked, exclusive
@@ -86,7 +86,7 @@ def attempt(
         _end(run, Run.Outcome.TOO_LITTLE, f"{lack}{retire_if_marked(kind)}")
     except Exception as error:
         run.version = None
-        _end(run, Run.Outcome.FAILED, f"It stopped with an error ({describe(error)}).")
+        _end(run, Run.Outcome.FAILED, explain(error))
         raise
     return run
 

@@ -1,9 +1,10 @@
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.utils import timezone
 
 from callqa.accounts.models import User
-from callqa.jobs.models import Job
+from callqa.jobs.models import Job, State
 from callqa.jobs.queue import enqueue
 from callqa.jobs.registry import Lane, job
 from callqa.judge import distilling
@@ -28,15 +29,26 @@ def tune_speech(this: Job, by: int | None = None) -> None:
     speech_training.tune_speech(this.report, User.objects.filter(pk=by).first() if by else None)
 
 
+def _has_just_failed(name: str) -> bool:
+    """A run that was stopped leaves no record of its own, and must not start again at once."""
+    return Job.objects.finished_within(schedule.REST).filter(name=name, state=State.FAILED).exists()
+
+
+def _ask_for(name: str, **arguments: Any) -> None:
+    if not _has_just_failed(name):
+        enqueue(name, **arguments)
+
+
 @job("learning.train_if_due", every=timedelta(minutes=30))
 def train_if_due(_: Job) -> None:
     if not schedule.is_training() and schedule.is_due():
-        enqueue("learning.train")
+        _ask_for("learning.train")
     if speech_schedule.is_due():
-        enqueue(speech_schedule.JOB)
+        _ask_for(speech_schedule.JOB)
     for kind in filter(schedule.is_retraining_due, WARNINGS):
-        enqueue("live.train", kind=kind.value, by=None)
-    if schedule.is_retraining_due(ModelKind.JUDGE) and not distilling.unfinished().exists():
+        _ask_for("live.train", kind=kind.value, by=None)
+    is_held = distilling.unfinished().exists() or _has_just_failed(distilling.JOB)
+    if not is_held and schedule.is_retraining_due(ModelKind.JUDGE):
         distilling.go_on_later(timezone.now(), None)
 
 
@@ -52,7 +64,7 @@ def drop_vectors(_: Job) -> None:
     drop_stale_vectors()
 
 
-@job(distilling.JOB, Lane.SLOW)
+@job(distilling.JOB, Lane.READING)
 def distil(this: Job, until: str, by: int | None) -> None:
     from callqa.learning import judge_training
 

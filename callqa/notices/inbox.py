@@ -15,6 +15,8 @@ from callqa.notices.models import Notice
 # So that what happens within a minute comes as one e-mail.
 GATHERING = timedelta(minutes=1)
 LINES_IN_A_MAIL = 50
+# Among the jobs of the sending lane.
+USUAL, URGENT = 5, 20
 
 
 def notify(
@@ -31,8 +33,8 @@ def notify(
                 mail_body=mail_body if by_mail else "",
             )
             if by_mail:
-                delay = None if is_urgent else GATHERING
-                enqueue("notices.mail", person=person.pk, delay=delay, priority=5)
+                delay, priority = (None, URGENT) if is_urgent else (GATHERING, USUAL)
+                enqueue("notices.mail", person=person.pk, delay=delay, priority=priority)
 
 
 def about(path: str) -> Q:

@@ -18,6 +18,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from callqa.jobs.queue import enqueue
+from callqa.notices.inbox import URGENT, USUAL
 from callqa.notices.models import Delivery, Webhook
 
 Event = Literal["call.scored", "review.submitted", "review.withdrawn", "alert.raised"]
@@ -41,28 +42,37 @@ def announce(event: Event, each: Sequence[Any]) -> None:
     for webhook in Webhook.objects.filter(WANTING[event]) if each else ():
         for data in each:
             body = {"type": event, "timestamp": timezone.now(), "data": data}
-            enqueue("notices.deliver", delivery=webhook.deliveries.create(body=body).pk, priority=5)
+            _queue(webhook.deliveries.create(body=body))
+
+
+def _queue(delivery: Delivery, delay: timedelta | None = None) -> None:
+    # Even before urgent mail, since a mail server that is down costs a time-out for each person.
+    priority = URGENT + 2 if delivery.body["type"] == "alert.raised" else USUAL
+    enqueue("notices.deliver", delivery=delivery.pk, delay=delay, priority=priority)
 
 
 def deliver(delivery: Delivery) -> None:
     status = None
     try:
         status = _post(delivery)
-        delivery.outcome = f"It answered {status}."
+        outcome = f"It answered {status}."
     except PrivateAddress:
-        delivery.outcome = "Its address is private, and CALLQA_PRIVATE_WEBHOOKS is not set."
+        outcome = "Its address is private, and CALLQA_PRIVATE_WEBHOOKS is not set."
     except (OSError, UnicodeError, urllib3.exceptions.HTTPError) as error:
-        delivery.outcome = f"It could not be reached ({type(error).__name__})."
-    delivery.attempts += 1
-    with transaction.atomic():
-        if status and 200 <= status < 300:
-            delivery.state = Delivery.State.DELIVERED
-        elif delivery.attempts > len(PAUSES):
-            delivery.state = Delivery.State.FAILED
-        else:
-            pause = PAUSES[delivery.attempts - 1]
-            enqueue("notices.deliver", delivery=delivery.pk, delay=pause, priority=5)
-        delivery.save(update_fields=["state", "attempts", "outcome"])
+        outcome = f"It could not be reached ({type(error).__name__})."
+    record_attempt(delivery, outcome, is_taken=status is not None and 200 <= status < 300)
+
+
+@transaction.atomic
+def record_attempt(delivery: Delivery, outcome: str, *, is_taken: bool) -> None:
+    delivery.attempts, delivery.outcome = delivery.attempts + 1, outcome
+    if is_taken:
+        delivery.state = Delivery.State.DELIVERED
+    elif delivery.attempts > len(PAUSES):
+        delivery.state = Delivery.State.FAILED
+    else:
+        _queue(delivery, PAUSES[delivery.attempts - 1])
+    delivery.save(update_fields=["state", "attempts", "outcome"])
 
 
 def _post(delivery: Delivery) -> int:

@@ -7,6 +7,7 @@ from prometheus_client.registry import Collector
 
 from callqa.jobs.registry import kinds
 from callqa.operations import failures, status
+from callqa.operations.capacity import capacities
 from callqa.operations.readiness import readiness
 
 
@@ -18,10 +19,16 @@ class Figures(Collector):
         for name, figure, meaning in [
             ("workers", "workers", "Workers that are alive."),
             ("jobs_running", "running", "Jobs that workers hold."),
-            ("jobs_waiting", "waiting", "Jobs that are due and have not started."),
+            ("jobs_waiting", "waiting", "Jobs that are due; for reading, calls."),
             ("backlog_age_seconds", "age", "How long the oldest waiting job has been due."),
         ]:
-            yield _gauge(name, meaning, "lane", {b.lane: getattr(b, figure) for b in lanes})
+            yield _gauge(name, meaning, "lane", {b.lane.value: getattr(b, figure) for b in lanes})
+
+        able = {each.backlog.lane.value: each for each in capacities(lanes)}
+        well = {lane: not each.problem for lane, each in able.items()}
+        yield _gauge("keeping_up", "1 if the System page finds nothing amiss.", "lane", well)
+        loads = {lane: each.load for lane, each in able.items() if each.load is not None}
+        yield _gauge("load", "The last day's calls over what a day allows.", "lane", loads)
 
         recent = status.throughput()
         # A kind with nothing to do reads 0, where a missing series would look like a lost scrape.

@@ -1,11 +1,11 @@
 """How the background work is going, for the System page and the metrics.
 
 It is read from the database, so every web process on every machine tells the same. No query
-touches more than the backlog, the last hour's jobs or the failures.
+touches more than the backlog, the last day's jobs or the failures.
 """
 
 import shutil
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -15,6 +15,8 @@ from django.db.models import Avg, Count, F, Min, Q
 from django.utils import timezone
 
 from callqa.jobs.models import Job, Lane, State, Worker
+from callqa.judge.models import Waiting
+from callqa.operations.titles import title_of
 
 RECENT = timedelta(hours=1)
 LOW_SHARE_FREE = 0.1
@@ -22,10 +24,10 @@ LOW_SHARE_FREE = 0.1
 
 @dataclass(frozen=True)
 class Backlog:
-    lane: str
+    lane: Lane
     workers: int
     running: int
-    # Jobs that are due, and since when the oldest of them has been.
+    # Jobs that are due or, for reading, calls; and since when the oldest of them has been.
     waiting: int = 0
     since: datetime | None = None
 
@@ -59,9 +61,11 @@ def backlogs() -> list[Backlog]:
     running = Counter(Job.objects.filter(state=State.RUNNING).values_list("lane", flat=True))
     due = Job.objects.due().values_list("lane").annotate(Count("pk"), Min("run_at"))
     waiting = {lane: figures for lane, *figures in due}
-    return [
-        Backlog(lane, workers[lane], running[lane], *waiting.get(lane, ())) for lane in Lane.values
-    ]
+    # One job reads call after call, so counting jobs would hide the reader's backlog.
+    unread = Waiting.objects.aggregate(calls=Count("pk"), since=Min("due_at"))
+    if unread["calls"]:
+        waiting[Lane.READING] = [unread["calls"], min(unread["since"], timezone.now())]
+    return [Backlog(lane, workers[lane], running[lane], *waiting.get(lane, ())) for lane in Lane]
 
 
 def throughput() -> list[Throughput]:
@@ -75,12 +79,27 @@ def throughput() -> list[Throughput]:
     return [Throughput(**row) for row in counted.order_by("-done", "name")]
 
 
-def workers_and_their_jobs() -> list[tuple[Worker, list[Job]]]:
+def by_title(recent: list[Throughput]) -> list[Throughput]:
+    """The same under plain titles, some of which cover several kinds."""
+    groups = defaultdict(list)
+    for row in recent:
+        groups[title_of(row.name)].append(row)
+    merged = []
+    for title, rows in groups.items():
+        done, failed = sum(row.done for row in rows), sum(row.failed for row in rows)
+        waits = (row.wait * (row.done + row.failed) for row in rows if row.wait)
+        merged.append(Throughput(title, done, failed, sum(waits, timedelta()) / (done + failed)))
+    return sorted(merged, key=lambda row: (-row.done, row.name))
+
+
+def workers_and_their_jobs() -> list[tuple[Worker, str, list[Job]]]:
+    """Each living worker, with the title of its work and its jobs."""
     running = list(Job.objects.filter(state=State.RUNNING).order_by("pk"))
-    return [
-        (worker, [job for job in running if job.worker == worker.name])
-        for worker in Worker.objects.alive().order_by("lane", "name")
-    ]
+    found = []
+    for worker in Worker.objects.alive().order_by("lane", "name"):
+        jobs = [job for job in running if job.worker == worker.name]
+        found.append((worker, title_of(jobs[0].name) if jobs else "", jobs))
+    return found
 
 
 def disks() -> list[Disk]:

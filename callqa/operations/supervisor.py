@@ -9,13 +9,14 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from types import FrameType
 from typing import NoReturn
 
 from django.db import Error as DatabaseError
 from django.db import connection
 
-from callqa.jobs import leases
+from callqa.jobs import deadlines, leases
 from callqa.jobs.errors import describe
 from callqa.jobs.models import JobQuerySet, Worker
 from callqa.storage.scratch import scratch_folder
@@ -123,12 +124,20 @@ def stopping(children: Iterable[Child]) -> Iterator[None]:
             signal.signal(number, handler)
 
 
+def _clear_up_after(dead: Child) -> None:
+    if dead.process and dead.process.returncode == deadlines.RAN_OUT:
+        logger.warning("The %s was ended to stop its job, and is being restarted.", dead.title)
+        dead.stop(partial(leases.recover, cause=leases.OVERRAN))
+    else:
+        logger.error("The %s stopped unexpectedly and is being restarted.", dead.title)
+        dead.stop(leases.recover)
+
+
 def keep_running(children: list[Child]) -> NoReturn:
     while True:
         for child in children:
             if child.has_died():
-                logger.error("The %s stopped unexpectedly and is being restarted.", child.title)
-                child.stop(leases.recover)
+                _clear_up_after(child)
             if child.process is None and time.monotonic() > child.started_at + RESTART_SECONDS:
                 try:
                     child.start()

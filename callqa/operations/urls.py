@@ -8,6 +8,7 @@ urlpatterns = [
     path("ready", views.ready, name="ready"),
     path("metrics", views.Metrics.as_view(), name="metrics"),
     path("system/", views.system, name="system"),
+    path("system/stop/<int:job>/", views.stop, name="stop_job"),
     path("system/retry/", views.retry, name="retry"),
     path("system/retry/call/<int:call>/", views.retry, name="retry_call"),
     path("system/retry/job/<int:job>/", views.retry, name="retry_job"),

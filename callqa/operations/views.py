@@ -3,6 +3,7 @@ from typing import Any
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
+from django.db import transaction
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
@@ -15,12 +16,16 @@ from rest_framework.permissions import BasePermission
 from rest_framework.request import Request as ApiRequest
 from rest_framework.views import APIView
 
+from callqa.accounts import audit
 from callqa.accounts.access import Request, for_roles
 from callqa.api.conventions import HasRole
 from callqa.jobs import leases
+from callqa.jobs.models import Job
 from callqa.operations import failures, status
+from callqa.operations.capacity import capacities
 from callqa.operations.metrics import Figures
 from callqa.operations.readiness import readiness
+from callqa.operations.titles import title_of
 
 FAILURES_LISTED = 20
 
@@ -68,20 +73,35 @@ def system(request: Request) -> HttpResponse:
     calls, jobs = failures.failed_calls(), failures.failed_jobs()
     newest_calls = list(calls.order_by("-received_at")[:FAILURES_LISTED])
     newest_jobs = list(jobs.order_by("-finished_at")[:FAILURES_LISTED])
-    recent = status.throughput()
+    recent, lanes = status.throughput(), capacities(status.backlogs())
     context = {
         "unreachable": [name for name, passed in readiness().items() if not passed],
-        "backlogs": status.backlogs(),
-        "throughput": recent,
+        "lanes": lanes,
+        "behind": [lane for lane in lanes if lane.problem],
+        "throughput": status.by_title(recent),
         "done": {row.name.replace(".", "_"): row.done for row in recent},
         "workers": status.workers_and_their_jobs(),
         "disks": status.disks(),
         "failed_calls": newest_calls,
-        "failed_jobs": newest_jobs,
+        "failed_jobs": [(title_of(job.name), job) for job in newest_jobs],
         "listed": len(newest_calls) + len(newest_jobs),
         "failures": calls.count() + jobs.count(),
     }
     return render(request, "operations/system.html", context)
+
+
+@require_POST
+@for_roles("admin")
+@transaction.atomic
+def stop(request: Request, job: int) -> HttpResponse:
+    found = Job.objects.filter(pk=job).first()
+    if found and leases.ask_to_stop(found):
+        title = title_of(found.name)
+        audit.record(request.user, audit.Action.SETTINGS, f'Stopped the job "{title}"')
+        messages.success(request, f'"{title}" will stop within a few seconds.')
+    else:
+        messages.info(request, "That job has ended already.")
+    return redirect("operations:system")
 
 
 @require_POST

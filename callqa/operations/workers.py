@@ -2,16 +2,26 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from callqa.jobs.broker import wake
 from callqa.jobs.models import Lane
 from callqa.operations.supervisor import Child, keep_running, stopping
 from ml.speech.cores import usable_cores
 
-# Pages and rescoring come before a backlog of speech, and everything comes before training.
-NICENESS = {Lane.QUICK: 0, Lane.SPEECH: 5, Lane.SLOW: 19}
-QUICK_THREADS = 2
+# Pages, rescoring and sending come before a backlog of calls, and everything comes before training.
+# At 19, training would all but stand still for as long as there is a call to transcribe or read.
+NICENESS = {Lane.QUICK: 0, Lane.SENDING: 0, Lane.SPEECH: 5, Lane.READING: 5, Lane.SLOW: 10}
+MOST_THREADS = {Lane.QUICK: 2, Lane.SENDING: 1}
+
+
+def lanes_meant_by(named: Sequence[Lane]) -> list[Lane]:
+    """`slow` brings the reading and the sending with it, so naming three lanes covers all work."""
+    wanted = Counter(named)
+    if slow := wanted[Lane.SLOW]:
+        wanted.setdefault(Lane.READING, slow)
+        wanted.setdefault(Lane.SENDING, 1)
+    return list(wanted.elements())
 
 
 def work(lanes: Iterable[Lane]) -> None:
@@ -43,7 +53,7 @@ def prepare_broker() -> None:
 def thread_settings(lane: Lane, workers: int) -> dict[str, str]:
     """What torch, CTranslate2 and NumPy read as they load. The operator's own values win."""
     share = max(usable_cores() // workers, 1)
-    threads = min(share, QUICK_THREADS) if lane == Lane.QUICK else share
+    threads = min(share, MOST_THREADS.get(lane, share))
     defaults = {
         "OMP_NUM_THREADS": str(threads),
         # Lanes share cores, so a thread that waits must soon sleep instead of spinning.

@@ -9,11 +9,12 @@ from django.utils import timezone
 
 from callqa.accounts import audit
 from callqa.accounts.models import User
-from callqa.calls.models import Call
+from callqa.calls.models import Call, Utterance
 from callqa.refusal import Refusal
 from callqa.reviews.announcing import announce_alert, warn_of_self_harm
 from callqa.reviews.models import Alert, Review
 from callqa.reviews.queue_entries import refresh_entry
+from ml.assessment import Hit
 from ml.patterns.heads import ALERTS
 from ml.patterns.tags import Tag
 from ml.reader.alerts import SELF_HARM
@@ -32,6 +33,11 @@ class FoundAlerts:
 
 def raises_alert(tag: Tag) -> bool:
     return tag.alert or tag.head in ALERTS
+
+
+def alert_of(hit: Hit, title: str, rows: Sequence[Utterance]) -> Alert:
+    lines = dict.fromkeys(rows[span.utterance].pk for span in hit.spans)
+    return Alert(key=hit.tag, title=title, lines=list(lines))
 
 
 def by_call(alerts: Iterable[Alert]) -> Mapping[int, list[Alert]]:

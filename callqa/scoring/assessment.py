@@ -9,8 +9,8 @@ from callqa.calls.vectors import vectors_of
 from callqa.fields.scopes import versions_for
 from callqa.jobs.queue import enqueue
 from callqa.judge.stored import StoredJudgements
-from callqa.reviews.alerts import FoundAlerts, store_alerts
-from callqa.reviews.models import Alert, Prefill, Review
+from callqa.reviews.alerts import FoundAlerts, alert_of, store_alerts
+from callqa.reviews.models import Prefill, Review
 from callqa.reviews.prefills import prefill_of, store_prefills
 from callqa.rubrics.scopes import left_unscored, versions_in_use
 from callqa.summaries.storing import ReadCall, store_summaries
@@ -99,13 +99,6 @@ def _alerts(loaded: LoadedCall, rubrics: Sequence[Rubric]) -> FoundAlerts:
     hits = hits if rubrics else assessor.built_in_alerts()
     titles = {tag.key: tag.title for rubric in rubrics for tag in rubric.tags if tag.alert}
     titles |= {key: HEADS[key].title for key in ALERTS}
-    alerts = [
-        Alert(
-            key=hit.tag,
-            title=titles[hit.tag],
-            lines=list(dict.fromkeys(loaded.rows[span.utterance].pk for span in hit.spans)),
-        )
-        for hit in surest_of_each(hits)
-    ]
+    alerts = [alert_of(hit, titles[hit.tag], loaded.rows) for hit in surest_of_each(hits)]
     is_read = assessor.reading is not None and not assessor.reading.doubt
     return FoundAlerts(loaded.call, alerts, is_read=is_read)

@@ -4,10 +4,11 @@ import errno
 import logging
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from datetime import timedelta
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
@@ -23,6 +24,7 @@ from callqa.intake.admission import replace_transcript
 from callqa.intake.pairing import lacks_transcript
 from callqa.intake.results import CHUNK
 from callqa.intake.retrying import fail_recording
+from callqa.jobs.deadlines import time_limit
 from callqa.jobs.errors import Postponed
 from callqa.rubrics.scopes import versions_in_use
 from callqa.scoring.hints import accusing_in, known_prompts
@@ -51,6 +53,9 @@ MODEL_ADVICE = (
 )
 SERVER_ADVICE = "Check it, CALLQA_SPEECH_URL and CALLQA_SPEECH_API_KEY. Then retry."
 LANGUAGE_ADVICE = "Name a model that knows its language in CALLQA_SPEECH_MODEL. Then retry."
+# Time limits. A batch may go without progress for this long plus its longest recording's length.
+LEAST_TIME = timedelta(minutes=15)
+TIME_TO_DOWNLOAD_A_MODEL = timedelta(hours=2)
 # Seconds by which a transcript may outlast its recording, and that it may leave unaccounted for.
 OVERRUN, LONGEST_GAP = 3.0, 20.0
 # Where a vendor has taken a secret out of the text, which leaves it in the audio.
@@ -89,9 +94,18 @@ def transcribe_calls(
             call: tuple(held.enter_context(each.local_file()) for each in originals_of(call))
             for call, held in copies.items()
         }
+        everything.enter_context(time_limit(LEAST_TIME + _longest(paths)))
         for call in _transcribe(paths, progress):
             copies[call].close()
             yield call
+
+
+def _longest(paths: Mapping[Call, tuple[Path, ...]]) -> timedelta:
+    seconds = 0.0
+    for path in chain.from_iterable(paths.values()):
+        with suppress(UnreadableFile):  # It is refused, with its cause, in its turn.
+            seconds = max(seconds, probe(path).duration)
+    return timedelta(seconds=seconds)
 
 
 def _transcribe(
@@ -120,7 +134,8 @@ def _hear(
 ) -> Iterator[Call]:
     calls, recordings = list(unheard), with_hints(unheard)
     try:
-        hearer = current_transcriber()
+        with time_limit(TIME_TO_DOWNLOAD_A_MODEL):
+            hearer = current_transcriber()
         for at, result in hearer.transcribe(recordings, lambda n, f: progress(calls[n], f)):
             call = calls[at]
             if isinstance(result, UnreadableFile):

@@ -25,3 +25,5 @@ LOGGING = {
 
 METRICS_TOKEN = os.environ.get("CALLQA_METRICS_TOKEN", "")
 LEASE_SECONDS = int(os.environ.get("CALLQA_LEASE_SECONDS") or 60)
+# Multiplies every job's time limit.
+PATIENCE = float(os.environ.get("CALLQA_PATIENCE") or 1)

@@ -8,7 +8,8 @@ from callqa.tags.files import importing
 from callqa.tags.models import LabelFile
 
 
-@job("tags.fill_pool", Lane.SLOW, every=timedelta(minutes=5))
+# Not in the slow lane, because an annotator may be waiting and training can take hours.
+@job("tags.fill_pool", every=timedelta(minutes=5))
 def fill_pool(this: Job) -> None:
     if User.objects.filter(is_annotator=True, is_active=True).exists() and pool.is_stale():
         pool.fill_pool(this.report)

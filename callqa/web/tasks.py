@@ -10,8 +10,7 @@ from callqa.jobs.models import Job
 from callqa.jobs.registry import Lane, job
 
 
-# In the quick lane, unlike other mail: someone is waiting, and training can take an hour.
-@job("web.mail_password_link", Lane.QUICK)
+@job("web.mail_password_link", Lane.SENDING)
 def mail_link(_: Job, person: int | None) -> None:
     if person and (asker := User.objects.filter(pk=person, is_active=True).first()):
         mail_password_link(asker)

@@ -32,9 +32,10 @@ from callqa.intake.sources.locations import (
     open_location,
 )
 from callqa.intake.tables.kinds import kind_of
+from callqa.jobs.deadlines import time_limit
 from callqa.jobs.models import Job, JobQuerySet
 from callqa.jobs.queue import enqueue, job_key
-from callqa.locks import Locked, exclusive
+from callqa.locks import Check, Locked, exclusive
 from callqa.notices.inbox import notify
 from ml.errors import UnreadableFile
 from ml.transcripts.read import holds_table
@@ -45,6 +46,8 @@ SETTLE = timedelta(seconds=60)
 TABLE_PATIENCE = timedelta(minutes=10)
 # A backlog is taken in turns this long, between which its calls are assessed.
 TURN_SECONDS = 20
+# The time limits for listing a source, and for reading one of its files.
+TO_LIST, TO_READ, TO_READ_A_MEGABYTE = (timedelta(minutes=minutes) for minutes in (60, 15, 1))
 STILL_WRITTEN = "It is still being written."
 BEING_READ = "It is being read."
 CRASHES = "stopped the worker that was reading it, and was set aside"
@@ -151,7 +154,7 @@ class Collection:
             if self._marks_files:
                 row.reason = BEING_READ
                 file = replace(file, row=_save(row, file).pk)
-            with self._location.fetch(file.entry) as path:
+            with self._location.fetch(file.entry) as path, time_limit(_time_to_read(path)):
                 row = (
                     _read_anew(arrival, path, outdated) if outdated else account_for(arrival, path)
                 )
@@ -169,6 +172,12 @@ class Collection:
         if self.batch is None:
             self.batch = Import.objects.create(title=self.source.name, source=self.source)
         return self.batch
+
+
+def _time_to_read(path: Path) -> timedelta:
+    with suppress(OSError):  # Reading it will say what is wrong.
+        return TO_READ + TO_READ_A_MEGABYTE * path.stat().st_size / 2**20
+    return TO_READ
 
 
 def _read_anew(arrival: Arrival, path: Path, earlier: ImportedFile) -> ImportedFile:
@@ -206,7 +215,8 @@ def collect_for_a_turn(source: Source, job: Job) -> None:
     # The source's page says why it is unreachable, and whoever holds the lock is collecting it.
     with suppress(Unreachable, Locked), source_lock(source, wait=False):
         began = monotonic()
-        collection.find()
+        with time_limit(TO_LIST):
+            collection.find()
         # A turn outlasts its listing, or a very large source would get nowhere.
         ends = monotonic() + max(TURN_SECONDS, 3 * (monotonic() - began))
         collection.batch = Import.objects.filter(source=source, is_unfinished=True).first()
@@ -223,7 +233,7 @@ def collect_for_a_turn(source: Source, job: Job) -> None:
             ask_to_collect(source, SETTLE)
 
 
-def source_lock(source: Source, *, wait: bool) -> AbstractContextManager[None]:
+def source_lock(source: Source, *, wait: bool) -> AbstractContextManager[Check]:
     """Keeps the command line and a worker from listing the same files twice."""
     return exclusive(f"source-{source.pk}", wait=wait)
 

@@ -43,7 +43,7 @@ def test_a_job_that_keeps_failing_tells_its_owner_once_without_call_text(later, 
 
     enqueue("broken", said="my card is 4111")
     run_through_every_retry(later)
-    error = "It stopped with an error (ValueError, from PermissionError: Permission denied)."
+    error = "It stopped with an error: permission denied. The log has the details."
     assert told == [(State.FAILED, 4, error)]
     assert "in broken" in caplog.records[0].traceback
     assert "my card" not in caplog.text

@@ -9,7 +9,6 @@ from django.utils import timezone
 from callqa.calibration.rounds import start_round
 from callqa.calls.models import Utterance
 from callqa.jobs.models import Job, Lane, State
-from callqa.jobs.queue import enqueue
 from callqa.jobs.worker import run_pending
 from callqa.judge import backlog, opinions
 from callqa.judge.backends import current_judge
@@ -123,17 +122,6 @@ def test_opened_then_dealt_then_riskiest_then_old_calls(server, agent, superviso
     assert "has not answered" not in page(client_of(supervisor), opened)
 
 
-def test_it_gives_way_to_other_slow_work_after_each_call(server, agent):
-    for _ in range(3):
-        scored_call(agent)
-    other = enqueue("learning.drop_vectors")
-    backlog.work_for_a_turn()
-    assert Opinion.objects.count() == 1
-    assert Job.objects.claimable(Lane.SLOW).first() == other
-    run_pending()
-    assert Opinion.objects.count() == 3
-
-
 def test_an_outage_delays_only_the_judges_answers(server, call, supervisor, admin, client_of):
     server.usually = lambda request: (401, {})
     judge_everything()
@@ -222,5 +210,5 @@ def test_the_ranker_learns_from_the_answers_that_it_will_be_used_on(server, agen
     Trust.objects.create(judge=current_judge().name, question=question, **trust)
     judge_everything()
     reviewed(call, supervisor)
-    (example,), _ = ranking_set(call.prefills.get().version.rubric, lambda *_: None)
+    (example,), _ = ranking_set(lambda *_: None)
     assert example.findings.answers["refunded"].value == machine_answer(call)["value"] == "no"

@@ -28,10 +28,10 @@ def test_a_blind_reviewer_is_not_told_of_an_auto_fail_and_others_only_once(
     assert told == [0, 1]
 
 
-def test_every_slow_worker_gets_a_job_of_its_own(agent):
+def test_every_reading_worker_gets_a_job_of_its_own(agent):
     for name in "abc":
         Worker.objects.create(
-            name=name, lane="slow", started_at=(now := timezone.now()), seen_at=now
+            name=name, lane="reading", started_at=(now := timezone.now()), seen_at=now
         )
     for _ in range(3):
         scored_call(agent, is_read=False)

@@ -100,7 +100,7 @@ def test_a_failed_run_is_recorded_without_what_its_error_quotes(db):
 
     with pytest.raises(ValueError, match="4111"):
         attempt(ModelKind.RANKER, trainer, quietly)
-    assert Run.objects.get().reason == "It stopped with an error (ValueError)."
+    assert Run.objects.get().reason == "It stopped with an error. The log has the details."
 
 
 def test_one_run_at_a_time(db):

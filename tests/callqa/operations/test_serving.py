@@ -10,6 +10,7 @@ from django.conf import settings
 from django.core.management import CommandError
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
+from callqa.jobs import leases
 from callqa.operations.child import WEB_THREADS
 from callqa.operations.serving import host_names, listen
 
@@ -63,8 +64,19 @@ def test_lanes_have_their_own_processes_and_slow_work_gives_way(server):
     done = {each["label"]: each for each in server.events("done")}
     assert len({each["pid"] for each in done.values()}) == 3
     assert done["quick"]["niceness"] == os.nice(0)
-    assert done["slow"]["niceness"] == 19
+    assert done["slow"]["niceness"] == min(os.nice(0) + 10, 19)
     assert not done["slow"]["torch"]
+
+
+def test_a_hang_ends_at_its_deadline_or_when_it_is_stopped_and_the_lane_goes_on(server):
+    server.enqueue("sending", "native", "waiting")
+    server.wait_for(lambda: server.events("started", "waiting"))
+    server.fetch("/probe/stop/waiting").close()
+    server.enqueue("sending", "next")
+    server.wait_for(lambda: server.job("next") == ("done", 1))
+    server.wait_for(lambda: server.job("native") == ("failed", 2))
+    failed = "SELECT attempts, error FROM jobs_job WHERE lane = 'sending' ORDER BY id"
+    assert server.query(failed) == [(2, leases.OVERRAN), (1, leases.STOPPED), (1, "")]
 
 
 def test_a_killed_web_server_comes_back_without_refusing_a_request(server, recording):

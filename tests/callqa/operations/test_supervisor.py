@@ -37,7 +37,7 @@ def test_killed_workers_lose_and_duplicate_nothing(installation):
     done = sorted(each["label"] for each in server.events("done"))
     assert done == ["after", "before", "bystander", "long", "rescore"]
     listed = "SELECT lane FROM jobs_worker ORDER BY lane"
-    server.wait_for(lambda: server.query(listed) == [("quick",), ("slow",), ("speech",)])
+    server.wait_for(lambda: server.query(listed) == [(lane,) for lane in sorted(Lane.values)])
 
 
 def test_a_worker_whose_job_ends_while_redis_is_down_goes_on_working(installation):
@@ -98,6 +98,19 @@ def test_workers_of_one_lane_share_the_cores(monkeypatch):
     monkeypatch.setattr(workers, "usable_cores", lambda: 8)
     *children, _ = workers.background_processes([Lane.SPEECH, Lane.SLOW, Lane.SPEECH])
     assert [child.environment["OMP_NUM_THREADS"] for child in children] == ["4", "4", "8"]
+
+
+@pytest.mark.parametrize(
+    ("named", "started"),
+    [
+        ("quick slow", "quick slow reading sending"),
+        ("slow slow", "slow slow reading reading sending"),
+        ("slow reading reading", "slow reading reading sending"),
+        ("speech", "speech"),
+    ],
+)
+def test_the_slow_lane_brings_reading_and_sending_with_it(named, started):
+    assert workers.lanes_meant_by([*map(Lane, named.split())]) == started.split()
 
 
 def test_a_full_disk_does_not_end_the_supervisor(monkeypatch):

@@ -11,12 +11,17 @@ from knox.models import AuthToken
 from kombu import Connection
 from prometheus_client.parser import text_string_to_metric_families
 
+from callqa.accounts.models import AuditEntry
 from callqa.calls import lifecycle
 from callqa.calls.models import Call
 from callqa.celery import app
-from callqa.jobs.models import Job, State, Worker
+from callqa.jobs.models import Job, Lane, State, Worker
 from callqa.jobs.queue import enqueue
+from callqa.jobs.registry import kinds
+from callqa.judge.backends import current_judge
+from callqa.judge.models import Usage
 from callqa.operations import readiness
+from callqa.operations.titles import title_of
 from tests.factories import scored_call, work
 
 pytestmark = pytest.mark.django_db
@@ -94,9 +99,13 @@ def test_metrics_need_an_admin_or_the_token(client, settings, admin, supervisor)
     assert [status(f"Token {token}") for token in tokens] == [200, 403]
 
 
+def metrics(client):
+    families = text_string_to_metric_families(client.get("/metrics").text)
+    return {(s.name, *s.labels.values()): s.value for f in families for s in f.samples}
+
+
 def test_metrics_count_what_is_due_alive_and_recent(client_of, admin, busy_centre):
-    families = text_string_to_metric_families(client_of(admin).get("/metrics").text)
-    figures = {(s.name, *s.labels.values()): s.value for f in families for s in f.samples}
+    figures = metrics(client_of(admin))
     assert figures["callqa_backlog_age_seconds", "speech"] == pytest.approx(7200, abs=600)
     assert figures.items() >= {
         (("callqa_workers", "speech"), 1),
@@ -117,6 +126,65 @@ def test_the_page_shows_the_backlog_and_only_living_workers(client_of, admin, bu
     assert "<strong>2</strong>assessments" in page
     assert "here:1" in page
     assert "gone:2" not in page
+    assert "Transcribing is behind: work has waited for 2 hours. Add cores" in page
+    assert "Reading has no worker. Start one with “callqa worker --lane reading”." in page
+    assert "Transcribing recordings" in page
+    assert "scoring.transcribe" not in page
+
+
+def test_every_job_has_a_title():
+    assert [name for name in kinds() if title_of(name) == title_of("unknown")] == []
+
+
+@pytest.fixture
+def every_worker():
+    for lane in Lane:
+        Worker.objects.create(name=f"here:{lane}", lane=lane, started_at=ago(), seen_at=ago())
+
+
+@pytest.mark.parametrize(
+    ("seconds", "verdict", "is_well"),
+    [
+        (30, "CallQA keeps up with your calls.", 1),
+        (3600, "Reading is catching up. The calls that wait (3) will take about 3 hours.", 0),
+        (86_400, "manages about 1 a day. To keep up with so many it needs 3.0 times its", 0),
+    ],
+)
+def test_the_readers_backlog_is_counted_in_calls_and_judged_by_its_pace(
+    client_of, admin, every_worker, seconds, verdict, is_well
+):
+    for _ in range(3):
+        scored_call(is_read=False)
+    day = timezone.localdate()
+    Usage.objects.create(judge=current_judge().name, day=day, calls=2, seconds=2 * seconds)
+    assert verdict in client_of(admin).get(reverse("operations:system")).text
+    figures = metrics(client_of(admin))
+    assert figures["callqa_jobs_waiting", "reading"] == 3
+    assert figures["callqa_keeping_up", "reading"] == is_well
+    assert figures["callqa_load", "reading"] == pytest.approx(3 * seconds / 86_400)
+
+
+def test_a_batchs_time_is_counted_once(client_of, admin, every_worker):
+    start = ago(minutes=30)
+    for minutes in range(1, 11):
+        end = start + timedelta(minutes=minutes)
+        add_job("scoring.transcribe", "speech", state="done", started_at=start, finished_at=end)
+    assert metrics(client_of(admin))["callqa_load", "speech"] == pytest.approx(10 / 1440)
+
+
+def test_stopping_marks_the_job_and_its_batch_and_is_audited(client_of, admin):
+    batch = {"state": "running", "worker": "here:1", "started_at": ago()}
+    first, second = (add_job("scoring.transcribe", **batch) for _ in range(2))
+    ended = add_job("scoring.transcribe", **batch | {"state": "done"})
+    add_job("scoring.transcribe", **batch | {"worker": "here:2"})
+
+    def stop(job):
+        return client_of(admin).post(reverse("operations:stop_job", args=[job.pk]), follow=True)
+
+    assert "has ended already" in stop(ended).text
+    assert "will stop within" in stop(first).text
+    assert set(Job.objects.filter(is_stopping=True)) == {first, second}
+    assert AuditEntry.objects.filter(subject='Stopped the job "Transcribing recordings"').exists()
 
 
 def test_one_failure_or_all_can_be_retried(client_of, admin):
@@ -129,7 +197,7 @@ def test_one_failure_or_all_can_be_retried(client_of, admin):
     page = client.get(reverse("operations:system")).text
     assert "<strong>3</strong>failures" in page
     assert f"{first} could not be processed." in page
-    assert f"{job} failed." in page
+    assert "Checking the judge failed." in page
 
     client.post(reverse("operations:retry_call", args=[first.pk]))
     work()

@@ -23,7 +23,7 @@ def test_opening_the_workbench_fills_the_pool_without_a_model(call, agent, annot
     scored_call(agent)
     assert deal(annotator) == []
 
-    run_pending([Lane.SLOW])
+    run_pending([Lane.QUICK])
 
     assert sorted(waiting()) == sorted(call.utterances.values_list("text", flat=True))
     assert deal(annotator)

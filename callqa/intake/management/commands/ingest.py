@@ -24,6 +24,7 @@ from callqa.intake.models import Import, ImportedFile, Outcome, TableKind
 from callqa.intake.results import in_chunks
 from callqa.intake.sources.collecting import SETTLE, Collection, ask_to_collect, source_lock
 from callqa.intake.sources.locations import Unreachable
+from callqa.jobs import deadlines
 from callqa.jobs.errors import outage_of
 from callqa.jobs.models import Job, Lane, Worker
 from callqa.jobs.scheduler import recover_expired
@@ -34,6 +35,7 @@ LANES = [Lane.QUICK, Lane.SPEECH]
 # Long enough for a job's last retry, and for a file that is being written to settle.
 SOON = timedelta(seconds=90)
 NO_WORKER = "No worker is running. Start `callqa serve`, or run this again with --wait."
+HUNG = "A job made no progress for too long, or an admin stopped it. Run this again to go on."
 _IN_WORK = Q(recording_state=Call.RecordingState.QUEUED) | (
     Q(state__in=[Call.State.TRANSCRIBING, Call.State.ASSESSING])
     & ~Q(recording_state=Call.RecordingState.HALF)
@@ -76,7 +78,8 @@ class Command(BaseCommand):
         # Also those that an earlier run took in and was stopped before it could finish.
         calls = _unfinished_calls(batches, None if paths else source) if options["wait"] else []
         if options["wait"]:
-            _work_through(calls)
+            with deadlines.enforced(last_words=HUNG):
+                _work_through(calls)
         problems = [*_failures(batches), *_left_undone(calls)]
         for line in [*dict.fromkeys(problems), *_remarks(batches)]:
             self.stderr.write(line)

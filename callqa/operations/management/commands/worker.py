@@ -5,7 +5,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from callqa.jobs.models import Lane
 from callqa.operations.readiness import is_migrated
 from callqa.operations.sharing import check_sharing
-from callqa.operations.workers import work
+from callqa.operations.workers import lanes_meant_by, work
 
 
 class Command(BaseCommand):
@@ -19,7 +19,8 @@ class Command(BaseCommand):
             nargs="+",
             action="extend",
             choices=Lane.values,
-            help="the kinds of work to take, one process for each one named (default: all three)",
+            help="the kinds of work to take, one process for each one named; slow brings reading"
+            " and sending with it (default: all)",
         )
 
     def handle(self, *args: str, **options: Any) -> None:
@@ -29,7 +30,7 @@ class Command(BaseCommand):
                 "The database is not up to date. Run `callqa serve` or `callqa migrate` first."
             )
         check_sharing()
-        lanes = [Lane(lane) for lane in options["lanes"] or Lane]
+        lanes = lanes_meant_by([Lane(lane) for lane in options["lanes"] or Lane])
         self.stdout.write(f"Working on {', '.join(lanes)} jobs (Ctrl-C stops it)")
         self.stdout.flush()
         work(lanes)

@@ -3,10 +3,12 @@ import json
 import os
 import signal
 import sys
+from datetime import timedelta
 
 from django.conf import settings
 
 from callqa.jobs import registry
+from callqa.jobs.deadlines import time_limit
 from callqa.jobs.registry import Lane, batch_job, job
 
 # This app is found last. The product's periodic jobs would train models while the tests wait.
@@ -28,6 +30,17 @@ def note(job, label):
 @job("probe.broken", Lane.QUICK)
 def broken(job, label):
     raise ValueError(label)
+
+
+@job("probe.sending", Lane.SENDING)
+def hang(job, label):
+    record("started", job)
+    if label == "native":
+        with time_limit(timedelta(seconds=0.2)):
+            ctypes.PyDLL(None).sleep(600)  # It keeps the interpreter's lock.
+    if label == "waiting":
+        with time_limit(timedelta(hours=1)):
+            ctypes.CDLL(None).sleep(600)
 
 
 @batch_job("probe.speech", Lane.SPEECH, size=8)

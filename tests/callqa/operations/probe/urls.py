@@ -12,6 +12,8 @@ from django.views.decorators.csrf import csrf_exempt
 
 from callqa import urls
 from callqa.calls.views import send_ranges
+from callqa.jobs.leases import ask_to_stop
+from callqa.jobs.models import Job
 from callqa.jobs.queue import enqueue
 from callqa.storage.stored import Stored
 
@@ -22,6 +24,11 @@ def add_jobs(request, lane):
         for label in request.GET.getlist("label"):
             enqueue(f"probe.{lane}", label=label)
     return HttpResponse()
+
+
+@login_not_required
+def stop_job(request, label):
+    return HttpResponse(ask_to_stop(Job.objects.get(arguments__label=label)))
 
 
 @login_not_required
@@ -59,6 +66,7 @@ def fail(request, how, secret):
 urlpatterns = [
     path("probe/fail/<how>/<secret>", fail, name="fail"),
     path("probe/jobs/<lane>", add_jobs),
+    path("probe/stop/<label>", stop_job),
     path("probe/upload", upload),
     path("probe/audio", audio),
     *urls.urlpatterns,

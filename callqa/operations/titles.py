@@ -1,0 +1,51 @@
+"""What the System page calls each kind of job."""
+
+# By a job's name or, failing that, by the app that it begins with.
+TITLES = {
+    "assignments": "Assigning reviews",
+    "calls.mute": "Muting masked audio",
+    "demo": "Preparing the demo",
+    "digests": "Sending digests and reports",
+    "editor": "Trying a draft rubric",
+    "erasure": "Erasing calls and files",
+    "erasure.apply_retention": "Applying the retention period",
+    "fields": "Updating the calls' fields",
+    "intake": "Tidying imports",
+    "intake.collect": "Collecting from a source",
+    "intake.collect_due": "Looking for sources that are due",
+    "intake.find_earlier_callers": "Matching calls to customers",
+    "intake.join_calls": "Joining a call's files",
+    "intake.match_agents": "Matching calls to agents",
+    "judge": "Checking the judge",
+    "judge.answer": "Reading calls",
+    "judge.distil": "Teaching the judge",
+    "learning": "Looking after the models",
+    "learning.train": "Training",
+    "learning.tune_speech": "Tuning the speech model",
+    "live": "Looking after calls in progress",
+    "live.import_logs": "Importing a bot's log",
+    "live.train": "Training the early warning",
+    "notices": "Deleting old notices",
+    "notices.deliver": "Calling a webhook",
+    "notices.mail": "Sending e-mail",
+    "outcomes": "Matching surveys and repeat calls",
+    "reasons": "Finding why customers call",
+    "reports": "Updating reports and search",
+    "reviews": "Updating the queue",
+    "reviews.tell_deciders": "Passing on disputes",
+    "scoring": "Scoring calls",
+    "scoring.check_channels": "Checking a source's channels",
+    "scoring.reassess": "Scoring open calls again",
+    "scoring.transcribe": "Transcribing recordings",
+    "summaries": "Summarising earlier calls",
+    "tags.fill_pool": "Filling the workbench",
+    "tags.import_file": "Importing labels",
+    "trained": "Preparing the starter models",
+    "tuning": "Learning from corrected transcripts",
+    "web": "Deleting old sessions",
+    "web.mail_password_link": "Sending e-mail",
+}
+
+
+def title_of(name: str) -> str:
+    return TITLES.get(name) or TITLES.get(name.partition(".")[0], "Other work")
