@@ -2,7 +2,7 @@
 
 Each gets 500 calls through the API while a reviewer saves answers and over 50 faults strike. The
 calls are composed here, so `data` is not read. It needs PostgreSQL's and Redis's programs, and
-starts servers of its own.
+starts servers of its own, among them a stand-in for the reader's.
 """
 
 from pathlib import Path
@@ -17,6 +17,10 @@ DISK_FILLED = "audio disk filled"
 IN_BOTH = {
     "quick worker killed": 8,
     "speech worker killed": 9,
+    "reading worker killed": 4,
+    "sending worker killed": 4,
+    "webhook that hangs": 1,
+    "reader that hangs, and is stopped": 1,
     "web server killed": 12,
     "scheduler killed": 2,
     DISK_FILLED: 7,
@@ -53,9 +57,10 @@ def run(data: Path) -> dict[str, Any]:
 
 def run_quick() -> dict[str, Any]:
     """Each kind of crash once, among 24 calls."""
-    killed = ["quick worker killed", "speech worker killed", "web server killed"]
+    killed = [f"{lane} worker killed" for lane in ("quick", "speech", "reading", "sending")]
     restarted = ["Redis restarted empty", "PostgreSQL restarted"]
-    faults = dict.fromkeys([*killed, *restarted, DISK_FILLED], 1)
+    hangs = ["webhook that hangs", "reader that hangs, and is stopped"]
+    faults = dict.fromkeys([*killed, "web server killed", *restarted, *hangs, DISK_FILLED], 1)
     plan = Plan(True, 24, 4, faults, with_models=False, lease_seconds=12, recovery_seconds=2)
     figures = run_trial(plan)
     print_table(("", ""), [item for item in figures.items() if item[0] != "kinds"])

@@ -13,11 +13,17 @@ from pathlib import Path
 import psutil
 
 from benchmarks.support.deployment import Deployment
+from benchmarks.support.faults.neighbours import CHAT, Neighbours
 from benchmarks.support.own_servers import PATIENCE_SECONDS, Server, wait_for
 
 DISK_MEGABYTES = 256
 AIM_SECONDS = 4
-JOB_OF = {"quick": "scoring.assess", "speech": "scoring.transcribe"}
+JOB_OF = {
+    "quick": "scoring.assess",
+    "speech": "scoring.transcribe",
+    "reading": "judge.answer",
+    "sending": "notices.deliver",
+}
 
 
 @contextmanager
@@ -58,6 +64,37 @@ class Harm:
             self.killed_at_work += (job, worker) in self._held(lane)
             return _signal(worker.kill)
         return self.kill("worker", lane)
+
+    def hang(self, outside: Neighbours, path: str, press: Callable[[str], int]) -> bool:
+        """Until the worker lets go: a webhook's at its deadline, the reader's when Stop is pressed.
+
+        The reader's deadline is over a quarter of an hour.
+        """
+        outside.to_hang.add(path)
+        if not wait_for(lambda: path in outside.hanging, PATIENCE_SECONDS / 3):
+            outside.to_hang.discard(path)
+            return False
+
+        def has_let_go() -> bool:
+            for job, _ in self._held("reading") if path == CHAT else ():
+                press(f"/system/stop/{job}/")
+            return path not in outside.hanging
+
+        if not wait_for(has_let_go, PATIENCE_SECONDS, pause=2):
+            raise RuntimeError(f"The hang at {path} was never ended.")
+        return True
+
+    @contextmanager
+    def lanes_held(self, *lanes: str) -> Iterator[None]:
+        """As by hours of training, or one long recording."""
+        workers = [each for lane in lanes for each in self.deployment.processes("worker", lane)]
+        for worker in workers:
+            _signal(worker.suspend)
+        try:
+            yield
+        finally:
+            for worker in workers:
+                _signal(worker.resume)
 
     def kill_everything(self) -> bool:
         self.deployment.stop(kill=True)

@@ -14,14 +14,17 @@ from callqa.calls.files import originals_of, playback_of
 from callqa.calls.models import Call
 from callqa.jobs.models import Job, State
 from callqa.jobs.queue import enqueue
+from callqa.judge.models import StoredReading, Waiting
+from callqa.notices.models import Webhook
 from callqa.operations.failures import failed_calls
 from callqa.reviews.models import Answer, Prefill
 from callqa.rubrics.scopes import versions_in_use
 from callqa.storage.stored import Stored
+from callqa.summaries.models import Summary
 from callqa.trained.starter import install_starter
 
 
-def set_up(with_models: bool) -> dict[str, Any]:
+def set_up(with_models: bool, webhook: str) -> dict[str, Any]:
     call_command("migrate", verbosity=0)
     if with_models:
         install_starter()
@@ -32,6 +35,7 @@ def set_up(with_models: bool) -> dict[str, Any]:
     person = User.objects.create(
         username="sam", name="Sam", is_admin=True, is_supervisor=True, supervises_all=True
     )
+    Webhook.objects.create(url=webhook)
     client = Client()
     client.force_login(person)
     criteria = versions_in_use()[-1].rubric.criteria
@@ -42,10 +46,19 @@ def set_up(with_models: bool) -> dict[str, Any]:
     }
 
 
+def skip_pauses() -> None:
+    """Make due what a fault has put off for minutes: a call's reading, or a webhook's next try."""
+    Waiting.objects.update(due_at=timezone.now())
+    Job.objects.filter(name="notices.deliver", state=State.WAITING).update(run_at=timezone.now())
+    enqueue("judge.answer")
+
+
 def stored() -> dict[str, Any]:
     forms = dict(Prefill.objects.values_list("call").annotate(Count("pk")).order_by())
     retriable = set(failed_calls().values_list("pk", flat=True))
     calls = list(Call.objects.annotate(lines=Count("utterances")).select_related("queue_entry"))
+    read = set(StoredReading.objects.values_list("pk", flat=True))
+    summarised = set(Summary.objects.values_list("pk", flat=True))
     owned = {original for call in calls for original in originals_of(call)}
     return {
         "calls": [
@@ -54,6 +67,7 @@ def stored() -> dict[str, Any]:
                 "name": call.external_id,
                 "is_ready": call.state == Call.State.READY and hasattr(call, "queue_entry"),
                 "can_be_retried": call.pk in retriable,
+                "is_read": call.pk in read and call.pk in summarised,
                 "transcripts": call.revision,
                 "lines": call.lines,
                 "forms": forms.get(call.pk, 0),

@@ -12,6 +12,7 @@ import numpy as np
 import urllib3
 
 from benchmarks.support.deployment import ROOT, Deployment
+from benchmarks.support.faults.neighbours import HINT
 from ml.speech.audio import RATE, read_blocks
 
 RECORDING = ROOT / "fixtures" / "demo" / "recordings" / "short.opus"
@@ -23,9 +24,10 @@ Agent: Good morning, thank you for calling Acme, my name is Dana.
 Customer: I was charged {number} dollars twice for my {word} ticket.
 Agent: I am so sorry about that.
 Agent: I have refunded the second charge.
-Customer: That is great, thank you.
+Customer: {thanks}
 Agent: Is there anything else I can help you with?"""
 LINES = len(TRANSCRIPT.splitlines())
+ONE_ALERT_IN = 5
 CSRF = "a" * 32
 
 
@@ -34,6 +36,8 @@ class Sent:
     name: str
     is_recording: bool
     status: int
+    has_hint: bool
+    at: float
 
 
 class Traffic:
@@ -52,12 +56,20 @@ class Traffic:
     def send_calls(self) -> None:
         while not self.ended.wait(0.15):
             if len(self.sent) < self.allowed:
-                self._send(len(self.sent))
+                self._send(len(self.sent), has_hint=len(self.sent) % ONE_ALERT_IN == 1)
 
-    def _send(self, number: int) -> None:
+    def send_hint(self) -> Sent:
+        """One more transcript with a hint of self-harm, after the other traffic has ended."""
+        self.ended.clear()
+        self._send(len(self.sent) * self.one_recording_in + 1, has_hint=True)
+        return self.sent.pop()
+
+    def _send(self, number: int, *, has_hint: bool) -> None:
         """Like a phone system, it sends a call again unless the answer says what became of it."""
         name, is_recording = f"call-{number}", number % self.one_recording_in == 0
-        text = TRANSCRIPT.format(number=number + 10, word=WORD).encode()
+        has_hint &= not is_recording
+        thanks = HINT if has_hint else "That is great, thank you."
+        text = TRANSCRIPT.format(number=number + 10, word=WORD, thanks=thanks).encode()
         suffix, content = ("wav", self._recording(number)) if is_recording else ("txt", text)
         file = (f"{name}_{PHONE}.{suffix}", content)
         fields = {"file": file, "external_id": name, "phone": PHONE}
@@ -65,7 +77,7 @@ class Traffic:
         while not self.ended.is_set():
             status = self._post("/api/v1/submissions/", fields, headers)
             if status and status < 500 and status != 429:
-                self.sent.append(Sent(name, is_recording, status))
+                self.sent.append(Sent(name, is_recording, status, has_hint, time.monotonic()))
                 return
             self.resent += 1
             time.sleep(0.3)
