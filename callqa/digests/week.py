@@ -38,6 +38,8 @@ FALSE_ALARMS = 0.1
 # Smaller differences are not worth a supervisor's time, however sure they are.
 LEAST_POINTS = 3
 FEWEST_CALLS = 5
+# One week holds too few of an agent's calls to tell a weak agent from an unlucky one.
+COACHING_WEEKS = 4
 
 
 @dataclass(frozen=True)
@@ -152,7 +154,8 @@ class Week:
     @cached_property
     def to_coach(self) -> list[Lagging]:
         """The agents whose automatic scores are below their team's beyond chance, worst first."""
-        scored = self._now.facts.filter(automatic_score__isnull=False, agent__isnull=False)
+        month = Selection(since=self.first - (COACHING_WEEKS - 1) * WEEK, until=self.last)
+        scored = month.calls_of(self.user).filter(automatic_score__isnull=False, agent__isnull=False)
         rows = scored.values_list("team", "agent").annotate(
             calls=Count("*"), mean=Avg("automatic_score"), spread=Variance("automatic_score")
         )
