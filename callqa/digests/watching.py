@@ -1,5 +1,6 @@
 """Telling people of the calls that newly match a saved filter."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 
 from django.db import transaction
@@ -51,17 +52,28 @@ def check_watch(watch: Watch) -> None:
     recent = form.selection().calls_of(person).filter(quarter__gte=quarter_of(now - STILL_NEWS))
     known = set(watch.matches.values_list("call", flat=True))
     new = sorted(set(recent.order_by().values_list("pk", flat=True)) - known)
-    with transaction.atomic():
-        # Its filter may have been deleted meanwhile, and with it the name that the notice holds.
-        if not Watch.objects.filter(pk=watch.pk).update(query=saved.query):
-            return
-        for first in range(0, len(new), AT_ONCE):
-            calls = Call.objects.filter(pk__in=new[first : first + AT_ONCE])
-            found = (Match(watch=watch, call_id=pk) for pk in calls.values_list("pk", flat=True))
-            Match.objects.bulk_create(found, ignore_conflicts=True)
-        if new and is_begun:
-            text = f'{len(new):,} new call{pluralize(new, " matches,s match")} "{saved}"'
-            notify([person], text, watch.saved.get_absolute_url())
+    if not is_begun:
+        # Outside a transaction, since a broad filter begins with thousands of calls.
+        _remember(watch, new)
+        Watch.objects.filter(pk=watch.pk).update(query=saved.query)
+    elif new:
+        _tell(watch, new)
+
+
+@transaction.atomic
+def _tell(watch: Watch, new: Sequence[int]) -> None:
+    # Read again, since an erasure may have deleted or renamed it meanwhile.
+    if saved := SavedFilter.objects.select_for_update().filter(pk=watch.saved_id).first():
+        _remember(watch, new)
+        text = f'{len(new):,} new call{pluralize(new, " matches,s match")} "{saved}"'
+        notify([watch.person], text, saved.get_absolute_url())
+
+
+def _remember(watch: Watch, calls: Sequence[int]) -> None:
+    for first in range(0, len(calls), AT_ONCE):
+        stored = Call.objects.filter(pk__in=calls[first : first + AT_ONCE])
+        found = (Match(watch=watch, call_id=pk) for pk in stored.values_list("pk", flat=True))
+        Match.objects.bulk_create(found, ignore_conflicts=True)
 
 
 @transaction.atomic

@@ -155,7 +155,9 @@ class Week:
     def to_coach(self) -> list[Lagging]:
         """The agents whose automatic scores are below their team's beyond chance, worst first."""
         month = Selection(since=self.first - (COACHING_WEEKS - 1) * WEEK, until=self.last)
-        scored = month.calls_of(self.user).filter(automatic_score__isnull=False, agent__isnull=False)
+        scored = month.calls_of(self.user).filter(
+            automatic_score__isnull=False, agent__isnull=False
+        )
         rows = scored.values_list("team", "agent").annotate(
             calls=Count("*"), mean=Avg("automatic_score"), spread=Variance("automatic_score")
         )

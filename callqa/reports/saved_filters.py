@@ -94,8 +94,12 @@ def _forget(calls: Collection[int], kept: str) -> None:
     others = Document.objects.exclude(call__in=calls)
 
     def is_only_theirs(text: str) -> bool:
-        lost = (p for p in phrases_of(text) if _padded(p) in said and _padded(p) not in kept)
-        return any(not others.filter(pk__in=calls_saying([phrase])).exists() for phrase in lost)
+        phrases = phrases_of(text)
+        lost = [each for each in phrases if _padded(each) in said and _padded(each) not in kept]
+        # A first name and a surname can each be common, and still name one person.
+        together = [phrases] if len(lost) == len(phrases) > 1 else []
+        searches = (calls_saying(words) for words in [*([each] for each in lost), *together])
+        return any(not others.filter(pk__in=hits).exists() for hits in searches)
 
     for saved in SavedFilter.objects.all():
         if is_only_theirs(saved.parameters.get("q", "")):

@@ -11,8 +11,11 @@ from django.utils import timezone
 from knox.models import AuthToken
 
 from callqa.accounts.models import Team
+from callqa.assignments.assigning import save_assignment
+from callqa.assignments.models import Assignment, centre_today
 from callqa.calibration.rounds import start_round
 from callqa.calls.models import Source
+from callqa.fields.filters import CallFilter
 from callqa.intake.models import Import
 from callqa.notices.models import Webhook
 from callqa.reports.catalogue import REPORTS
@@ -33,6 +36,7 @@ LISTS = {
         *("reviews:queue?show=all", "reviews:disputes", "coaching:agents", "calibration:rounds"),
         *("notices:inbox", "api:call-list", "api:review-list", "api:dispute-list"),
         *("reviews:queue", "reviews:queue?show=alerts", "api:call-list?alert=complaint"),
+        *("assignments:list", "digests:week"),
         *("api:score-list", "reports:search", "reports:search?q=refund"),
         *(f"reports:report/{name}?table=1" for name in REPORTS),
         *("reports:export_search/csv", "reports:export_queue/xlsx?show=all"),
@@ -49,6 +53,11 @@ def add_a_row_to_every_list(world, number):
     call = scored_call(world.agent if number % 2 else newcomer, GOOD_CALL + alerts)
     start_round(world.supervisor, "Round", [world.outsider], world.colleague, [call])
     world.supervisor.saved_filters.create(name=f"Filter {number}", query="q=refund")
+    world.colleague.saved_filters.create(name=f"Shared {number}", query="q=bill", is_shared=True)
+    terms = {"count": 2, "due": centre_today(), "details": CallFilter.parse({"mood": "negative"})}
+    save_assignment(
+        Assignment(), world.colleague, reviewers=[world.supervisor], teams=[team], **terms
+    )
 
     # Stored directly, since filling in fifty forms would take several times as long.
     prefill = call.prefills.get()

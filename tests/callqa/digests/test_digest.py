@@ -10,6 +10,7 @@ from callqa.digests.sending import ask_for_due_digests, send_digest
 from callqa.digests.week import Week
 from callqa.jobs.models import Job
 from callqa.notices.inbox import mail_notices
+from callqa.reasons.models import Reason
 from callqa.reports.models import Fact
 from callqa.reviews.holds import hold
 from tests.factories import GOOD_CALL, POOR_CALL, scored_call, work
@@ -34,10 +35,14 @@ def test_the_digest_tells_what_changed_and_whom_to_coach(
 ):
     for _ in range(6):
         scored_call(agent, started_at=MIDWEEK - timedelta(days=7))
+        scored_call(agent, started_at=MIDWEEK - timedelta(days=14))
         scored_call(teammate, POOR_CALL, started_at=MIDWEEK)
     for _ in range(4):
         scored_call(agent, started_at=MIDWEEK)
     scored_call(agent, f"{GOOD_CALL}\nCustomer: {MANAGER}", started_at=MIDWEEK)
+    bills, outage = (Reason.objects.create(name=name) for name in ("Bills", "Outage"))
+    Fact.objects.update(reason=bills)
+    Fact.objects.filter(agent=teammate).update(reason=outage)
     save_assignment(Assignment(), supervisor, reviewers=[colleague], count=3, due=date(2027, 1, 11))
     Share.objects.update(due=date(2027, 1, 8))
     supervisor.notices.all().delete()
@@ -47,14 +52,16 @@ def test_the_digest_tells_what_changed_and_whom_to_coach(
     send_digest(supervisor, MONDAY)
     mail_notices(supervisor)
     [mail], notice = mailoutbox, supervisor.notices.get()
-    assert mail.subject.startswith("CallQA: Your week to 10 January: calls 11 (up from 6), auto")
-    assert notice.text.endswith("1 agent to coach, 1 overdue assignment")
+    assert mail.subject.startswith("CallQA: Your week to 10 January: 11 calls (up from 6), auto")
+    assert notice.text.endswith("1 rising reason, 1 agent to coach, 1 overdue assignment")
     assert notice.mail_body == ""
     for text in (mail.body, client_of(supervisor).get(notice.path).text):
         assert "Marcus Bell" in text
         assert "Dana Reyes" not in text
         assert "0 of 3 calls by Friday 8 January" in text
-    assert [calls for _, calls in Week(supervisor, MONDAY).alerts]
+        assert "Asks to complain or for a manager" in text
+        assert "Outage" in text
+        assert "55% of calls, up from 0%" in text
 
     send_digest(outsider, MONDAY)
     assert not outsider.notices.exists()
@@ -93,7 +100,7 @@ def test_it_is_sent_once_on_monday_morning_in_the_centres_zone(travel, superviso
         counts.append(supervisor.notices.count())
     send_digest(supervisor, MONDAY)
     assert counts == [0, 1, 1, 1]
-    assert supervisor.notices.get().text.startswith("Your week to 10 January: calls 1 ")
+    assert supervisor.notices.get().text.startswith("Your week to 10 January: 1 call (up")
 
 
 def test_someone_who_opts_out_gets_none_until_they_opt_in(supervisor, agent, client_of):

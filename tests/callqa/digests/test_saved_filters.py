@@ -105,3 +105,14 @@ def test_a_word_that_only_one_call_held_goes_with_it(how, supervisor, agent, adm
     assert news(supervisor) == [
         "One of your saved filters was deleted, because its words were erased or masked"
     ]
+
+
+def test_common_words_that_only_an_erased_call_held_together_go_too(supervisor, agent, admin):
+    *_, both = (
+        scored_call(agent, f"{GOOD_CALL}\nCustomer: Ask for {name}.")
+        for name in ("John", "Smith", "John Smith")
+    )
+    for words in ("john", "john+smith"):
+        save_filter(supervisor, str(len(words)), f"q={words}")
+    erase_calls([both.pk], admin)
+    assert [each.query for each in filters_for(supervisor)] == ["q=john"]
