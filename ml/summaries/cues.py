@@ -72,6 +72,13 @@ TROUBLE = _any_of(
     r"charged|overcharged|billed|twice|declined|locked|blocked|cancell?ed|delayed|late|stuck",
     r"stopped|keeps|never|nobody|still|dead|died|down|leak\w*|refund|complain\w*",
 )
+# How hard it was to get through, which is seldom why they tried.
+GETTING_THROUGH = _any_of(
+    r"(?:which|right|wrong) (?:option|button|department|person)|(?:the|your) (?:queue|phone menu)",
+    r"(?:been|was) (?:on hold|holding)|(?:second|third|fourth) (?:person|time i)",
+    r"(?:is this|got|through to) the right (?:number|place)",
+    r"i (?:have )?(?:already )?(?:rung|rang|called|phoned) (?:you )?(?:twice|before|\w+ times)",
+)
 INTRODUCES = _any_of(
     r"my (?:\w+ ){0,2}(?:name|number|postcode|zip|birth|address|email|reference) is",
     r"speaking|can you hear me|how are you|bear with me|hold on|hang on",

@@ -79,9 +79,11 @@ def _gives_own_reason(sentence: Sentence) -> bool:
 
 def _as_reason(sentence: Sentence) -> float:
     return (
-        2.5 * sentence.substance
+        # A request needs few words: "I'd like to pay my bill."
+        2.5 * min(sentence.substance + 0.25 * sentence.has(cues.REQUESTS), 1)
         + 1.2 * sentence.chance("trouble")
         + max(1.3 * sentence.has(cues.STATES_PURPOSE), 1.1 * sentence.has(cues.REQUESTS))
         + 0.8 * sentence.has(cues.TROUBLE)
+        - 3.0 * (sentence.has(cues.GETTING_THROUGH) and not sentence.has(cues.STATES_PURPOSE))
         - 2.0 * (sentence.has(cues.INTRODUCES) and not sentence.has(cues.REQUESTS))
     )

@@ -37,10 +37,12 @@ class Sentence:
     @cached_property
     def topic_words(self) -> frozenset[str]:
         """The words that could tell one call from another: no courtesies, names or numbers."""
-        words = {token.word for token in self._tokens if token.word.isalpha()}
-        return frozenset(
-            w for w in words - cues.SMALL_TALK - NUMBERS - GIVEN_NAMES if not _is_letter(w)
-        )
+        words = (t.word for t in self._tokens if t.word.isalpha() and not self._is_name(t))
+        return frozenset(word for word in words if not _is_letter(word)) - cues.SMALL_TALK - NUMBERS
+
+    def _is_name(self, token: Token) -> bool:
+        # With its capital, since a bill is not a Bill.
+        return token.word in GIVEN_NAMES and self.text[token.start].isupper()
 
     @property
     def substance(self) -> float:

@@ -94,6 +94,10 @@ def test_polite_thanks_after_a_refusal_is_not_a_good_mood():
             "Customer: My card was stolen and I'm calling because I need a new one.",
             "My card was stolen and I'm calling because I need a new one.",
         ),
+        (
+            "Customer: I wasn't sure which option to press.\nCustomer: I'd like to pay my bill.",
+            "I'd like to pay my bill.",
+        ),
         ("Customer: No, I never ordered this sofa.", "No, I never ordered this sofa."),
         (
             "Customer: My bill is wrong again.\nAgent: You shouldn't be ringing about bills.",
