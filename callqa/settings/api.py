@@ -23,6 +23,7 @@ REST_FRAMEWORK = {
 # A phone system's token must not lapse overnight. It ends when it is revoked or its owner leaves.
 REST_KNOX = {"TOKEN_TTL": None}
 SPECTACULAR_SETTINGS = {
+    "ENUM_NAME_OVERRIDES": {"MoodEnum": "callqa.summaries.models.Mood"},
     "TITLE": "CallQA",
     "VERSION": "1",
     "DESCRIPTION": "Send `Authorization: Token …`. A token can do what its owner can on the pages.",

@@ -56,4 +56,4 @@ def read_earlier_calls() -> None:
 
 def _is_idle() -> bool:
     is_due = Waiting.objects.filter(due_at__lte=timezone.now()).exists()
-    return not (is_due or Job.objects.claimable(Lane.SLOW).exclude(name="judge.answer").exists())
+    return not (is_due or Job.objects.claimable(Lane.READING).exclude(name="judge.answer").exists())

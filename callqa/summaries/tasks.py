@@ -10,6 +10,6 @@ def catch_up(_: Job, below: int | None = None) -> None:
     earlier_calls.summarise_earlier_calls(below)
 
 
-@job("summaries.read_earlier", Lane.SLOW, every=timedelta(minutes=1))
+@job("summaries.read_earlier", Lane.READING, every=timedelta(minutes=1))
 def read_earlier(_: Job) -> None:
     earlier_calls.read_earlier_calls()
