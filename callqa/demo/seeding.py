@@ -27,7 +27,6 @@ from callqa.demo import (
 from callqa.demo.cast import Cast, hire
 from callqa.intake.results import in_chunks
 from callqa.jobs.queue import enqueue
-from callqa.judge.backlog import JOB_PRIORITY
 from callqa.learning.runs import train
 from callqa.reviews.reranking import follow_new_risks
 from callqa.scoring.assessment import assess_calls
@@ -64,5 +63,5 @@ def learn(leads: Sequence[int], truth: reviews.Truth, progress: Callable[..., No
     follow_new_risks()
     reviews.sit(User.objects.filter(pk__in=leads), truth, reviews.LAST_SITTING_DAYS_AGO)
     train([ModelKind.RANKER])
-    # After the reader, for which the visitor is waiting.
-    enqueue("learning.train", priority=JOB_PRIORITY - 1)
+    # After whatever else the demo has queued.
+    enqueue("learning.train", priority=-1)

@@ -32,7 +32,7 @@ TO_ADD = {
     Lane.QUICK: "Add a second quick worker.",
     Lane.READING: "Add cores, a GPU, or a second machine with a reading worker (6 GB each).",
     Lane.SENDING: "Check that the mail server and each webhook answer promptly.",
-    Lane.SLOW: "Add a second slow worker, or stop the job that holds this one.",
+    Lane.SLOW: "Stop the job that holds it up, or add cores.",
 }
 FOR_A_SERVER = "Add reading workers, or let the reader's server take more requests a minute."
 
