@@ -8,7 +8,7 @@ MAIA: real support chats, in which nothing should be masked.
 
 Dictations: `spoken_recall` is the share of secrets that cannot be recovered from the stored text,
 nor from the stored audio by transcribing it again and decoding its tones. The first run takes about
-seven minutes of one core. `--quick` takes eight of the development dialogues.
+five minutes of one core. `--quick` takes eight of the development dialogues.
 
 Every figure is for data that redaction was not developed on, except `all` and those of `--quick`.
 """

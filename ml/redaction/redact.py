@@ -59,8 +59,8 @@ def redact(dialogue: Dialogue, *, names: bool = False, tagger: bool = True) -> R
         every = [sentence for group in sentences for sentence in group]
         found = _find(redacted.dialogue, every, names)
         if tagger and not found:
-            tagged = _with_repeats(redacted.dialogue, every, [*find_tagged(every)])
-            found = _new(redacted.dialogue, tagged)
+            tagged = [*find_tagged(every, is_heard=any(u.words for u in dialogue.utterances))]
+            found = _new(redacted.dialogue, _with_repeats(redacted.dialogue, every, tagged))
         if not found:
             break
         findings += redacted.in_earlier_text(found)

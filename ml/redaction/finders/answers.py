@@ -10,6 +10,7 @@ from ml.redaction.finders.requests import (
     ASKS_AGAIN,
     CHANGES,
     asks_without_naming,
+    is_advice,
     is_hint,
     is_instruction,
     is_request,
@@ -63,7 +64,9 @@ def find_answers(sentences: Sequence[Sentence], kinds: Collection[Kind]) -> Iter
                 topic, is_introduced = Topic([label.kind], "", at, answered=True), True
             elif start == len(line.words):  # "My password is" ... "Bluebird."
                 topic, is_introduced = Topic([label.kind], "", at), True
-            elif is_request(sentence, label):
+            elif is_request(sentence, label) and not is_advice(
+                sentence, sentences[at + 1 : at + 2]
+            ):
                 asked.append(label.kind)
 
         yield from one_word_password(line)

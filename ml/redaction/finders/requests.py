@@ -18,6 +18,7 @@ _WARNS = words("never wont shouldnt")
 _STATES = words("is isnt was wasnt are arent will wont does doesnt must should keeps says")
 _TYPING = words("enter type choose")
 _RECALLS = words("recall remember know have what whats")
+_OF_A_DIALOGUE = words("i ill id me we your please")
 _CHECKING = words("security verify verification")
 _ASKS_FOR_A_NAME = words("what whats which where who")
 # What an agent asks about in the course of business: "your best time", "your first order".
@@ -67,6 +68,14 @@ def is_request(sentence: Sentence, label: Label) -> bool:
     is_follow_up = line.words[:2] in (["and", "the"], ["and", "your"]) and label.first <= 4
     is_elliptical = is_follow_up or sentence.other_words <= label.stop - label.first + 1
     return is_elliptical or not REQUESTS.isdisjoint(before)
+
+
+def is_advice(sentence: Sentence, following: Sequence[Sentence]) -> bool:
+    """Whether it is like a note's "Ask for the password first", and its writer goes on."""
+    line = sentence.line
+    is_addressed = sentence.is_question or not _OF_A_DIALOGUE.isdisjoint(line.vocabulary)
+    goes_on = any(other.line.utterance == line.utterance for other in following)
+    return goes_on and not line.who and not is_addressed and sentence.other_words > 3
 
 
 def is_hint(line: Line, label: Label) -> bool:

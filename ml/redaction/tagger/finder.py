@@ -21,14 +21,19 @@ from ml.redaction.vocabulary import FILLERS
 # Chances of being secret. Every word of a stretch has the first. Its likeliest word needs one of
 # the others, by how much else speaks for a secret there.
 _POSSIBLE, _PLAUSIBLE, _LIKELY, _SURE, _CERTAIN = 0.15, 0.3, 0.45, 0.7, 0.99
+_HEARD_ODDS = 2.5  # What the odds of a secret are multiplied by in recognised speech.
 _SHORT_REPLY, _LONGEST_REPLY = 6, 14  # In words.
 _NEVER_ALONE = FILLERS - {"one"}
 
 
-def find_tagged(sentences: Sequence[Sentence]) -> Iterator[Finding]:
+def find_tagged(sentences: Sequence[Sentence], *, is_heard: bool = False) -> Iterator[Finding]:
+    """What a recogniser has heard needs less evidence, since it may have garbled the request."""
     if not (described := list(features_of(sentences))):
         return
     chances, done = network().chances(described)[:, 1:], 0
+    if is_heard:
+        odds = 1 + (_HEARD_ODDS - 1) * chances.sum(axis=1, keepdims=True)
+        chances = chances * _HEARD_ODDS / odds
     for at, sentence in enumerate(sentences):
         own = chances[done : done + len(sentence.line.words)]
         done += len(own)

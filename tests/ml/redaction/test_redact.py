@@ -162,6 +162,18 @@ def test_capitals_show_how_far_a_secret_runs(said, masked):
     assert redact_text(said) == masked
 
 
+@pytest.mark.parametrize(
+    "note",
+    [
+        "Good call, but ask for the memorable word first. Tone was curt.",
+        "Always confirm the billing address before a refund. Great rapport otherwise.",
+        "You forgot to verify the password at the start. Strong close.",
+    ],
+)
+def test_advice_to_ask_for_a_secret_is_not_followed_by_one(note):
+    assert redact_text(note) == note
+
+
 def test_free_text_keeps_its_layout():
     comment = "Good call.\n\nİ noted PIN 4821; refund of $120 on 3 March."
     assert redact_text(comment) == "Good call.\n\nİ noted PIN [PIN]; refund of $120 on 3 March."

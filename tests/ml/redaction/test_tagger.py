@@ -1,10 +1,11 @@
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from django.conf import settings
 
-from ml.dialogue import Speaker, Utterance
+from ml.dialogue import Dialogue, Speaker, Utterance, Word
 from ml.redaction.lines import lines_of
 from ml.redaction.redact import redact, redact_field
 from ml.redaction.sentences import Sentence
@@ -26,6 +27,17 @@ def test_the_same_reply_goes_or_stays_by_what_was_asked():
 def test_a_secret_is_found_wherever_it_stands_in_a_long_call(before):
     lines = [*CHAT * before, *ALARM, *CHAT * 12]
     assert redacted(*lines) == [line[3:].replace("Pineapple", "[password]") for line in lines]
+
+
+def test_recognised_speech_is_masked_on_less_evidence_than_typed_text():
+    lines = ["A: Which ship did you serve on? That's the question I have here.", "C: HMS Ardent."]
+    typed = dialogue(*lines, "A: Thank you, sir.")
+    heard = [
+        replace(line, words=tuple(Word(text, 0, 0.1) for text in line.text.split()))
+        for line in typed.utterances
+    ]
+    assert redact(typed).findings == {}
+    assert redact(Dialogue(tuple(heard))).dialogue.utterances[1].text == "[password]."
 
 
 def test_an_address_needs_neither_capitals_nor_a_kind_of_street():
