@@ -90,7 +90,7 @@ class ShareQuerySet(models.QuerySet["Share"]):
         return self.filter(state=Share.State.OPEN, reviewer__is_active=True)
 
     def unfinished(self) -> Self:
-        return self.open().with_progress().filter(submitted__lt=F("count"))  # type: ignore[misc]
+        return self.open().with_progress().filter(submitted__lt=F("count"))
 
     def overdue(self) -> Self:
         return self.filter(due__lt=centre_today()).unfinished()

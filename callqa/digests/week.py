@@ -9,7 +9,6 @@ from statistics import NormalDist
 
 from django.db.models import Avg, Count, Q, Variance
 from django.utils import timezone
-from django.utils.http import urlencode
 
 from callqa.accounts.models import User
 from callqa.assignments.models import Assignment, Share
@@ -85,7 +84,7 @@ class Week:
 
     @property
     def query(self) -> str:
-        return urlencode({"since": self.first, "until": self.last})
+        return f"since={self.first}&until={self.last}"
 
     @cached_property
     def _by_team(self) -> list[tuple[Slice, Sums, Sums]]:
