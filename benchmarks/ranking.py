@@ -99,7 +99,7 @@ def _risks(calls: list[RatedCall]) -> dict[str, Floats]:
     tested = np.flatnonzero([call.is_tested for call in calls])
     examples, words, turns = _examples(calls), _words(calls), _Turns(calls)
     scores = np.array([human_score(call.rated) for call in calls])
-    found: dict[int, dict[str, float | None]] = {}
+    found: list[dict[str, float | None]] = []
     for fold in np.array_split(tested, FOLDS):
         rest = np.setdiff1d(np.arange(len(calls)), fold)
         ranker = train_ranker([examples[row] for row in rest], [], RUBRIC)
@@ -108,7 +108,7 @@ def _risks(calls: list[RatedCall]) -> dict[str, Floats]:
         for row in fold:
             call, findings = calls[row], examples[row].findings
             risk = rank(call.rated.dialogue, RUBRIC, findings, ranker)
-            found[row] = {
+            risks: dict[str, float | None] = {
                 DAY_ONE: _assessed(call, NO_MODELS).risk.value,
                 "day one, without the reader": assess(call.rated.dialogue, RUBRIC).risk.value,
                 "the reader's misconduct alone": call.reading and call.reading.highest(BAD_CALL),
@@ -120,9 +120,12 @@ def _risks(calls: list[RatedCall]) -> dict[str, Floats]:
                 "TF-IDF ridge": -by_words[row],
                 "random": 0,
             }
-    columns = {m: np.array([found[row][m] for row in tested], float) for m in found[tested[0]]}
+            found.append(risks)
+    columns = {m: np.array([own[m] for own in found], np.float64) for m in found[0]}
     return {
-        method: np.nan_to_num(values, nan=0 if np.isnan(values).all() else np.nanmean(values))
+        method: np.nan_to_num(
+            values, nan=0 if np.isnan(values).all() else float(np.nanmean(values))
+        )
         for method, values in columns.items()
     }
 

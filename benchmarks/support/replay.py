@@ -19,7 +19,8 @@ from callqa.judge.backends import current_judge
 from callqa.judge.models import StoredReading
 from callqa.learning.models import Run
 from callqa.learning.runs import train
-from callqa.reviews.dealing import FORM_SECONDS, READING_SECONDS, deal_list
+from callqa.reviews.candidates import FORM_SECONDS, READING_SECONDS
+from callqa.reviews.dealing import deal_list
 from callqa.reviews.models import Review
 from callqa.reviews.queue import Queue
 from callqa.reviews.reviewing import save_answer, submit_review, weigh_evidence

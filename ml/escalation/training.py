@@ -35,7 +35,7 @@ def rules_for(
     learner, labels = SlipperClassifier(), np.array(failed)
     if len(examples) >= MANY:
         learner.set_params(max_rounds=80, learning_rate=0.5, cv=3)
-    learned = learner.fit(examples, labels).rule_sets_[0]
+    learned: RuleSet = learner.fit(examples, labels).rule_sets_[0]
     scorecard, by_scorecard = fit_scorecard(examples, labels, wholes, learner.cv)
     if not by_scorecard.any():
         return learned
