@@ -13,7 +13,7 @@ from django.utils import timezone
 from callqa.accounts.models import Centre, User
 from callqa.calls.models import Call
 from callqa.notices.inbox import cancel_mail
-from callqa.reviews.candidates import FORM_SECONDS, READING_SECONDS, candidates_for  # noqa: F401
+from callqa.reviews.candidates import candidates_for
 from callqa.reviews.holds import HOLD, held_until, hold, release
 from callqa.reviews.models import (
     Answer,
