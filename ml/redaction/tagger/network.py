@@ -70,7 +70,8 @@ class Network:
         kept = zip(scores, firsts - starts, strict=True)
         joined = np.concatenate([window[first:][: firsts.step] for window, first in kept])
         odds: Array = np.exp(joined - joined.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
+        odds /= odds.sum(axis=1, keepdims=True)
+        return odds
 
     def scores(self, rows: NDArray[np.int32]) -> Array:
         """The logits by window, word and class."""
