@@ -1,59 +1,39 @@
-"""Naming a reason with the short phrase that is nearest to what all its callers say.
+"""Naming a reason in a few plain words that say why its callers called.
 
-The phrase is one of theirs, or a name that is usual in call centres and made of their words. It is
-shown to people who may not see the calls, so a word is used only if several different callers said
-it, and never if it is a person's name, a place or a number.
+The name is one that is usual in call centres, if that is clearly what they mean, or else one of
+their own phrases. It is shown to people who may not see the calls, so a word of theirs is used only
+if several different callers said it.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
 
 from ml.reasons.clustering import Vectors, unit
-from ml.redaction.redact import redact_text
-from ml.text.encoder import SentenceEncoder, base_language
+from ml.reasons.phrases import FAULTS, LINKING, Kind, Word, phrases_in, runs_in
+from ml.text.encoder import SentenceEncoder
 from ml.text.terms import stem
-from ml.text.word_classes import GIVEN_NAMES, NUMBERS, PADDING
-from ml.text.words import STOP, tokenise
 
 FEWEST_CALLERS = 3
 PHRASES_WEIGHED = 100
 # What counts besides a phrase's cosine with the reason: that with the other reasons, against it,
-# and the share of callers who said it.
+# the share of callers who said it, and how well its kind says why they called.
 OTHERS_WEIGHT = 0.3
 SHARE_WEIGHT = 0.2
-# By a phrase's number of words. One word names a subject, and seldom a reason.
-LENGTH_PENALTY = {1: 0.2, 2: 0, 3: 0, 4: 0.03}
-USUAL_NAMES = Path(__file__).with_name("usual_names.txt").read_text(encoding="utf-8").splitlines()
-# A usual name reads better than a scrap of a sentence.
-USUAL_BONUS = 0.15
+PENALTY = {Kind.REQUEST: 0, Kind.FAULT: 0, Kind.SUBJECT: 0.08, Kind.SCRAP: 0.2}
+ONE_WORD_PENALTY = 0.08
+# What makes a name of a mere subject.
+PROBLEM, QUESTION = "Problem with ", "Question about "
+# A usual name needs this cosine with the reason, and no less than the callers' own phrase has.
+USUAL_FIT = 0.5
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-# Left out, as a headline would: "my internet is not working" gives "internet not working".
-SKIPPED = PADDING | _words(
-    "a an the my our your his her their this that these those some any is are am was were be been "
-    "being has have had do does did will would very so"
-)
-# These end a phrase.
-BREAKS = _words(
-    "i we you he she they it me us them him there here and or but because if as since hi hello hey "
-    "yeah yes okay oh well thanks thank want wanted need needed calling ringing wondering "
-    "could should may might what which who how when where why today"
-)
-UNUSABLE = BREAKS | NUMBERS
-JOINING = _words("to of or as about from than")
-NEVER_FIRST = _words("to of for in on at with from by about than up out off down back into got")
-NEVER_LAST = _words(
-    "to of for at with from by about than into not no can get got make new every keeps"
-)
+_LINES = Path(__file__).with_name("usual_names.txt").read_text(encoding="utf-8").splitlines()
+# Each with two ways in which a caller might say it.
+USUAL_NAMES = {name: ways.split(" | ") for name, ways in (line.split(": ") for line in _LINES)}
 
 
 @dataclass(frozen=True)
@@ -71,98 +51,97 @@ class Wording:
 
     def __init__(self, statements: Sequence[Statement]) -> None:
         self.statements = statements
+        self.callers = len({each.caller for each in statements})
 
     def best_name(
         self, encoder: SentenceEncoder, own: Vectors, others: Vectors, taken: Collection[str]
     ) -> str:
         """`own` and `others` are examples of this reason and the rest. Empty if nothing is fit."""
-        priors = {
-            self._written(phrase): SHARE_WEIGHT * callers / len(self.statements)
-            - LENGTH_PENALTY[len(phrase.split())]
-            for phrase, callers in self._phrases.most_common(PHRASES_WEIGHED)
-        }
-        priors |= dict.fromkeys(filter(self.allows, USUAL_NAMES), USUAL_BONUS)
-        used = {name.casefold() for name in taken}
-        if not (names := [name for name in priors if name.casefold() not in used]):
+        if self.callers < FEWEST_CALLERS:
             return ""
-        vectors = encoder.encode(names).astype(np.float32)
-        merits = vectors @ unit(own.mean(axis=0)) + [priors[name] for name in names]
-        if len(others):
-            merits -= OTHERS_WEIGHT * (vectors @ others.T).max(axis=1)
-        return names[int(merits.argmax())]
+        centre, used = unit(own.mean(axis=0)), {name.casefold() for name in taken}
+        name, fit = self._best_phrase(encoder, centre, others, used)
+        fits = _usual_meanings(encoder) @ centre
+        # Only the nearest: the next may be its opposite, as a refund asked for and one awaited.
+        usual = list(USUAL_NAMES)[int(fits.argmax())]
+        is_meant = fits.max() >= max(USUAL_FIT, fit)
+        return usual if is_meant and usual.casefold() not in used else name
 
     def allows(self, name: str) -> bool:
-        """Whether enough callers say each word of a name, in some form."""
-        words = set(name.lower().split())
+        """Whether there are enough callers, and enough say each word that is taken from them."""
         if name in USUAL_NAMES:
-            words -= SKIPPED | JOINING
-            return {stem(word, "en") for word in words} <= {stem(w, "en") for w in self._common}
-        return words <= self._common
+            return self.callers >= FEWEST_CALLERS
+        phrase = name.removeprefix(PROBLEM).removeprefix(QUESTION)
+        return self._common.issuperset(phrase.lower().split())
+
+    def _best_phrase(
+        self, encoder: SentenceEncoder, centre: Vectors, others: Vectors, used: Collection[str]
+    ) -> tuple[str, float]:
+        """The best name in the callers' own words, and its cosine with the reason."""
+        priors = {
+            (phrase, kind): SHARE_WEIGHT * callers / self.callers
+            - PENALTY[kind]
+            - ONE_WORD_PENALTY * (" " not in phrase)
+            for (phrase, kind), callers in self._phrases.items()
+            if self._written(phrase, kind).casefold() not in used
+        }
+        if not (weighed := sorted(priors, key=lambda each: -priors[each])[:PHRASES_WEIGHED]):
+            return "", 0
+        vectors = encoder.encode([phrase for phrase, _ in weighed]).astype(np.float32)
+        fits = vectors @ centre
+        merits = fits + [priors[each] for each in weighed]
+        if len(others):
+            merits -= OTHERS_WEIGHT * (vectors @ others.T).max(axis=1)
+        best = int(merits.argmax())
+        return self._written(*weighed[best]), float(fits[best])
 
     @cached_property
-    def _runs(self) -> list[tuple[Statement, list[str]]]:
-        return [(each, run) for each in self.statements for run in _runs_of(each)]
+    def _runs(self) -> list[tuple[Statement, list[Word]]]:
+        return [(s, run) for s in self.statements for run in runs_in(s.text, s.language)]
 
     @cached_property
     def _common(self) -> set[str]:
-        callers = defaultdict(set)
+        callers, forms = defaultdict(set), defaultdict(set)
         for each, run in self._runs:
             for word in run:
-                callers[stem(word.lower(), each.language)].add(each.caller)
-        return {
-            word.lower()
-            for each, run in self._runs
-            for word in run
-            if len(callers[stem(word.lower(), each.language)]) >= FEWEST_CALLERS
-        }
+                root = stem(word.plain, each.language)
+                callers[root].add(each.caller)
+                forms[root].add(word.plain)
+        common = (root for root in callers if len(callers[root]) >= FEWEST_CALLERS)
+        return {form for root in common for form in forms[root]} | LINKING
 
     @cached_property
-    def _phrases(self) -> Counter[str]:
+    def _phrases(self) -> Counter[tuple[str, Kind]]:
         """How many callers said each phrase."""
         said = {
-            (" ".join(words), each.caller): None
+            (phrase, kind, each.caller): None
             for each, run in self._runs
-            for words in _phrases_in([word.lower() for word in run])
-            if self._common.issuperset(words)
+            for phrase, kind in phrases_in(run)
+            if self._common.issuperset(phrase.split())
         }
-        return Counter(phrase for phrase, _ in said)
+        return Counter((phrase, kind) for phrase, kind, _ in said)
 
     @cached_property
     def _spellings(self) -> dict[str, str]:
-        forms = Counter(form for _, run in self._runs for form in run)
+        forms = Counter(word.text for _, run in self._runs for word in run)
         return {form.lower(): form for form, _ in reversed(forms.most_common())}
 
-    def _written(self, phrase: str) -> str:
-        name = " ".join(self._spellings[word] for word in phrase.split())
+    @cached_property
+    def _is_a_problem(self) -> bool:
+        troubled = {each.caller for each, run in self._runs if FAULTS & {w.text for w in run}}
+        return 2 * len(troubled) >= self.callers
+
+    def _written(self, phrase: str, kind: Kind) -> str:
+        name = " ".join(self._spellings.get(word, word) for word in phrase.split())
+        if kind is Kind.SUBJECT:
+            return (PROBLEM if self._is_a_problem else QUESTION) + name
         return name[0].upper() + name[1:]
 
 
-def _runs_of(statement: Statement) -> Iterator[list[str]]:
-    """The stretches of a statement in which no word is personal."""
-    text = redact_text(statement.text, names=True)
-    # There a capital marks every noun, and so says nothing.
-    capitals_tell = base_language(statement.language) != "de" and not text.isupper()
-    run: list[str] = []
-    is_first = True
-    for word, start, end in tokenise(text):
-        written = text[start:end]
-        is_proper = written.istitle() and (word in GIVEN_NAMES or (capitals_tell and not is_first))
-        is_first = word == STOP
-        if word in SKIPPED:
-            continue
-        if is_proper or not word.isalpha() or word in UNUSABLE:
-            yield run
-            run = []
-        elif not written.isalpha() or (written.isascii() and written.lower() != word):
-            run.append(word)  # A part of a contraction.
-        else:
-            is_acronym = written.isupper() and len(written) > 1 and not text.isupper()
-            run.append(written if is_acronym else written.lower())
-    yield run
-
-
-def _phrases_in(run: Sequence[str]) -> Iterator[Sequence[str]]:
-    for start in range(len(run)):
-        for end in range(start + 1, min(start + max(LENGTH_PENALTY), len(run)) + 1):
-            if run[start] not in NEVER_FIRST and run[end - 1] not in NEVER_LAST:
-                yield run[start:end]
+@cache
+def _usual_meanings(encoder: SentenceEncoder) -> Vectors:
+    """A vector for each usual name. Sentences lie nearer to what callers say than a name does."""
+    texts = [text for name, ways in USUAL_NAMES.items() for text in (name, *ways)]
+    vectors = encoder.encode(texts).astype(np.float32)
+    each_name = vectors.reshape(len(USUAL_NAMES), -1, vectors.shape[1])
+    return np.array([unit(own.mean(axis=0)) for own in each_name])

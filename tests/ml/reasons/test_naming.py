@@ -21,10 +21,23 @@ def test_a_name_is_what_the_callers_say(kind, words):
     assert words in name_of(requests_by_reason()[kind]).lower()
 
 
-def test_a_usual_name_is_used_only_if_the_callers_say_its_words():
-    said = ["I was charged twice.", "You charged my card twice.", "Why charge me twice?"]
-    assert name_of(said) == "Charged twice"
-    assert name_of(["I have got a new card."] * 3, callers=range(3)) == "New card"
+def test_a_usual_name_is_given_for_what_callers_mean_whatever_their_words():
+    assert name_of(requests_by_reason()["cannot pay"]) == "Struggling to pay"
+    assert name_of(requests_by_reason()["high bill"]) == "Bill higher than expected"
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("Hello, I would like to hire a wheelchair, please.", "Hire a wheelchair"),
+        ("My stairlift doesn't work.", "Stairlift does not work"),
+        ("It is about my allotment lease.", "Question about allotment lease"),
+    ],
+)
+def test_any_other_name_says_what_is_wanted_or_wrong(text, name):
+    assert name_of([text] * 3, callers=range(3)) == name
+    said = [Statement(text, "en", caller) for caller in range(3)]
+    assert (Wording(said).allows(name), Wording(said[:2]).allows(name)) == (True, False)
 
 
 def test_no_two_reasons_get_one_name():
@@ -43,7 +56,7 @@ def test_no_two_reasons_get_one_name():
 def test_a_name_holds_no_person_place_or_number(text):
     words = name_of([text] * 5, callers=range(5)).lower().split()
     assert words
-    assert set(words) <= {"parcel", "for", "went", "missing"}
+    assert {"okonkwo", "larch", "grove", "4417", "14th", "name"}.isdisjoint(words)
 
 
 def test_words_that_only_one_customer_used_name_nothing():
