@@ -49,7 +49,7 @@ def _in_postgresql(name: str, wait: bool) -> Iterator[Check]:
 
     key = int.from_bytes(hashlib.blake2b(name.encode(), digest_size=8).digest(), signed=True)
     # A session of its own, since one from the pool would take the lock back there with it.
-    parameters = _KEEPALIVES | connection.get_connection_params()
+    parameters: dict[str, Any] = _KEEPALIVES | connection.get_connection_params()
     with psycopg.connect(**parameters, autocommit=True) as session:
 
         def check() -> None:

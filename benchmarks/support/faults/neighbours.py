@@ -37,7 +37,9 @@ class _Handler(BaseHTTPRequestHandler):
         if self.path in self.server.to_hang:
             self._hang()
             return
-        reply = json.dumps(_reading(body) if self.path == CHAT else self._note(body)).encode()
+        if self.path == HOOK:
+            self._note(body)
+        reply = json.dumps(_reading(body) if self.path == CHAT else {}).encode()
         self.send_response(200)
         self.send_header("Content-Length", str(len(reply)))
         self.end_headers()
