@@ -134,7 +134,7 @@ def test_no_table_and_no_kind_of_column_is_overlooked(backups):
     # A duration, for one, is a number on SQLite and an interval on PostgreSQL.
     assert {kind for kind in kinds if not kind.endswith(("Integer", "Auto"))} <= {
         *("Binary", "Boolean", "Char", "Date", "DateTime", "Float", "ForeignKey", "JSON"),
-        *("OneToOne", "Text", "UUID"),
+        *("OneToOne", "Slug", "Text", "UUID"),
     }
 
 
