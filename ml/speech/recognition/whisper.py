@@ -4,11 +4,13 @@ A careful hearing has more beams, no prompt, and all 30 seconds that Whisper is 
 """
 
 import json
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from math import ceil
 from pathlib import Path
 
+import numpy as np
 import torch
 from faster_whisper.feature_extractor import FeatureExtractor
 from faster_whisper.tokenizer import Tokenizer
@@ -23,6 +25,8 @@ from ml.speech.recognition.network.search import Hypothesis, Search, beam_search
 from ml.speech.recognition.network.weights import Weights
 from ml.speech.recognition.word_times import timed_words, token_starts
 from ml.speech.windows import Heard, Window
+
+logger = logging.getLogger(__name__)
 
 BEAMS, _CAREFUL_BEAMS = 3, 5
 _FULL_SECONDS = 30
@@ -39,12 +43,12 @@ class Whisper:
     """Several threads may call it at once. Each then computes on `threads` cores."""
 
     def __init__(self, folder: Path, threads: int, hardware: Hardware | None = None) -> None:
-        hardware = hardware or Hardware.found()
         self._threads = threads
-        self._config = json.loads((folder / "config.json").read_bytes())
-        weights = Weights.read(folder / "model.bin")
-        self._encoder = Encoder(weights / "encoder", hardware)
-        self._decoder = Decoder(weights / "decoder", hardware, self._config.get("alignment_heads"))
+        config = json.loads((folder / "config.json").read_bytes())
+        # Many tuned models list no tokens, which the converter writes as null.
+        self._suppressed = config.get("suppress_ids") or ()
+        weights, heads = Weights.read(folder / "model.bin"), config.get("alignment_heads") or ()
+        self._encoder, self._decoder = _network(weights, heads, hardware or Hardware.found())
         self._is_multilingual = self._decoder.vocabulary_size >= _MULTILINGUAL_VOCABULARY
         self._tokens = Tokens.from_file(str(folder / "tokenizer.json"))
         self._mel = FeatureExtractor(self._encoder.bands)
@@ -84,7 +88,9 @@ class Whisper:
 
     @contextmanager
     def _computing(self) -> Iterator[None]:
-        # The count is this thread's own, but threads that start later inherit the last one set.
+        # The count is this thread's own, but at its first use of torch a thread takes the last one
+        # set by any. Asking for the count gets that over with.
+        torch.get_num_threads()
         torch.set_num_threads(self._threads)
         try:
             with torch.inference_mode():
@@ -107,7 +113,7 @@ class Whisper:
         tokenizer = self._tokenizer(language)
         said = tokenizer.encode(f" {prompt}")[-_MOST_PROMPT_TOKENS:]
         before = [tokenizer.sot_prev, *said] if prompt else []
-        barred = {*self._config["suppress_ids"], *tokenizer.non_speech_tokens}
+        barred = {*self._suppressed, *tokenizer.non_speech_tokens}
         search = Search(
             prompt=[*before, *tokenizer.sot_sequence, tokenizer.no_timestamps],
             opening=len(before),
@@ -124,6 +130,22 @@ class Whisper:
             encoded = [self._encode(window, carefully) for window in windows]
             found = beam_search(self._decoder, encoded, search, limits)
             return [_heard(*each, tokenizer) for each in zip(windows, encoded, found, strict=True)]
+
+
+def _network(
+    weights: Weights, heads: Sequence[list[int]], hardware: Hardware
+) -> tuple[Encoder, Decoder]:
+    """On the processor instead, if the GPU is too full for the model or too old for torch."""
+    try:
+        encoder = Encoder(weights / "encoder", hardware)
+        if hardware.device != "cpu":  # That its kernels are missing shows only when they are run.
+            encoder(np.zeros((encoder.bands, 2 * LENGTH_STEP), np.float32))
+        return encoder, Decoder(weights / "decoder", hardware, heads)
+    except RuntimeError as error:
+        if hardware.device == "cpu":
+            raise
+        logger.warning("The GPU cannot be used, so speech is recognised without it: %s", str(error))
+    return _network(weights, heads, Hardware.processor())
 
 
 def _heard(window: Window, encoded: Encoded, found: Hypothesis, tokenizer: Tokenizer) -> Heard:

@@ -1,5 +1,7 @@
 """The network against CTranslate2's, which reads the same file."""
 
+import json
+
 import ctranslate2
 import numpy as np
 import pytest
@@ -95,6 +97,21 @@ def test_every_number_type_hears_the_greeting(folder, hardware):
     if hardware.levels and not Hardware.found().levels:
         pytest.skip("This machine has no 8-bit kernels.")
     [heard] = Whisper(folder, 1, hardware).recognise(pack(greeting(), [Stretch(0, 4)]), "en", "")
+    assert "thank you for calling" in heard.text.lower()
+
+
+def test_a_gpu_that_cannot_take_the_model_leaves_it_to_the_processor(folder, caplog):
+    whisper = Whisper(folder, 1, Hardware("unusable", torch.float16))
+    [heard] = whisper.recognise(pack(greeting(), [Stretch(0, 4)]), "en", "")
+    assert "thank you for calling" in heard.text.lower()
+    assert "The GPU cannot be used" in caplog.text
+
+
+def test_a_model_that_lists_no_tokens_to_suppress_and_no_alignment_heads_hears(folder, tmp_path):
+    for name in ("model.bin", "tokenizer.json"):
+        (tmp_path / name).symlink_to(folder / name)
+    (tmp_path / "config.json").write_text(json.dumps({"suppress_ids": None}))
+    [heard] = Whisper(tmp_path, 1).recognise(pack(greeting(), [Stretch(0, 4)]), "en", "")
     assert "thank you for calling" in heard.text.lower()
 
 

@@ -21,8 +21,10 @@ class Hardware:
 
     @classmethod
     def found(cls) -> "Hardware":
-        if torch.cuda.is_available():
-            return cls("cuda", torch.float16)
+        return cls("cuda", torch.float16) if torch.cuda.is_available() else cls.processor()
+
+    @classmethod
+    def processor(cls) -> "Hardware":
         has = torch.cpu.get_capabilities()
         if not (has.get("avx2") and torch.backends.mkldnn.is_available()):
             return cls()
