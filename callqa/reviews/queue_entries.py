@@ -98,7 +98,9 @@ def _entry(
     )
     rubric = prefill.version.rubric
     if review and review.is_submitted:
-        _fill_from_review(entry, rubric, review, scale)
+        _fill_from_review(entry, rubric, review)
+        sort_key = scale.sort_key_of_score(review.score or 0, prefill.version.series_id)
+        entry.sort_key = apart(sort_key, call.pk)
     else:
         _fill_from_machine(entry, rubric, prefill)
         if reranking:
@@ -129,7 +131,7 @@ def _fill_from_machine(entry: QueueEntry, rubric: Rubric, prefill: Prefill) -> N
     entry.sort_key = apart(machine_sort_key(prefill), prefill.call_id)
 
 
-def _fill_from_review(entry: QueueEntry, rubric: Rubric, review: Review, scale: Scale) -> None:
+def _fill_from_review(entry: QueueEntry, rubric: Rubric, review: Review) -> None:
     values = review.values
     failed = failed_criteria(rubric, values)
     entry.state = QueueEntry.State.REVIEWED
@@ -137,7 +139,6 @@ def _fill_from_review(entry: QueueEntry, rubric: Rubric, review: Review, scale: 
     entry.has_auto_fail = bool(score(rubric, values).auto_fails)
     entry.severity = _gravest(failed)
     entry.reasons = [failure_of(criterion) for criterion in failed[:REASONS_SHOWN]]
-    entry.sort_key = apart(scale.sort_key_of_score(review.score or 0), review.call_id)
 
 
 def failed_criteria(rubric: Rubric, values: Mapping[str, str]) -> list[Criterion]:
