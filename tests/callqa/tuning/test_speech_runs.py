@@ -14,6 +14,7 @@ from callqa.intake.files import take_in
 from callqa.intake.models import Import
 from callqa.jobs.models import Job, Lane
 from callqa.jobs.queue import enqueue
+from callqa.jobs.registry import kinds
 from callqa.jobs.worker import run_pending
 from callqa.learning import speech_schedule, speech_training
 from callqa.learning.gate import is_held_out
@@ -184,6 +185,19 @@ def test_an_admin_rolls_back_to_the_untuned_model_and_forward_again(
     page = client.post(reverse("learning:use", args=[version.pk]), follow=True).text
     assert "New recordings" in page
     assert version_in_use() == version
+
+
+@pytest.mark.parametrize("lane", [Lane.SPEECH, Lane.SLOW])
+def test_a_machine_that_hears_or_tunes_keeps_only_the_copy_in_use(lane, version, settings):
+    copies = settings.HOME / "tuned-speech"
+    for name in (version.storage_key.hex, "of an erased call"):
+        (copies / name).mkdir(parents=True)
+    for name, kind in kinds().items():
+        if name.startswith("tuning.") and kind.every and kind.lane == lane:
+            enqueue(name)
+    run_pending([lane])
+    assert [copy.name for copy in copies.iterdir()] == [version.storage_key.hex]
+    (copies / version.storage_key.hex).rmdir()
 
 
 def test_a_version_is_not_used_with_another_model(version, settings, admin, client_of):
