@@ -40,6 +40,7 @@ MOVES: dict[str, dict[str, set[str]]] = {
 
 # Sent with the `call` whenever its utterances change. `is_first` says that it had none before,
 # and `removes_words` that some were masked or replaced for good, as a correction's are not.
+# After an edit, `masked` holds the stored words that it hid.
 transcript_changed = Signal()
 
 
@@ -55,9 +56,11 @@ def transcript_stored(call: Call, transcriber: str = "") -> None:
     transcript_changed.send(Call, call=call, is_first=is_first, removes_words=not is_first)
 
 
-def transcript_edited(call: Call, *, removes_words: bool = False) -> None:
+def transcript_edited(call: Call, *, removes_words: bool = False, masked: str = "") -> None:
     _revise(call)
-    transcript_changed.send(Call, call=call, is_first=False, removes_words=removes_words)
+    transcript_changed.send(
+        Call, call=call, is_first=False, removes_words=removes_words, masked=masked
+    )
     request_assessment(call, priority=2)
 
 

@@ -1,6 +1,7 @@
 """A reviewer's changes to a transcript. The call is assessed again, and their answers stay."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from django.db import transaction
@@ -63,7 +64,10 @@ def correct_text(utterance: Utterance, text: str, by: User) -> None:
     row.original_text = row.original_text or row.text
     redacted = _with_correction(call, rows, row.position, text)
     _store(call, rows, redacted, {row.position, *redacted.findings})
-    _assess_again(call, by, f"corrected line {row.position + 1}", masks=bool(redacted.findings))
+    # What this line lost was misheard, and no secret.
+    masked = _masked_words(rows, redacted, redacted.findings.keys() - {row.position})
+    action = f"corrected line {row.position + 1}"
+    _assess_again(call, by, action, masks=bool(redacted.findings), masked=masked)
 
 
 def as_stored(utterance: Utterance, text: str) -> str:
@@ -102,7 +106,17 @@ def mask_words(
         raise Refusal("Select the words to mask in the transcript first.")
     redacted = mask(dialogue_of(call, rows), spans)
     _store(call, rows, redacted, set(redacted.findings))
-    _assess_again(call, by, f"masked words in line {utterance.position + 1}", masks=True)
+    masked = _masked_words(rows, redacted, redacted.findings)
+    _assess_again(call, by, f"masked words in line {first + 1}", masks=True, masked=masked)
+
+
+def _masked_words(rows: Sequence[Utterance], redacted: Redacted, lines: Iterable[int]) -> str:
+    """The words that these lines have lost, each whole even if only a part of it was masked."""
+    lost = Counter[str]()
+    for at in lines:
+        kept = redacted.dialogue.utterances[at].text
+        lost += Counter(rows[at].text.split()) - Counter(kept.split())
+    return " ".join(lost)
 
 
 def _store(call: Call, rows: Sequence[Utterance], redacted: Redacted, changed: set[int]) -> None:
@@ -130,7 +144,9 @@ def _move_evidence(call: Call, positions: dict[int, int], redacted: Redacted) ->
         prefill.save(update_fields=["answers", "hits"])
 
 
-def _assess_again(call: Call, by: User, action: str, *, masks: bool = False) -> None:
-    lifecycle.transcript_edited(call, removes_words=masks)
+def _assess_again(
+    call: Call, by: User, action: str, *, masks: bool = False, masked: str = ""
+) -> None:
+    lifecycle.transcript_edited(call, removes_words=masks, masked=masked)
     call.history.create(actor=by, action=action)
     audit.record(by, audit.Action.SCORE, "Edited the transcript", call.pk)

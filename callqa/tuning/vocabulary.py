@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from callqa.accounts import audit
 from callqa.accounts.models import User
@@ -11,7 +12,6 @@ from callqa.calls.keys import keyed
 from callqa.calls.models import Call
 from callqa.tuning.corrections import corrected_lines, corrections_of
 from callqa.tuning.models import Mention, RemovedWord
-from ml.redaction.kinds import MASK
 from ml.speech import vocabulary as value
 from ml.speech.tuning.corrections import plain_words
 
@@ -37,8 +37,7 @@ def learned_terms(accuses: Callable[[str], bool]) -> list[Learned]:
 
     None `accuses` an agent: Whisper would hear it more readily.
     """
-    latest = Mention.objects.order_by("-utterance")[:LATEST_MENTIONS]
-    rows = latest.values_list(
+    rows = _latest_mentions().values_list(
         "utterance__call", "utterance__call__source", "utterance", "word", "phrase", "is_personal"
     )
     source_of = {row[0]: row[1] for row in rows}
@@ -71,13 +70,12 @@ def restore_term(term: value.Term, by: User) -> None:
     audit.record(by, audit.Action.SETTINGS, "Put a learned term back into the vocabulary")
 
 
-def follow_transcript(call: Call, is_first: bool, **_: object) -> None:
+def follow_transcript(call: Call, is_first: bool, masked: str = "", **_: object) -> None:
     if is_first:
         return
-    earlier = Mention.objects.filter(utterance__call=call)
-    # What was masked in one call must not be learned from the others.
-    _remove_words(each.word for each in earlier.select_related("utterance") if _was_masked(each))
-    earlier.delete()
+    if masked:
+        _keep_out(masked)
+    Mention.objects.filter(utterance__call=call).delete()
     if corrected_lines().filter(call=call).exists():
         _store_mentions(call)
 
@@ -100,10 +98,17 @@ def _store_mentions(call: Call) -> None:
     )
 
 
-def _was_masked(mention: Mention) -> bool:
-    line = mention.utterance
-    # Masking drops the transcriber's version of a line, and correcting keeps it.
-    return bool(MASK.search(line.text)) and not line.original_text and mention.word not in line.text
+def _keep_out(masked: str) -> None:
+    """What was masked in one call must not be learned from the others.
+
+    Only words that could join are noted, since even a hash of a secret should not be kept.
+    """
+    phrases = _latest_mentions().values_list("phrase", flat=True)
+    _remove_words(_bare_words(masked) & _bare_words(" ".join(phrases)))
+
+
+def _latest_mentions() -> QuerySet[Mention]:
+    return Mention.objects.order_by("-utterance")[:LATEST_MENTIONS]
 
 
 def _remove_words(words: Iterable[str]) -> None:
@@ -112,8 +117,12 @@ def _remove_words(words: Iterable[str]) -> None:
 
 
 def _words_of(term: value.Term) -> set[str]:
-    return {*term.words, *plain_words(term.text)}
+    return {*term.words, *term.text.split()}
+
+
+def _bare_words(text: str) -> set[str]:
+    return {word.removesuffix("'s") for word in plain_words(text)}
 
 
 def _digests(words: Iterable[str]) -> set[str]:
-    return {keyed("term", word.casefold()) for word in words}
+    return {keyed("term", word) for word in _bare_words(" ".join(words))}

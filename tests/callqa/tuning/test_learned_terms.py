@@ -9,7 +9,7 @@ from callqa.jobs.queue import enqueue
 from callqa.jobs.worker import run_pending
 from callqa.reviews.transcript_edits import correct_text, mask_words
 from callqa.scoring.transcription import recording_of, with_hints
-from callqa.tuning.models import Mention
+from callqa.tuning.models import Mention, RemovedWord
 from tests.factories import scored_call
 
 HEARD = "Agent: Thank you for calling Firmway Energy.\nCustomer: Hello, I have lost my bill."
@@ -47,6 +47,18 @@ def test_a_word_that_is_masked_in_one_call_is_not_learned_from_the_others(correc
     line = correct(4)[0].utterances.first()
     mask_words(line, start := SAID.index("Fernway"), start + len("Fernway"), supervisor)
     assert (vocabulary(), Mention.objects.count()) == ((), 3)
+
+
+@pytest.mark.parametrize("secret", ["Fernway’s", "Energy", "nerg"])
+def test_a_term_leaves_when_it_is_masked_in_an_uncorrected_call(secret, correct, agent, supervisor):
+    correct(3)
+    text = "I am Mr Fernway’s carer, at Energy House."
+    line = scored_call(agent, f"Customer: {text}").utterances.get()
+    mask_words(line, start := line.text.index("carer"), start + len("carer"), supervisor)
+    assert (vocabulary(), RemovedWord.objects.count()) == (("Fernway Energy",), 0)
+    line.refresh_from_db()
+    mask_words(line, start := line.text.index(secret), start + len(secret), supervisor)
+    assert vocabulary() == ()
 
 
 def test_a_correction_that_is_taken_back_no_longer_counts(correct, supervisor):
