@@ -7,6 +7,7 @@ from callqa.judge.distilling import unfinished
 from callqa.judge.models import Opinion
 from callqa.live.dialogues import FILE_NAME
 from callqa.live.models import Log
+from callqa.outcomes.evidence import teaching_outcomes
 from callqa.reviews.models import Reranking, Review
 from callqa.summaries.models import MoodCorrection
 from callqa.tags.models import Sentence
@@ -44,6 +45,7 @@ def _kinds_taught_by(calls: Sequence[Call]) -> set[ModelKind]:
         ),
         (MoodCorrection.objects.filter(call__in=calls), {ModelKind.MOOD}),
         (PastScore.objects.filter(call__in=calls), {ModelKind.RANKER}),
+        (teaching_outcomes().filter(call__in=calls), {ModelKind.RANKER}),
         (Reranking.objects.filter(call__in=calls), {ModelKind.RANKER}),
         (Reranking.objects.filter(past__in=calls), {ModelKind.RANKER}),
         (Opinion.objects.filter(call__in=calls), {ModelKind.JUDGE}),

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from callqa.fields.outcomes import SURVEY_RESULTS, SurveyResult
@@ -17,14 +17,19 @@ _UNHAPPY = SURVEY_RESULTS[SurveyResult.DISSATISFIED] | SURVEY_RESULTS[SurveyResu
 _HAPPY = SURVEY_RESULTS[SurveyResult.SATISFIED] | SURVEY_RESULTS[SurveyResult.PROMOTER]
 
 
-def let_down_calls() -> dict[int, bool]:
-    """For calls with a known outcome, whether the customer gave a low score or called again.
+def teaching_outcomes() -> QuerySet[CustomerOutcome]:
+    """Those of the calls that have left the queue.
 
-    Only calls that have left the queue count. Otherwise a call's own outcome, which nobody knew
-    when it was made, would raise its risk, and the Proof page would credit the ranker with that.
+    Otherwise a call's own outcome, which nobody knew when it was made, would raise its risk, and
+    the Proof page would credit the ranker with that.
     """
     left_queue = timezone.now() - timedelta(days=DEFAULT_DAYS + 1)
-    old = CustomerOutcome.objects.filter(call__queue_entry__date__lt=left_queue).order_by("-pk")
+    return CustomerOutcome.objects.filter(call__queue_entry__date__lt=left_queue)
+
+
+def let_down_calls() -> dict[int, bool]:
+    """For calls with a known outcome, whether the customer gave a low score or called again."""
+    old = teaching_outcomes().order_by("-pk")
     unsurveyed = old.filter(satisfaction=None, recommendation=None, was_repeated__isnull=False)
     ids = [
         *old.filter(_UNHAPPY | _HAPPY).values_list("pk", flat=True)[:MOST_SURVEYED],

@@ -12,7 +12,9 @@ from callqa.jobs.worker import run_pending
 from callqa.learning.gate import Candidate, Figure, TooLittle
 from callqa.learning.models import Run
 from callqa.learning.runs import attempt, train
+from callqa.outcomes.models import CustomerOutcome
 from callqa.refusal import Refusal
+from callqa.reviews.models import QueueEntry
 from callqa.reviews.transcript_edits import correct_text, mask_words, swap_speakers
 from callqa.rubrics.models import RubricVersion
 from callqa.trained.models import ModelKind, ModelVersion, current
@@ -116,12 +118,17 @@ def test_swapping_speakers_removes_no_word_and_so_no_model(call, supervisor):
     assert (is_marked(), ModelVersion.objects.count()) == (False, 2)
 
 
-def test_a_call_erased_during_a_run_marks_what_comes_of_it(call, supervisor, admin):
+@pytest.mark.parametrize("teacher", ["review", "survey"])
+def test_a_call_erased_during_a_run_marks_what_comes_of_it(teacher, call, supervisor, admin):
     def trainer():
         erase(Subject(call=call.pk), 1, admin)
         return Candidate({}, {}, lambda _: BETTER, SAVE, [call.pk])
 
-    reviewed(call, supervisor)
+    if teacher == "review":
+        reviewed(call, supervisor)
+    else:
+        QueueEntry.objects.update(date=timezone.now() - timedelta(days=40))
+        CustomerOutcome.objects.update_or_create(call=call, defaults={"satisfaction": 0})
     run(trainer)
     assert is_marked()
 
