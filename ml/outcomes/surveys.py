@@ -42,6 +42,7 @@ _NOT_AN_ANSWER = re.compile(
     r"comment|verbatim|feedback|reason|why|group|categor|predicted|(?<![a-z])(?:id|date|at|sent|text|offered|eligible)$",
     re.IGNORECASE,
 )
+_COMMENT = re.compile(r"comment|verbatim|feedback|message|remark|^why|^text$", re.IGNORECASE)
 _SAYS_SURVEY = re.compile(r"survey|respondent|response.?(?:id|date)", re.IGNORECASE)
 
 
@@ -65,22 +66,44 @@ class _Question:
     scale: Scale | None
 
 
-def has_survey_column(path: Path) -> bool:
-    table = read_table(path, COLUMNS, needs=[])
-    return any(_candidates(table, kind) for kind in Kind)
+@dataclass(frozen=True, slots=True)
+class SurveyColumns:
+    """What a table's header shows of a survey."""
+
+    # A column is named for CSAT or NPS.
+    is_asked: bool
+    # It has such a column, or else a survey's plain scores.
+    has_answers: bool
+    # It speaks of a survey or its respondents, as a survey tool's export does.
+    names_survey: bool
+    # The headings that are no part of a survey, such as "Queue".
+    others: tuple[str, ...]
 
 
-def holds_surveys(path: Path) -> bool:
-    """Whether a table names calls, and has either a survey's column or a survey's plain scores."""
+def survey_columns(path: Path) -> SurveyColumns:
     table = read_table(path, COLUMNS, needs=[])
-    if not table.positions.keys() & {"call_id", "file_name"}:
-        return False
     names_survey = any(map(_SAYS_SURVEY.search, table.header)) or any(
         map(_kind_in, set(table.column("question")))
     )
-    return any(_candidates(table, kind) for kind in Kind) or (
-        "score" in table.positions and names_survey
+    is_asked = any(_candidates(table, kind) for kind in Kind)
+    has_answers = is_asked or ("score" in table.positions and names_survey)
+    others = (name for at, name in enumerate(table.header) if at not in table.positions.values())
+    return SurveyColumns(
+        is_asked,
+        has_answers,
+        names_survey,
+        tuple(name for name in others if name and not (is_answer(name) or is_comment(name))),
     )
+
+
+def is_answer(heading: str) -> bool:
+    """Whether a column's name says that it holds CSAT or NPS."""
+    return bool(_kind_in(heading)) and not _NOT_AN_ANSWER.search(heading)
+
+
+def is_comment(heading: str) -> bool:
+    """Whether a survey's column of this name holds what the customer wrote."""
+    return bool(_COMMENT.search(heading))
 
 
 def read_surveys(

@@ -2,17 +2,18 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from callqa.intake.models import Import, TableKind
 from callqa.intake.results import ImportResult
 from callqa.intake.tables.past_scores import import_past_scores
 from callqa.intake.tables.people import import_people
-from callqa.intake.tables.records import import_records
+from callqa.intake.tables.records import import_records, may_be_survey_export
 from callqa.intake.tables.surveys import import_surveys, with_surveys
 from callqa.outcomes.surveys import IMPORTERS, may_import_surveys
 from ml.errors import UnreadableFile
-from ml.outcomes.surveys import has_survey_column, holds_surveys
+from ml.outcomes.surveys import SurveyColumns, is_comment, survey_columns
 from ml.tables import call_records, past_scores, people
 from ml.tables.columns import Synonyms, read_table
 from ml.transcripts import utterance_table
@@ -47,15 +48,13 @@ def kind_of(batch: Import, path: Path) -> TableKind:
         is_timed = records.keys() & {"started_at", "direction"}
         fits[TableKind.PEOPLE] = len(persons) + (0 if is_timed else 0.5)
     kind = max(fits, key=fits.__getitem__)
-    # Survey tools also name the agent, a date and a comment. These columns they do not have.
-    has_speakers = (
-        "text" in utterances
-        and utterances.keys() & {"speaker", "role"}
-        and kind == TableKind.UTTERANCES
-    )
-    is_other = has_speakers or named or "reviewer" in scores or _describes_calls(records)
-    if not is_other and holds_surveys(path):
-        return TableKind.SURVEYS
+    if may_be_records and not named and (survey := survey_columns(path)).has_answers:
+        # A table that tells more than a survey's answers is read for that, and then for them too.
+        if kind == TableKind.UTTERANCES and _holds_talk(utterances):
+            return kind
+        if kind == TableKind.SCORES and _holds_reviews(scores, survey):
+            return kind
+        return TableKind.RECORDS if _tells_of_calls(records, survey) else TableKind.SURVEYS
     # A lone "Agent" is more likely the first speaker of a transcript than a header.
     known = {cell.casefold() for found in (records, utterances, persons) for cell in found.values()}
     return kind if known - {"agent"} or named else _headless_kind(path)
@@ -66,10 +65,23 @@ def _columns(path: Path, synonyms: Synonyms) -> Mapping[str, str]:
     return {field: table.header[position] for field, position in table.positions.items()}
 
 
-def _describes_calls(records: Mapping[str, str]) -> bool:
-    """Whether these columns say how a call was made, and not just when a survey was."""
-    is_timed = "start" in records.get("started_at", "").casefold()
-    return bool(records.keys() & {"direction", "called"}) or (is_timed and "phone" in records)
+def _holds_talk(utterances: Mapping[str, str]) -> bool:
+    """Whether the text is a conversation's, and not a comment on it."""
+    return bool(utterances.keys() & {"speaker", "role"}) or not is_comment(utterances["text"])
+
+
+def _holds_reviews(scores: Mapping[str, str], survey: SurveyColumns) -> bool:
+    """Whether the scores are reviewers', and not customers'."""
+    is_plain = "score" in scores["score"].casefold() and not survey.names_survey
+    return "reviewer" in scores or is_plain
+
+
+def _tells_of_calls(records: Mapping[str, str], survey: SurveyColumns) -> bool:
+    """Whether a table with a survey's answers also says who took its calls, or anything else."""
+    if records.keys() & {"agent", "site", "direction", "called", "caller", "phone"}:
+        return True
+    ties_ids = records.keys() >= {"call_id", "file_name"}
+    return (ties_ids or bool(survey.others)) and not survey.names_survey
 
 
 def _lists_phone_lines(path: Path) -> bool:
@@ -90,13 +102,19 @@ def import_table(batch: Import, kind: TableKind, path: Path) -> ImportResult:
     gave = _importer(batch, kind)(batch, path)
     if not gave.count and not gave.problems:
         raise UnreadableFile("has no rows below its header")
-    if (
-        kind in (TableKind.RECORDS, TableKind.SCORES)
-        and _may_send_surveys(batch)
-        and has_survey_column(path)
-    ):
+    if not _has_surveys_too(kind, path):
+        return gave
+    if _may_send_surveys(batch):
         return with_surveys(gave, batch, path)
-    return gave
+    left_out = f"Its survey answers were left out, since only {IMPORTERS} may import those."
+    return replace(gave, doubts=[*gave.doubts, left_out])
+
+
+def _has_surveys_too(kind: TableKind, path: Path) -> bool:
+    if kind == TableKind.RECORDS and may_be_survey_export(path):
+        return True
+    # Beside reviewers or a phone system's columns, a plain "Score" is no customer's.
+    return kind in (TableKind.RECORDS, TableKind.SCORES) and survey_columns(path).is_asked
 
 
 def _may_send_surveys(batch: Import) -> bool:

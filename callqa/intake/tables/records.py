@@ -1,6 +1,8 @@
 """Call records, which may come before or after their calls."""
 
+import re
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 
@@ -17,9 +19,11 @@ from callqa.intake.facts.times import start_time
 from callqa.intake.facts.updating import update_facts
 from callqa.intake.formats import without_suffixes
 from callqa.intake.masking import masked_fields, masked_id, masked_label, storable
-from callqa.intake.models import CallRecord, Import
+from callqa.intake.models import CallRecord, Import, TimeBasis
 from callqa.intake.results import ImportResult, in_chunks
+from ml.outcomes.surveys import is_comment, survey_columns
 from ml.tables import call_records
+from ml.tables.columns import read_table
 
 WITHOUT_IDS = (
     "Some rows have no call id, so they find their calls by time and number. In Asterisk, set"
@@ -38,9 +42,10 @@ def import_records(batch: Import, path: Path) -> ImportResult:
         path, zone=batch.zone, date_order=batch.order_of_dates, columns=columns
     )
     new, sources = 0, _same_phone_system(batch.source)
+    row_of = _row_of_survey if not columns and may_be_survey_export(path) else _row
     for chunk in in_chunks(read.records):
         with transaction.atomic():
-            changed = _not_removed(_changed([_row(batch, record) for record in chunk]), sources)
+            changed = _not_removed(_changed([row_of(batch, each) for each in chunk]), sources)
             CallRecord.objects.bulk_create(
                 changed, update_conflicts=True, unique_fields=["fingerprint"], update_fields=_FACTS
             )
@@ -83,6 +88,25 @@ def _row(batch: Import, record: call_records.CallRecord) -> CallRecord:
         fields=masked_fields(record.fields, names=batch.centre.masks_names, are_redacted=True),
     )
     row.fingerprint = row.fingerprint_in(batch.source_id)
+    return row
+
+
+def may_be_survey_export(path: Path) -> bool:
+    """Whether it has a survey's answers, and nothing that only a phone system would know."""
+    table = read_table(path, call_records.COLUMNS, needs=[])
+    times = (table.heading(name) for name in ("started_at", "date") if name in table.positions)
+    is_from_phones = table.positions.keys() & {"direction", "called"} or any(
+        re.search("start|call|initiat|originat", heading, re.IGNORECASE) for heading in times
+    )
+    return not is_from_phones and survey_columns(path).has_answers
+
+
+def _row_of_survey(batch: Import, record: call_records.CallRecord) -> CallRecord:
+    """Without the customer's comments. Its time may be the answer's, so any other comes first."""
+    fields = {name: cell for name, cell in record.fields.items() if not is_comment(name)}
+    row = _row(batch, replace(record, fields=fields))
+    if row.started_at == record.started_at:
+        row.time_basis = TimeBasis.DAY
     return row
 
 
