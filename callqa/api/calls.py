@@ -24,6 +24,7 @@ from callqa.calls.models import Call, CallQuerySet, Utterance
 from callqa.calls.views import send_recording
 from callqa.fields.dimensions import ANY, NONE
 from callqa.reviews.models import Alert, QueueEntry, blind_calls_of
+from ml.outcomes.surveys import is_answer
 
 # Risk orders the queue and never grades a person, so agents do not see their own calls'.
 UNRANKED: dict[str, Any] = {"risk": None, "reasons": []}
@@ -51,7 +52,9 @@ class StandingSerializer(serializers.ModelSerializer[QueueEntry]):
 class CallSerializer(SummaryFields, serializers.ModelSerializer[Call]):
     agent_name = serializers.CharField(source="agent.name", allow_null=True)
     team_name = serializers.CharField(source="team.name", allow_null=True)
-    record = serializers.DictField(source="fields", child=serializers.CharField())
+    record = serializers.SerializerMethodField(
+        help_text="Its call record's other columns, without survey answers if you score it blind."
+    )
     standing = StandingSerializer(source="queue_entry", allow_null=True)
     alerts = serializers.SerializerMethodField(
         help_text="The keys of its alerts, open or not, from the gravest. Empty for its own agent."
@@ -65,6 +68,10 @@ class CallSerializer(SummaryFields, serializers.ModelSerializer[Call]):
             *("has_audio", "transcriber", "record", "standing", "alerts"),
             *("reason", "summary", "mood", "summarised_from"),
         ]
+
+    def get_record(self, call: Call) -> dict[str, str]:
+        is_blind = call.pk in self._blind
+        return {name: v for name, v in call.fields.items() if not (is_blind and is_answer(name))}
 
     def get_alerts(self, call: Call) -> list[str]:
         # The view has fetched only those that this person may see.

@@ -46,18 +46,21 @@ class SummaryFields(serializers.Serializer[Call]):
         return self._about[call.pk].get("summarised_from")
 
     @cached_property
+    def _blind(self) -> set[int]:
+        return {row["call"] for row in blind_calls_of(person(self.context["request"]))}
+
+    @cached_property
     def _about(self) -> dict[int, dict[str, Any]]:
         """By id, for every call of the reply."""
         user, shown = person(self.context["request"]), self.root.instance
         calls: list[Call] = [shown] if isinstance(shown, Call) else list(shown or ())
-        blind = {row["call"] for row in blind_calls_of(user)}
         summaries = {call.pk: call.summary for call in calls if hasattr(call, "summary")}
         quoted = [pk for s in summaries.values() for own in s.quotes.values() for pk, _, _ in own]
         lines = Utterance.objects.only("text").in_bulk(quoted)
         if isinstance(shown, Call):
             # It quotes the transcript. A list is recorded by its pagination.
             audit.record_reading(user, "Calls")
-        hidden = {"reason": "", "summary": "", "mood": None}
+        blind, hidden = self._blind, {"reason": "", "summary": "", "mood": None}
         return {
             call.pk: hidden if call.pk in blind else _about(call, summaries.get(call.pk), lines)
             for call in calls

@@ -23,6 +23,7 @@ from callqa.jobs.models import Job, State
 from callqa.jobs.queue import enqueue
 from callqa.refusal import Refusal
 from callqa.rubrics.models import Series
+from ml.outcomes.surveys import is_answer
 from ml.redaction.kinds import MASK
 
 FILLING = "reviews.fill_details"
@@ -55,6 +56,9 @@ class Column:
         """Why it cannot be a field. Values are shown in reports that admins see."""
         if 2 * sum(n for text, n in self.values.items() if MASK.fullmatch(text)) > self.calls:
             return "It holds personal data, which is masked."
+        if is_answer(self.header):
+            # As a field, it would also choose the calls of blind reviews.
+            return "It holds survey answers, which have a filter of their own."
         alone = sum(calls == 1 for calls in self.values.values())
         if self.calls >= ENOUGH_CALLS and 2 * alone > self.calls:
             return "Most calls have a value of their own, such as a name, an id or a note."
@@ -84,7 +88,8 @@ def add_field(header: str, by: User) -> CallField:
     fields, header = list(CallField.objects.all()), tidy(header)
     if same := next((f for f in fields if header_key(f.header) == header_key(header)), None):
         raise Refusal(f'That column is already the field "{same}".')
-    if (column := columns_in_records().get(header_key(header))) and column.objection:
+    column = columns_in_records().get(header_key(header), Column(header, Counter()))
+    if column.objection:
         raise Refusal(f'"{header}" cannot be a field. {column.objection}')
     if not (free := [c for c in FIELD_COLUMNS if c not in {field.column for field in fields}]):
         raise Refusal(f"A centre can have {len(FIELD_COLUMNS)} fields. Remove one first.")

@@ -69,6 +69,11 @@ def test_a_column_that_may_name_customers_is_refused_and_not_shown(admin, client
             add_field(header, admin)
 
 
+def test_survey_answers_cannot_be_a_field(admin):
+    with pytest.raises(Refusal, match="holds survey answers"):
+        add_field("CSAT (1-5)", admin)
+
+
 def test_masking_names_spares_the_name_of_a_queue():
     record = {"Queue name": "Billing", "Customer name": "Ada Okoro"}
     assert masked_fields(record, names=True) == {"Queue name": "Billing", "Customer name": "[name]"}

@@ -12,10 +12,12 @@ from callqa.erasure.erasing import Subject, erase
 from callqa.intake.models import Import
 from callqa.intake.tables.kinds import kind_of
 from callqa.outcomes.models import CustomerOutcome, Survey
+from callqa.reviews.holds import hold
+from callqa.reviews.models import Review
 from tests.callqa.intake.samples import everything_stored
-from tests.factories import GOOD_CALL, person
+from tests.factories import GOOD_CALL, person, scored_call
 
-TABLE = "Call id,Agent,Date,CSAT (1-5),NPS,Comment\nA,Dana,2026-03-25,2,9,Ask for Zebedee\n"
+TABLE = "Call id,Date,CSAT (1-5),NPS,Comment\nA,2026-03-25,2,9,Ask for Zebedee\n"
 
 
 def scores():
@@ -29,7 +31,13 @@ def scores():
     ("header", "kind"),
     [
         ("Call id,CSAT", "surveys"),
-        ("Contact ID,Agent,Timestamp,Phone,How satisfied were you?,Message", "surveys"),
+        ("Contact ID,Agent,Timestamp,Phone,How satisfied were you?,Message", "records"),
+        ("Call id,Timestamp,How satisfied were you?,Message", "surveys"),
+        ("Call id,Response id,Browser,NPS", "surveys"),
+        ("Call id,Agent,CSAT", "records"),
+        ("Call id,Queue,NPS", "records"),
+        ("Call id,Agent,QA score,CSAT", "scores"),
+        ("Call id,Transcript,CSAT", "utterances"),
         ("Call id,Survey date,Rating", "surveys"),
         ("Call id,Agent,Start,Direction,CSAT", "records"),
         ("Call id,Agent,CSAT offered", "records"),
@@ -63,7 +71,7 @@ def test_an_answer_waits_for_its_call(ring, tmp_path, capsys):
 def test_an_answer_finds_its_call_by_file_name_too(take):
     take("export.csv", "Call id,Recording,NPS\nX-1,/calls/monday.wav,3\n")
     take("monday.txt", GOOD_CALL)
-    assert scores() == {"monday": (None, 3)}
+    assert scores() == {"X-1": (None, 3)}
 
 
 def test_the_latest_answer_counts_and_sending_it_again_changes_nothing(ring, take):
@@ -96,11 +104,33 @@ def test_call_records_may_bring_their_scores_along(ring, take):
     assert "does not show the scale" in file.doubts[0]
 
 
+def test_records_with_a_survey_column_still_give_agents_but_no_answers_time(take, agent):
+    take("a.txt", GOOD_CALL)
+    take("b.txt", GOOD_CALL + "\nAgent: Goodbye.")
+    take("cdr.csv", "Call id,Start\na,2026-03-24 09:00\n")
+    rows = (f"{call},{agent.name},2026-03-25 18:00,9,Ask for Zebedee\n" for call in "ab")
+    take("export.csv", "Call id,Agent,Timestamp,NPS,Comment\n" + "".join(rows))
+    assert scores() == {"a": (None, 9), "b": (None, 9)}
+    calls = Call.objects.order_by("external_id")
+    assert [(call.agent, call.started_at.day) for call in calls] == [(agent, 24), (agent, 25)]
+    assert "Zebedee" not in str(everything_stored())
+
+
+def test_a_calls_record_does_not_give_its_answer_to_a_blind_reviewer(agent, supervisor, api_of):
+    call = scored_call(agent)
+    Call.objects.update(fields={"Queue": "Sales", "CSAT": "1"})
+    url = reverse("api:call-detail", args=[call.pk])
+    assert api_of(supervisor).get(url).json()["record"] == {"Queue": "Sales", "CSAT": "1"}
+    Review.objects.filter(pk=hold(call, supervisor).pk).update(is_blind=True)
+    assert api_of(supervisor).get(url).json()["record"] == {"Queue": "Sales"}
+
+
 def test_nobody_scores_their_own_calls_or_another_teams(take, supervisor):
     player = person("Pat Lee", "supervisor", "agent", supervises_all=True)
     for user in (supervisor, player):
         assert "which only an admin" in take("export.csv", TABLE, by=user).reason
-    take("cdr.csv", "Call id,Direction,CSAT\na,in,5\n", by=player)
+    file = take("cdr.csv", "Call id,Direction,CSAT\na,in,5\n", by=player)
+    assert "survey answers were left out" in file.doubts[0]
     assert not Survey.objects.exists()
 
 
