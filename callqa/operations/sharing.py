@@ -11,6 +11,7 @@ from callqa.storage.stored import Stored, storage
 from callqa.trained.models import ModelVersion
 
 KEY_CHECK = Stored("secret-key-check")
+DELETION_CHECK = Stored("deletion-check")
 
 
 def check_sharing() -> None:
@@ -52,3 +53,21 @@ def _check(location: str) -> None:
             f"{location} has versioning on, so it would keep unredacted recordings after CallQA"
             " deletes them. Use a bucket without versioning."
         )
+    _try_a_deletion(location)
+
+
+def _try_a_deletion(location: str) -> None:
+    """Delete a folder in the way that a call's unredacted recordings are deleted."""
+    (DELETION_CHECK / "file").write_bytes(b"CallQA deletes this as it starts.")
+    try:
+        DELETION_CHECK.delete_folder()
+    except (ClientError, OSError) as error:
+        cause = str(error)
+    else:
+        if not (DELETION_CHECK / "file").exists():
+            return
+        cause = "A file was still there after its deletion"
+    raise CommandError(
+        f"CallQA cannot delete files in {location}, so unredacted recordings would stay there."
+        f" Allow it to list and delete them. {cause.rstrip('.')}."
+    )

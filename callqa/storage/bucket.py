@@ -5,7 +5,6 @@ import shutil
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import quote, unquote
@@ -20,15 +19,20 @@ from callqa.storage.backend import Backend, Opened
 from callqa.storage.scratch import scratch_folder
 
 READ_BYTES = 2**20
-MOST_DELETED_AT_ONCE = 1000
 SECONDS_BETWEEN_SWEEPS = 600
 
 
 class Bucket(S3Storage, Backend):
     def __init__(self, bucket_name: str, location: str) -> None:
-        # The defaults would hold a web thread for five minutes while S3 is unreachable.
-        patience = Config(connect_timeout=5, read_timeout=30, retries={"mode": "standard"})
-        super().__init__(bucket_name=bucket_name, location=location, client_config=patience)
+        config = Config(
+            # The defaults would hold a web thread for five minutes while S3 is unreachable.
+            connect_timeout=5,
+            read_timeout=30,
+            retries={"mode": "standard"},
+            # By default an upload ends in a checksum trailer, which older stores do not know.
+            request_checksum_calculation="when_required",
+        )
+        super().__init__(bucket_name=bucket_name, location=location, client_config=config)
         self._next_sweep = 0.0
 
     def open_version(self, name: str) -> Opened:
@@ -42,15 +46,9 @@ class Bucket(S3Storage, Backend):
         return (name for name, _ in self._listing(folder))
 
     def delete_under(self, folder: str) -> None:
-        names = self.names_under(folder)
-        while some := list(islice(names, MOST_DELETED_AT_ONCE)):
-            objects = [{"Key": self._normalize_name(name)} for name in some]
-            reply = self._client.delete_objects(
-                Bucket=self.bucket_name, Delete={"Objects": objects}
-            )
-            # S3 answers 200 even where it refused.
-            if refused := reply.get("Errors"):
-                raise OSError(f"S3 did not delete {refused[0]['Key']}: {refused[0]['Code']}")
+        # One by one: older stores refuse a batch without Content-MD5, which boto3 does not send.
+        for name in self.names_under(folder):
+            self._client.delete_object(**self._address(name))
         shutil.rmtree(_copy_of(folder), ignore_errors=True)
 
     @contextmanager

@@ -7,6 +7,7 @@ from contextlib import ExitStack, closing
 from urllib.parse import urlsplit
 
 import pytest
+from botocore.awsrequest import AWSResponse
 from django.core.management import CommandError
 from django.db import connection
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
@@ -15,6 +16,7 @@ from knox.models import AuthToken
 from callqa.calls.files import folder_of
 from callqa.calls.models import Call
 from callqa.operations.sharing import KEY_CHECK, check_sharing
+from callqa.storage.stored import Stored, storage
 from callqa.trained.models import ModelKind, ModelVersion, current
 from tests.factories import SHORT_RECORDING, person
 from tests.installation import Installation
@@ -91,6 +93,25 @@ def test_a_bucket_must_exist_and_must_forget_what_is_deleted(db, s3, bucket):
     s3.put_bucket_versioning(Bucket=bucket, VersioningConfiguration={"Status": "Enabled"})
     with pytest.raises(CommandError, match="has versioning on"):
         check_sharing()
+
+
+@pytest.mark.services
+@pytest.mark.parametrize(
+    ("operation", "status", "cause"),
+    [("DeleteObjects", 400, ""), ("DeleteObject", 403, "Refused"), ("DeleteObject", 204, "still")],
+    ids=["no batches", "no permission", "no effect"],
+)
+def test_a_bucket_must_delete_but_need_not_take_batches(db, bucket, operation, status, cause):
+    def answer(**_):
+        return AWSResponse("", status, {}, None), {"Error": {"Code": "Refused"}}
+
+    storage.connection.meta.client.meta.events.register(f"before-call.s3.{operation}", answer)
+    if cause:
+        with pytest.raises(CommandError, match=f"cannot delete files in s3://{bucket}/qa.*{cause}"):
+            check_sharing()
+    else:
+        check_sharing()
+        assert list(Stored("").files()) == [KEY_CHECK]
 
 
 @pytest.mark.parametrize(
