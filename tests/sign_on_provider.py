@@ -45,6 +45,7 @@ class Provider:
                 return redirect(f"{self.asked['redirect_uri']}?{back}")
             case "/token_endpoint" if self.is_entitled(request.form):
                 usual = {"iss": self.name, "aud": CLIENT, "exp": time.time() + 600}
+                usual["nonce"] = self.asked["nonce"]
                 if "max_age" in self.asked:
                     usual["auth_time"] = int(time.time())
                 token = jwt.encode(usual | self.claims | self.in_token_only, SECRET)

@@ -1,6 +1,7 @@
 """Who an OpenID Connect provider's user is here. Nobody is ever created."""
 
 import re
+import secrets
 import time
 from typing import Any, NoReturn
 
@@ -29,6 +30,8 @@ class SingleSignOnAdapter(DefaultSocialAccountAdapter):
         The name must match every time. The first time also pins the provider's own id.
         """
         options, answers = sociallogin.provider.app.settings, sociallogin.account.extra_data
+        if answers.get("id_token", {}).get("nonce") != nonce_of(request):
+            self.on_authentication_error(request)
         claim = options["name_claim"]
         if not (names := vouched_names(answers, claim)):
             turn_away(request, f"Your sign-on provider did not confirm your “{claim}”.")
@@ -52,9 +55,14 @@ class SingleSignOnAdapter(DefaultSocialAccountAdapter):
         turn_away(request, "Single sign-on was cancelled or did not work. Try again.")
 
 
+def nonce_of(request: HttpRequest) -> str:
+    """What ties an ID token to this browser. allauth sends none, and some providers insist."""
+    return str(request.session.setdefault("sign_on_nonce", secrets.token_urlsafe()))
+
+
 def vouched_names(answers: dict[str, Any], claim: str) -> list[str]:
     """The sign-in names that the provider vouches for, best first."""
-    token, profile = answers.get("id_token", {}), answers["userinfo"]
+    token, profile = answers["id_token"], answers["userinfo"]
     # OpenID Connect Core 5.3.2: a profile counts only if it is of the ID token's subject.
     if token.get("sub") != profile["sub"]:
         return []
@@ -95,7 +103,7 @@ def require_recent_proof(request: HttpRequest, token: dict[str, Any], seconds: i
     the request out of the address bar.
     """
     proved_at = token.get("auth_time")
-    if not isinstance(proved_at, int | float):
+    if not (proved_at and isinstance(proved_at, int | float)):
         turn_away(
             request,
             "Your sign-on provider did not say when you last proved who you are. An admin must"

@@ -20,7 +20,7 @@ from callqa.accounts import audit
 from callqa.accounts import sign_in_forms as forms
 from callqa.accounts.access import Request
 from callqa.accounts.models import Centre, User
-from callqa.accounts.single_sign_on import turn_away
+from callqa.accounts.single_sign_on import nonce_of, turn_away
 from callqa.accounts.two_step import OWES_DEVICE
 from callqa.jobs.queue import enqueue
 
@@ -108,7 +108,8 @@ def _record_two_step(person: User, state: str) -> None:
 @require_GET
 def start_sign_on(request: HttpRequest, provider_id: str) -> HttpResponse:
     # allauth would let a link's author change the scope, the purpose and what the provider is told.
-    request.GET = QueryDict(urlencode({"next": request.GET.get("next", "")}))
+    asked = {"next": request.GET.get("next", ""), "auth_params": f"nonce={nonce_of(request)}"}
+    request.GET = QueryDict(urlencode(asked))
     return _with_provider(oidc.login, request, provider_id)
 
 

@@ -57,6 +57,7 @@ def test_someone_whom_an_admin_added_gets_in_without_a_password(provider, dana):
         ({}, {"aud": "another app"}, "did not work"),
         ({}, {"iss": "another provider"}, "did not work"),
         ({}, {"exp": 1}, "did not work"),
+        ({}, {"nonce": "another browser's"}, "did not work"),
         ({}, {"auth_time": 1}, "without asking who you are"),
         ({}, {"auth_time": None}, "did not say when"),
     ],
