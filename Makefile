@@ -14,12 +14,13 @@ endif
 # Named for what the files hold, not when they were touched, so that a checkout reinstalls nothing.
 INSTALLED := .venv/installed-$(firstword $(shell cat pyproject.toml constraints.txt | cksum))
 
-.PHONY: help install demo test test-services lint lock
+.PHONY: help install demo test test-services test-outside lint lock
 
 help:
 	@echo "make demo    install into .venv and serve sample calls (PORT=$(PORT))"
 	@echo "make test    run the tests"
 	@echo "make test-services   run those that use the database on PostgreSQL and Redis"
+	@echo "make test-outside    try real mail, S3, Redis, sign-on and chat servers, and Firefox"
 	@echo "make lint    check style, types, import layers and migrations"
 	@echo "make lock    rewrite constraints.txt after a change of dependencies"
 
@@ -33,6 +34,9 @@ test: $(INSTALLED)
 
 test-services: $(INSTALLED)
 	.ci/with-services env $(PYTEST) -m "services or database"
+
+test-outside: $(INSTALLED)
+	$(BIN)/pytest -rs tests/outside
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check
