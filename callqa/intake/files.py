@@ -22,6 +22,7 @@ from callqa.intake.models import Import, ImportedFile, Outcome, TableKind
 from callqa.intake.results import MOST_LISTED, ImportResult
 from callqa.intake.tables.kinds import import_table, kind_of
 from callqa.jobs.errors import describe, is_disk_full, log_failure, outage_of
+from callqa.pacing import with_pauses
 from callqa.storage.scratch import scratch_folder
 from ml.errors import UnreadableFile
 from ml.filenames import mask_name
@@ -167,7 +168,7 @@ def _several(admissions: Iterable[Callable[[], Admitted]]) -> ImportResult:
     Calls that were removed are skipped, since their file may also hold new ones.
     """
     admitted = []
-    for admit in admissions:
+    for admit in with_pauses(admissions):
         with suppress(WasRemoved):
             admitted.append(admit())
     if not admitted:

@@ -16,6 +16,7 @@ from callqa.calls.removed import buried_among
 from callqa.calls.signals import details_changed
 from callqa.jobs.queue import enqueue
 from callqa.outcomes.models import CustomerOutcome, Survey
+from callqa.pacing import with_pauses
 from ml.outcomes.scales import Answer
 
 WAIT_FOR = timedelta(days=90)
@@ -174,7 +175,7 @@ def match_waiting() -> None:
     waiting.filter(received_at__lt=timezone.now() - WAIT_FOR).delete()
     for name in ("id_key", "file_key"):
         has_call = Exists(Key.objects.filter(digest=OuterRef(name)))
-        for key in list(waiting.filter(has_call).values_list(name, flat=True)):
+        for key in with_pauses(list(waiting.filter(has_call).values_list(name, flat=True))):
             with transaction.atomic():
                 if call := Call.objects.known_by([key]).select_for_update().order_by("pk").first():
                     attach_surveys(call, [key])

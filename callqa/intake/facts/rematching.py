@@ -11,6 +11,7 @@ from callqa.calls.keys import label_key
 from callqa.calls.models import Call
 from callqa.intake.agents import CALL_DATE, Holders
 from callqa.intake.facts.updating import update_agent
+from callqa.pacing import with_pauses
 
 
 def rematch_label(label: str, since: datetime | None, former: Collection[int]) -> Iterator[Call]:
@@ -37,7 +38,7 @@ def rematch_waiting() -> Iterator[Call]:
 
 
 def _rematch(ids: Iterable[int]) -> Iterator[Call]:
-    for pk in sorted(ids, reverse=True):
+    for pk in with_pauses(sorted(ids, reverse=True)):
         with transaction.atomic():
             if call := Call.objects.select_for_update().filter(pk=pk).first():
                 update_agent(call)

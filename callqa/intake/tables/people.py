@@ -13,6 +13,7 @@ from callqa.intake.agents import follow_person, labels_of
 from callqa.intake.masking import storable
 from callqa.intake.models import AgentLabel, Import
 from callqa.intake.results import MOST_LISTED, ImportResult
+from callqa.pacing import with_pauses
 from ml.errors import UnreadableFile
 from ml.tables.columns import BadCell, quoted
 from ml.tables.people import Person, read_people
@@ -69,7 +70,7 @@ class _PeopleTable:
         errors: dict[Person, Exception] = {}
         rows = list(self.people)
         while rows:
-            for person in rows:
+            for person in with_pauses(rows):
                 try:
                     self.store(person)
                     errors.pop(person, None)

@@ -1,7 +1,7 @@
 """Call records, which may come before or after their calls."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
@@ -21,10 +21,12 @@ from callqa.intake.formats import without_suffixes
 from callqa.intake.masking import masked_fields, masked_id, masked_label, storable
 from callqa.intake.models import CallRecord, Import, TimeBasis
 from callqa.intake.results import ImportResult, in_chunks
+from callqa.pacing import with_pauses
 from ml.outcomes.surveys import is_comment, survey_columns
 from ml.tables import call_records
 from ml.tables.columns import read_table
 
+CALLS_AT_ONCE = 20
 WITHOUT_IDS = (
     "Some rows have no call id, so they find their calls by time and number. In Asterisk, set"
     " loguniqueid=yes in cdr.conf to make that certain."
@@ -43,21 +45,29 @@ def import_records(batch: Import, path: Path) -> ImportResult:
     )
     new, sources = 0, _same_phone_system(batch.source)
     row_of = _row_of_survey if not columns and may_be_survey_export(path) else _row
-    for chunk in in_chunks(read.records):
+    for rows in with_pauses(_in_short_writes(row_of(batch, record) for record in read.records)):
         with transaction.atomic():
-            changed = _not_removed(_changed([row_of(batch, each) for each in chunk]), sources)
+            changed = _not_removed(_changed(rows), sources)
             CallRecord.objects.bulk_create(
                 changed, update_conflicts=True, unique_fields=["fingerprint"], update_fields=_FACTS
             )
             matched = _match(batch, calls_near(changed))
-        with transaction.atomic():
-            # Calls that were being stored meanwhile, and could not see these records either.
-            _match(batch, calls_near(changed).exclude(pk__in=matched))
+        # Calls that were being stored meanwhile, and could not see these records either.
+        if (missed := calls_near(changed).exclude(pk__in=matched)).exists():
+            with transaction.atomic():
+                _match(batch, missed)
         new += len(changed)
     doubts = list(read.doubts)
     if not all(record.call_id or record.file_name for record in read.records):
         doubts.append(WITHOUT_IDS)
     return ImportResult("call record", len(read.records), new, read.problems, doubts=doubts)
+
+
+def _in_short_writes(rows: Iterable[CallRecord]) -> Iterator[list[CallRecord]]:
+    """Group the rows so that each group has few calls, which take far longer than rows do."""
+    for chunk in in_chunks(rows):
+        is_light = calls_near(chunk).count() <= CALLS_AT_ONCE
+        yield from [chunk] if is_light else in_chunks(chunk, CALLS_AT_ONCE)
 
 
 def _match(batch: Import, calls: QuerySet[Call]) -> list[int]:

@@ -10,15 +10,19 @@ from callqa.intake.formats import without_suffixes
 from callqa.intake.models import Import
 from callqa.intake.results import ImportResult, in_chunks
 from callqa.outcomes.surveys import SEVERAL_CALLS, WAIT_FOR, Stored, store_surveys, survey_of
+from callqa.pacing import with_pauses
 from ml.errors import UnreadableFile
 from ml.outcomes.surveys import read_surveys
+
+# Each answer may change its call's row in the lists and the reports, and even its rubric.
+AT_ONCE = 100
 
 
 def import_surveys(batch: Import, path: Path) -> ImportResult:
     read = read_surveys(path, zone=batch.zone, date_order=batch.order_of_dates)
     problems, waiting = list(read.problems), 0
     counts: Counter[Stored] = Counter()
-    for chunk in in_chunks(read.records):
+    for chunk in with_pauses(in_chunks(read.records, AT_ONCE)):
         surveys = [
             survey_of(each.answer, each.answered_at, each.call_id, without_suffixes(each.file_name))
             for each in chunk

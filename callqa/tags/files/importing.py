@@ -11,6 +11,7 @@ from callqa.accounts.models import Centre, User
 from callqa.calls.keys import keyed
 from callqa.free_text import masked
 from callqa.jobs.queue import enqueue
+from callqa.pacing import with_pauses
 from callqa.refusal import Refusal
 from callqa.rubrics.scopes import all_rubrics
 from callqa.tags.files.reading import Entry, read_labels
@@ -23,7 +24,7 @@ from ml.tables.text import MAX_MEGABYTES
 
 PROBLEMS_SHOWN = 50
 # Each batch is one transaction, short enough for annotators to work on meanwhile.
-BATCH = 200
+BATCH = 50
 
 
 @transaction.atomic
@@ -51,7 +52,7 @@ def import_file(file: LabelFile, progress: Callable[[float], None] = lambda shar
         rows.setdefault(_key_of(entry), []).append(entry)
     keys, centre = list(rows), Centre.current()
     outcomes: Counter[str] = Counter()
-    for first in range(0, len(keys), BATCH):
+    for first in with_pauses(range(0, len(keys), BATCH)):
         progress(first / len(keys))
         batch = [_redacted(key, rows[key][0], centre) for key in keys[first : first + BATCH]]
         outcomes += _store(batch, [_label(rows[sentence.key], file.by) for sentence in batch])

@@ -7,6 +7,7 @@ from callqa.accounts.models import Centre
 from callqa.calls.models import Call, PastScore
 from callqa.intake.models import CallRecord, Import
 from callqa.intake.retrying import delete_old_records
+from callqa.intake.tables import records
 from callqa.intake.tables.kinds import kind_of
 from callqa.reviews.corrections import change_agent
 from tests.callqa.intake.samples import everything_stored, wav
@@ -151,3 +152,21 @@ def test_a_refused_txt_is_said_to_look_like_a_table(take):
         "export.txt looks like a table, not a conversation."
         ' It has no column named "Call id" or "File name"'
     )
+
+
+def test_an_upload_is_told_which_column_is_the_id(upload):
+    rows = "".join(f"{id},Agent,Hello there\n{id},Customer,My bill is wrong\n" for id in ("A", "B"))
+    table = {"chats.csv": f"Ref,Speaker,Text\n{rows}"}
+    assert "has no column &quot;Case&quot;" in upload(table, id_column="Case").text
+    upload(table, id_column="ref")
+    assert sorted(Call.objects.values_list("external_id", flat=True)) == ["A", "B"]
+
+
+def test_records_change_few_calls_in_one_transaction(take, monkeypatch):
+    take("chats.csv", "Ticket,Speaker,Text\n" + "".join(f"T{n},Agent,Hi there\n" for n in range(5)))
+    held, match = [], records._match
+    monkeypatch.setattr(records, "CALLS_AT_ONCE", 2)
+    monkeypatch.setattr(records, "_match", lambda *given: held.append(match(*given)) or held[-1])
+    take("cdr.csv", "Call id,Site\n" + "".join(f"T{n},Leeds\n" for n in range(5)))
+    assert [len(calls) for calls in held] == [2, 2, 1]
+    assert Call.objects.filter(site="Leeds").count() == 5
