@@ -71,7 +71,7 @@ class Whisper:
             states, _ = self._decoder.read(cache, [tokenizer.sot])
             chances = self._decoder.logits(states)[:, 0, languages].softmax(-1).cpu()
         seconds = torch.tensor([window.seconds for window in windows])
-        names = [self._tokens.id_to_token(token).strip("<|>") for token in languages]
+        names = [str(self._tokens.id_to_token(token)).strip("<|>") for token in languages]
         return dict(zip(names, (seconds @ chances / seconds.sum()).tolist(), strict=True))
 
     def recognise(self, windows: Sequence[Window], language: str, prompt: str) -> list[Heard]:

@@ -96,11 +96,11 @@ class Block:
 
 def split_heads(states: Tensor) -> Tensor:
     """(window, position, width) as (window, head, position, head size)."""
-    return states.unflatten(2, (-1, HEAD_SIZE)).transpose(1, 2)
+    return torch.unflatten(states, 2, (-1, HEAD_SIZE)).transpose(1, 2)
 
 
 def attention(queries: Tensor, keys: Tensor, bias: Tensor) -> Tensor:
-    scaled = (queries * HEAD_SIZE**-0.5).to(keys.dtype)
+    scaled: Tensor = (queries * HEAD_SIZE**-0.5).to(keys.dtype)
     return (scaled @ keys.mT).add_(bias).softmax(-1)
 
 
