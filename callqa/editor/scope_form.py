@@ -56,11 +56,18 @@ class ScopeForm(forms.Form):
         required=False,
         help_text="Untick it to retire the rubric. Its reviews stay.",
     )
+    tells_agents = forms.BooleanField(
+        label="Agents may learn of the alert",
+        required=False,
+        help_text="Needed if an alert is ticked. Agents are not shown the alerts in their calls,"
+        " but they do see which rubric scored a call.",
+    )
 
     def __init__(self, series: Series, data: QueryDict | None) -> None:
         names = ("directions", "teams", "sites", "is_active", "is_for_bots")
         initial = {name: getattr(series, name) for name in names}
-        super().__init__(data, initial=initial | {"seen": scope_state(series)})
+        initial |= {"seen": scope_state(series), "tells_agents": "alert" in series.conditions}
+        super().__init__(data, initial=initial)
         teams = dict.fromkeys(series.teams, "A deleted team")
         teams |= dict(Team.objects.values_list("pk", "name"))
         sites = sorted(known_sites() | set(series.sites))
@@ -72,12 +79,20 @@ class ScopeForm(forms.Form):
         self.dimensions, columns = scope_dimensions(), columns_in_records()
         for name, dimension in self.dimensions.items():
             self.fields[name] = _condition(dimension, series.conditions.get(name, []), columns)
-        self.order_fields(["directions", "teams", "sites", "other_site", *self.dimensions])
+        self.order_fields(
+            ["directions", "teams", "sites", "other_site", *self.dimensions, "tells_agents"]
+        )
         if series.is_main:
             del self.fields["is_active"], self.fields["is_for_bots"]
 
+    def clean(self) -> None:
+        given = self.cleaned_data
+        if given.get("alert") and not (given["tells_agents"] or given.get("is_for_bots")):
+            problem = "This form would tell an agent of the alert. Tick this, or untick the alerts."
+            self.add_error("tells_agents", problem)
+
     def scope(self) -> dict[str, Any]:
-        given = dict(self.cleaned_data)
+        given = {name: value for name, value in self.cleaned_data.items() if name != "tells_agents"}
         given["sites"] = sorted({*given["sites"], given.pop("other_site")} - {""})
         chosen = {name: given.pop(name) for name in self.dimensions}
         return given | {"conditions": {name: values for name, values in chosen.items() if values}}

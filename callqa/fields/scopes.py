@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.dispatch import Signal
 
 from callqa.calls.models import Call
@@ -12,6 +13,8 @@ from callqa.fields.dimensions import LATE, Dimension, all_dimensions
 from callqa.rubrics.models import RubricVersion, Series
 
 AT_ONCE = 200
+# The machine's opinion of how a call went. A form that these choose gives that opinion away.
+VERDICTS = ("mood", "resolution", "alert")
 
 # Sent with a dimension's `name` once all the calls of its `old` value have the `new` one.
 value_merged = Signal()
@@ -28,6 +31,11 @@ def versions_for(
     """The one place where calls' rubrics are chosen, by call id. With None, one is not scored."""
     first = _first_to_cover(calls, [version.series for version in in_use])
     return {pk: None if at is None else in_use[at] for pk, at in first.items()}
+
+
+def telling_rubrics() -> QuerySet[Series]:
+    """Those whose form shows what the machine thinks of a call, so that nobody is blind to it."""
+    return Series.objects.filter(conditions__has_any_keys=VERDICTS)
 
 
 def calls_taken_by(

@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from callqa.accounts.models import Centre, User
 from callqa.calls.models import Call
+from callqa.fields.scopes import telling_rubrics
 from callqa.notices.inbox import cancel_mail
 from callqa.reviews.candidates import candidates_for
 from callqa.reviews.holds import HOLD, held_until, hold, release
@@ -107,6 +108,9 @@ def _give(
     # Earlier answers were given in sight of the machine's, and a dispute has to be read.
     answered = Answer.objects.filter(review__call__in=ids).values_list("review__call", flat=True)
     known = {*answered, *Dispute.objects.filter(call__in=ids).values_list("call", flat=True)}
+    # A form that an alert or a mood chose gives the machine's opinion away.
+    telling = Prefill.objects.filter(pk__in=forms.values(), version__series__in=telling_rubrics())
+    known.update(telling.values_list("call", flat=True))
     reviews = []
     for pick in picks:
         call = calls[pick.id]

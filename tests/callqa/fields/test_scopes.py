@@ -12,8 +12,10 @@ from callqa.intake.models import Origin, Statement
 from callqa.jobs.models import Job
 from callqa.reasons.models import Reason
 from callqa.refusal import Refusal
+from callqa.reviews.dealing import deal_list
 from callqa.reviews.holds import hold, release
-from callqa.reviews.models import Review
+from callqa.reviews.models import QueueEntry, Review
+from callqa.reviews.queue import Queue
 from callqa.rubrics.scopes import scope_state
 from callqa.scoring.assessment import assess_calls
 from tests.callqa.rubrics.test_scopes import published
@@ -69,6 +71,27 @@ def test_an_alert_chooses_the_rubric_at_the_first_assessment(agent, admin):
     angry = scored_call(agent, f"{GOOD_CALL}\nCustomer: {MANAGER}")
     assert angry.prefills.get().version.rubric.title == "Complaints"
     assert rubrics_of(angry, scored_call(agent)) == ["Complaints", MAIN]
+
+
+def test_a_form_that_an_alert_chose_never_passes_for_a_blind_review(agent, admin, supervisor):
+    published("Complaints", admin, conditions={"alert": ["complaint"]})
+    angry, calm = scored_call(agent, f"{GOOD_CALL}\nCustomer: {MANAGER}"), scored_call(agent)
+    QueueEntry.objects.update(drawn="random", chance=0.5)
+    # At most half of a list is drawn.
+    for _ in range(4):
+        scored_call(agent)
+    dealt = {each.call: (each.pick, each.is_blind) for each in deal_list(Queue(supervisor), 60)}
+    assert (dealt[angry], dealt[calm]) == (("random", False), ("random", True))
+
+
+def test_an_alert_chooses_a_rubric_only_if_agents_may_learn_of_it(admin, client_of):
+    series, client = published("Complaints", admin), client_of(admin)
+    url = reverse("editor:scope", args=[series.pk])
+    scope = {"seen": scope_state(series), "is_active": "on", "alert": "complaint"}
+    assert "would tell an agent of the alert" in client.post(url, scope).text
+    client.post(url, scope | {"tells_agents": "on"})
+    series.refresh_from_db()
+    assert series.conditions == {"alert": ["complaint"]}
 
 
 def test_a_scope_follows_a_merged_reason(admin):
