@@ -17,6 +17,7 @@ from callqa.reasons.following import has_enough_calls
 from callqa.reasons.models import TEACHES, CallReason, Reason
 from callqa.reasons.names import create_reason, update_name
 from callqa.reasons.statements import current_encoder, stacked
+from callqa.rubrics.models import Series
 from callqa.summaries.models import Summary
 from ml.reasons.discovery import Discovery, Group, discover, successors
 from ml.reasons.examples import NO_REASON
@@ -30,7 +31,10 @@ REASSIGNING_PRIORITY = -2
 def outgrown_reasons() -> QuerySet[Reason]:
     """Those found among half as many calls as there are now, and which nobody relies on yet."""
     calls = Summary.objects.all()[:SAMPLE].count()
-    return Reason.objects.live().filter(is_settled=False, found_among__lte=calls // 2)
+    scopes = Series.objects.filter(is_active=True).values_list("conditions", flat=True)
+    in_scopes = [pk for scope in scopes for pk in scope.get("reason", ()) if pk.isdecimal()]
+    unsettled = Reason.objects.live().filter(is_settled=False).exclude(pk__in=in_scopes)
+    return unsettled.filter(found_among__lte=calls // 2)
 
 
 def discover_reasons() -> None:

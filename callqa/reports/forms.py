@@ -79,6 +79,9 @@ class FilterForm(DimensionsForm):
     @property
     def query(self) -> str:
         given = {name: self.data.get(name) for name in self.fields}
+        if self.is_valid():
+            # A reason by its id, so that a saved filter outlasts a new name and follows a merge.
+            given |= self.call_filter().parameters
         return urlencode({name: value for name, value in given.items() if value})
 
 

@@ -8,11 +8,13 @@ from callqa.accounts.models import AuditEntry
 from callqa.erasure.erasing import erase_calls
 from callqa.jobs.models import Job
 from callqa.reasons import changes, tasks
+from callqa.reasons.discovering import outgrown_reasons
 from callqa.reasons.models import CallReason, Reason
 from callqa.refusal import Refusal
 from callqa.reviews.holds import hold
 from callqa.reviews.models import Review
 from callqa.reviews.transcript_edits import mask_words
+from callqa.rubrics.models import Series
 from tests.callqa.reasons.factories import calling, calls_to, discovered, finish_jobs, reason_of
 
 REQUESTS = {
@@ -61,6 +63,13 @@ def test_early_reasons_are_found_afresh_under_the_same_ids(centre, admin):
     assert sorted(Reason.objects.values_list("found_among", flat=True)) == [9, 18, 18]
 
 
+def test_a_reason_that_chooses_a_rubric_is_not_redrawn(centre):
+    gas = reason_of(centre.gas[0])
+    Reason.objects.update(found_among=1)
+    Series.objects.update(conditions={"reason": [str(gas.pk), "none"]})
+    assert set(outgrown_reasons()) == set(Reason.objects.exclude(pk=gas.pk))
+
+
 def test_earlier_calls_get_reasons_newest_first(centre, monkeypatch):
     expected, first = reason_of(centre.gas[0]), [call.pk for call in centre.gas[:3]]
     CallReason.objects.filter(pk__in=first).delete()
@@ -72,9 +81,12 @@ def test_earlier_calls_get_reasons_newest_first(centre, monkeypatch):
 
 
 def test_an_admin_renames_merges_and_splits(centre, admin, agent, client_of):
-    gas, debits, client = reason_of(centre.gas[0]), reason_of(centre.debits[0]), client_of(admin)
+    gas, debits = reason_of(centre.gas[0]), reason_of(centre.debits[0])
+    client_of(agent).post(f"{reverse('reports:save_filter')}?reason={gas.name}", {"name": "Gas"})
+    client = client_of(admin)
     client.post(reverse("reasons:merge", args=[gas.pk]), {"into": debits.pk})
     finish_jobs()
+    assert agent.saved_filters.get().query == f"reason={debits.pk}"
     discovered()
     assert reason_of(*centre.gas, *centre.debits) == debits
     assert Reason.objects.count() == 2
