@@ -16,13 +16,13 @@ from numpy.typing import NDArray
 
 from ml.dialogue import Dialogue
 from ml.reader.reading import Reading
-from ml.summaries.mood_inputs import END, OF_HEADS, START, Inputs, customer_turns
+from ml.summaries.mood_inputs import END, START, WITH_ANY_READER, Inputs, customer_turns
 
 MOODS = NEGATIVE, NEUTRAL, POSITIVE = "negative", "neutral", "positive"
 FILE = "mood.json"
 # Of calling one mood another. The opposite misleads a supervisor far more than a neighbour does.
 COSTS = np.array([[0, 1, 2.5], [1, 0, 1], [2.5, 1, 0]])
-# The variances of the priors: for a head's weight, and for that of one of the many components.
+# The variances of the priors: for the weight of a head or a word, and for that of a component.
 VARIANCE, COMPONENT_VARIANCE = 4.0, 0.12
 # From this probability, a turn's heads give it a mood.
 SHOWN = 0.5
@@ -67,17 +67,17 @@ class MoodModel:
     def taught(self, labels: Sequence[MoodLabel]) -> "MoodModel":
         """This model, moved towards the labels."""
         from scipy.optimize import minimize
+        from scipy.sparse import csr_array
         from scipy.special import log_softmax
 
         if not labels:
             return self
         sizes = {name: len(each) for label in labels for name, each in label.inputs.items()}
-        inputs = np.array(
-            [
-                np.concatenate([label.inputs.get(name, np.zeros(n)) for name, n in sizes.items()])
-                for label in labels
-            ]
-        )
+        rows = [
+            np.concatenate([label.inputs.get(name, np.zeros(n)) for name, n in sizes.items()])
+            for label in labels
+        ]
+        inputs = csr_array(np.array(rows))
         variances = np.concatenate([np.full(n, _variance(name)) for name, n in sizes.items()])
         base = np.array([self.log_odds(label.inputs) for label in labels])
         wanted = np.array([[label.mood == mood for mood in MOODS] for label in labels], float)
@@ -110,7 +110,7 @@ def shipped_mood_model() -> MoodModel:
 
 
 def _variance(name: str) -> float:
-    return VARIANCE if name in OF_HEADS else COMPONENT_VARIANCE
+    return VARIANCE if name in WITH_ANY_READER else COMPONENT_VARIANCE
 
 
 def moods_of_turns(dialogue: Dialogue, reading: Reading) -> list[TurnMood]:

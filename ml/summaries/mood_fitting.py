@@ -1,7 +1,8 @@
-"""Fitting the shipped mood model on the reader's labelled calls."""
+"""Fitting the shipped mood model on the reader's labelled calls and on labelled endings."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from ml.reader.prompt import turns_of
 from ml.reader.reading import BAD_CALL, Reading
 from ml.reader.states import States
 from ml.summaries.mood import MoodLabel, MoodModel, labelled
-from ml.summaries.mood_inputs import OF_HEADS, inputs_of
+from ml.summaries.mood_inputs import WITH_ANY_READER, inputs_of, wording_of
 
 
 def held_out_readings(
@@ -36,11 +37,20 @@ def labels_of(call: LabelledCall, reading: Reading) -> list[MoodLabel]:
     return labelled(inputs_of(call.dialogue, reading), call.headers["mood"].split())
 
 
-def fit_mood(calls: Sequence[LabelledCall], readings: Sequence[Reading]) -> MoodModel:
+def read_endings(folder: Path) -> list[MoodLabel]:
+    """Customers' last turns, without a call. `fixtures/README.md` has the format."""
+    lines = (folder / "endings.txt").read_text(encoding="utf-8").splitlines()
+    parts = (line.split(": ", 1) for line in lines)
+    return [MoodLabel(wording_of(turns.split(" | ")), mood) for mood, turns in parts]
+
+
+def fit_mood(
+    calls: Sequence[LabelledCall], readings: Sequence[Reading], endings: Sequence[MoodLabel]
+) -> MoodModel:
     labels = [label for pair in zip(calls, readings, strict=True) for label in labels_of(*pair)]
-    # First without the components, which the readings of a server or another model lack.
+    # The components come last, since the readings of a server or another model lack them.
     plain = [
-        label._replace(inputs={name: x for name, x in label.inputs.items() if name in OF_HEADS})
+        label._replace(inputs={n: x for n, x in label.inputs.items() if n in WITH_ANY_READER})
         for label in labels
     ]
-    return MoodModel({}).taught(plain).taught(labels)
+    return MoodModel({}).taught(endings).taught(plain).taught(labels)

@@ -11,7 +11,7 @@ from ml.reader.reading import DEFAULT_MODEL, ReaderUnavailable
 from ml.reader.state_cache import StateCache
 from ml.reader.states import Passage
 from ml.speech.transcriber import default_cache
-from ml.summaries.mood_fitting import fit_mood, held_out_readings
+from ml.summaries.mood_fitting import fit_mood, held_out_readings, read_endings
 
 
 class Command(BaseCommand):
@@ -30,4 +30,5 @@ class Command(BaseCommand):
                 states = cache.states(passages, lambda share: bar.update(share - bar.n))
         except ReaderUnavailable as error:
             raise CommandError(error) from None
-        fit_mood(calls, held_out_readings(calls, states, heads_for(DEFAULT_MODEL))).save(folder)
+        readings = held_out_readings(calls, states, heads_for(DEFAULT_MODEL))
+        fit_mood(calls, readings, read_endings(LABELLED_CALLS)).save(folder)
