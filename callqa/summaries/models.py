@@ -45,11 +45,6 @@ class Summary(models.Model):
     def __str__(self) -> str:
         return f"summary of call {self.call_id}"
 
-    @property
-    def reason_lines(self) -> list[int]:
-        """The ids of the utterances in which the reason for the call is stated."""
-        return [pk for pk, _, _ in self.quotes.get("reason", ())]
-
 
 class MoodCorrection(models.Model):
     """A reviewer's word on the customer's mood. It outlives every new summary of the call."""

@@ -58,8 +58,16 @@ INVITES = _any_of(
     r"what (?:is|seems to be) (?:the (?:problem|issue|trouble|matter)|going on|up|happened|wrong)",
     r"what (?:brings you|are you calling|is (?:it|this|your call) (?:about|regarding))",
 )
+_WANT = rf"(?:i|we) {_HEDGE}(?:need|needed|want|wanted|would like|wish)"
+# A request that is put outright, which says more in three words than chatter does in ten.
+WANTS = _any_of(
+    rf"{_WANT}(?! to (?:say|apologi[sz]e|be quick|go|warn|give you|call|ring))",
+    rf"{_CALLING} to",
+    r"(?:can|could) (?:i|you) (?!hear|speak up|bear|hold|hang|repeat|say|wait|give me a)\w+",
+)
 REQUESTS = _any_of(
-    rf"(?:i|we) {_HEDGE}(?:need|needed|want|wanted|would like|wish|have to)",
+    _WANT,
+    rf"(?:i|we) {_HEDGE}have to",
     rf"(?:i|we) (?:am|are|was|were) {_HEDGE}(?:trying|looking|hoping|wondering|after|interested)",
     r"(?:can|could|would) (?:you|i|someone)",
     r"(?:how|where|when|why) (?:do|does|did|can|is|was|has|have|am|will|much)",
@@ -72,11 +80,15 @@ TROUBLE = _any_of(
     r"charged|overcharged|billed|twice|declined|locked|blocked|cancell?ed|delayed|late|stuck",
     r"stopped|keeps|never|nobody|still|dead|died|down|leak\w*|refund|complain\w*",
 )
-# How hard it was to get through, which is seldom why they tried.
-GETTING_THROUGH = _any_of(
+# About the call itself, such as getting through or being heard, which is seldom why they made it.
+ABOUT_THE_CALL = _any_of(
     r"(?:which|right|wrong) (?:option|button|department|person)|(?:the|your) (?:queue|phone menu)",
-    r"(?:been|was) (?:on hold|holding)|(?:second|third|fourth) (?:person|time i)",
-    r"(?:is this|got|through to) the right (?:number|place)",
+    r"(?:been|was) (?:\w+ ){0,3}(?:on hold|holding)|hold music",
+    r"(?:second|third|fourth) (?:person|time i)",
+    r"(?:is this|got|through to) the right (?:number|place)|^is (?:this|that) the (?:\w+ ?){1,2}$",
+    r"(?:do|can) you (?:even )?(?:hear|understand) me|can not hear (?:you|very)|on speaker$",
+    r"(?:phone|automated) (?:system|voice)|^sorry (?:\S+ ){0,6}(?:noise|background|driving|line)",
+    r"can not (?:talk|speak) (?:for )?(?:long|loud\w*)|(?:couple|few) (?:of )?(?:quick )?questions",
     r"i (?:have )?(?:already )?(?:rung|rang|called|phoned) (?:you )?(?:twice|before|\w+ times)",
 )
 INTRODUCES = _any_of(
@@ -85,17 +97,24 @@ INTRODUCES = _any_of(
 )
 
 HAS_ACTED = _any_of(
-    rf"(?:i|i have|we have) {_HEDGE}(?:gone ahead and |went ahead and )?"
-    r"(?!(?:need|want|look|ask|wonder|notic|mention|check|receiv|hop|appreciat|manag|tri|us)e?d\b)"
+    rf"(?<!if )(?:i|i have|we have) {_HEDGE}(?:gone ahead and |went ahead and )?"
+    r"(?!(?:neede|wante|looke|aske|wondere|notice|mentione|checke|receive|hope|appreciate|manage"
+    r"|trie|use|nee|procee|note|misse)d\b)"
     r"(?:\w{2,}ed|put|sent|set|reset|made|taken|took|given|done|frozen|written|split|got you)",
-    rf"(?:is|are|has been|have been|has|s) {_HEDGE}(?:done|sorted|set up|booked|cancell?ed|refunded"
+    rf"(?<!when it )(?<!once it )(?:is|are|has been|have been|has|s) {_HEDGE}"
+    r"(?:done|sorted|set up|booked|cancell?ed|refunded"
     r"|updated|changed|added|removed|unlocked|reset|fixed|paid|sent|ordered|credited|waived|applied"
     r"|raised|logged|confirmed|activated|blocked|moved|processed|scheduled|gone through)",
+    rf"(?<!not )(?<!ould )(?:has|have) {_HEDGE}been {_HEDGE}\w{{3,}}ed|on (?:the|its) way",
+    rf"that (?:is|has) {_HEDGE}(?:\w{{3,}}ed|through)|(?:order|request|claim) (?:is|s) in",
     rf"(?:i|we) (?:am|are) {_HEDGE}(?:taking|sending|putting|refunding|adding|removing|booking"
     r"|cancell?ing|raising|issuing|resetting|crediting|waiving|transferring)",
     r"(?:i|we) (?:have|got) (?:you|an?) (?:\S+ ){0,4}(?:booked|down|appointment|reservation)",
     r"(?:^|(?<=\d ))(?:refunded|booked|cancell?ed|updated|sent|changed|added|removed|switched)",
 )
+# What the customer could have, and may never have taken.
+CONDITIONAL = _any_of(r"if you (?:want\w*|like|prefer|wish|would)|in case|(?:i|we|you) could")
+NEGATES = _any_of(r"not|never")
 OFFERS = _any_of(
     rf"(?:i|we) (?:can|could|will|am going to) {_HEDGE}"
     r"(?!see|hear|understand|help|assist|imagine)\w+",
@@ -103,7 +122,8 @@ OFFERS = _any_of(
     r"^(?:please |just )?(?:try|press|tap|click|open|go to|select|turn|switch|unplug|restart|hold)",
 )
 REFUSES = _any_of(
-    r"(?:i|we) (?:can not|will not|do not (?:offer|do|cover|refund))|not able to|unable to",
+    r"(?:i|we) (?:can not(?! (?:see|hear|imagine|promise))|will not)|not able to|unable to",
+    r"(?:i|we) do not (?:offer|do|cover|refund)",
     r"not (?:covered|possible|eligible|refundable|something)|nothing (?:i|we) can|i am afraid",
 )
 INFORMS = _any_of(

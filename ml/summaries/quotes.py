@@ -52,7 +52,11 @@ def _statements(sentences: list[Sentence]) -> list[Sentence]:
 
 
 def _may_matter(sentence: Sentence) -> bool:
-    is_routine = sentence.has(cues.ROUTINE) and not sentence.has(cues.HAS_ACTED)
+    acted, routine = sentence.start_of(cues.HAS_ACTED), sentence.start_of(cues.ROUTINE)
+    if acted is not None and routine is not None and acted < routine:
+        # A recogniser often runs them together: "That's booked, anything else?"
+        return True
+    is_routine = routine is not None and acted is None
     return bool(sentence.topic_words) and not (sentence.is_question or is_routine)
 
 
@@ -87,8 +91,9 @@ def _as_action(sentence: Sentence) -> float:
     answers = max(sentence.chance("solution", 0.3), 0.8 * sentence.chance("brush_off"))
     acts = max(sentence.chance(head) for head in ("account_action", "escalates", "transfer"))
     wording = max(
-        1.6 * sentence.has(cues.HAS_ACTED),
-        1.5 * sentence.has(cues.REFUSES),
+        # The reader favours the turn that offers a remedy, but carrying it out matters more.
+        2.3 * sentence.has(cues.HAS_ACTED),
+        1.7 * sentence.has(cues.REFUSES),
         1.1 * sentence.has(cues.INFORMS),
         0.7 * sentence.has(cues.OFFERS),
     )
@@ -98,6 +103,7 @@ def _as_action(sentence: Sentence) -> float:
         + wording
         + 2.4 * (sentence.substance - 0.35)
         - 1.6 * sentence.has(cues.STALLS)
+        - 0.5 * sentence.has(cues.CONDITIONAL)
         - 0.8 * (sentence.has(cues.SYMPATHISES) and not sentence.has(cues.REFUSES))
     )
 

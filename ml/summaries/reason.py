@@ -3,10 +3,9 @@
 import math
 from dataclasses import replace
 
-from ml.dialogue import Dialogue, Span, Speaker
-from ml.reader.reading import Reading
+from ml.dialogue import Span, Speaker
 from ml.summaries import cues
-from ml.summaries.sentences import Sentence, sentences_of
+from ml.summaries.sentences import Sentence
 
 # The reason is sought in this many of the customer's sentences that say anything.
 OPENING = 10
@@ -14,11 +13,8 @@ OPENING = 10
 NEAR, SECOND_WITHIN = 3, 1.6
 # From this score, a sentence is taken to have stated the reason.
 STATED = 3.5
-
-
-def reason_lines(dialogue: Dialogue, reading: Reading | None) -> list[int]:
-    """The indexes of the one or two utterances that say why the call was made, or of none."""
-    return sorted(each.index for each in reasons_in(sentences_of(dialogue, reading)))
+# An introduction has at most this many topic words: a surname and a firm's name.
+IN_INTRODUCTION = 4
 
 
 def reasons_in(sentences: list[Sentence]) -> list[Sentence]:
@@ -33,11 +29,20 @@ def reasons_in(sentences: list[Sentence]) -> list[Sentence]:
         at
         for at in others
         if abs(at - best) <= NEAR
-        and sentences[at].speaker == sentences[best].speaker
-        and scores[at] >= scores[best] - SECOND_WITHIN * (1.6 if at == best + 1 else 1)
-        and len(sentences[at].topic_words - sentences[best].topic_words) >= 2
+        and scores[at] >= scores[best] - SECOND_WITHIN * (2 if at == best + 1 else 1)
+        and _completes(sentences[at], sentences[best])
     )
     return [sentences[at] for at in [best, *second][:2]]
+
+
+def _completes(other: Sentence, best: Sentence) -> bool:
+    if other.speaker != best.speaker or len(other.topic_words - best.topic_words) < 2:
+        return False
+    if other.index < best.index and best.has(cues.WANTS):
+        # What leads up to a request is often chatter.
+        is_on_topic = bool(other.topic_words & best.topic_words)
+        return is_on_topic or other.has(cues.TROUBLE) or other.has(cues.REQUESTS)
+    return True
 
 
 def reason_quote(sentence: Sentence) -> Span:
@@ -46,10 +51,17 @@ def reason_quote(sentence: Sentence) -> Span:
     for start in filter(None, [before and before.end(), sentence.start_of(cues.REQUESTS)]):
         skipped = replace(sentence, text=sentence.text[:start])
         rest = replace(sentence, text=sentence.text[start:])
-        is_introduction = skipped.has(cues.INTRODUCES) or skipped.has(cues.STATES_PURPOSE)
-        if is_introduction and rest.topic_words and not skipped.has(cues.TROUBLE):
+        if _only_introduces(skipped) and rest.topic_words:
             return sentence.quote(start=start)
     return sentence.quote(cues.REQUESTS)
+
+
+def _only_introduces(words: Sentence) -> bool:
+    return (
+        (words.has(cues.INTRODUCES) or words.has(cues.STATES_PURPOSE))
+        and not (words.has(cues.TROUBLE) or words.has(cues.NEGATES))
+        and len(words.topic_words) <= IN_INTRODUCTION
+    )
 
 
 def _scores(sentences: list[Sentence]) -> dict[int, float]:
@@ -78,12 +90,16 @@ def _gives_own_reason(sentence: Sentence) -> bool:
 
 
 def _as_reason(sentence: Sentence) -> float:
+    # A request needs few words: "I'd like to pay my bill."
+    is_outright = sentence.has(cues.WANTS)
+    is_aside = sentence.has(cues.ABOUT_THE_CALL) and not sentence.has(cues.STATES_PURPOSE)
+    asking = max(0.5 * is_outright, 0.25 * sentence.has(cues.REQUESTS))
     return (
-        # A request needs few words: "I'd like to pay my bill."
-        2.5 * min(sentence.substance + 0.25 * sentence.has(cues.REQUESTS), 1)
+        2.5 * min(sentence.substance + asking, 1)
         + 1.2 * sentence.chance("trouble")
         + max(1.3 * sentence.has(cues.STATES_PURPOSE), 1.1 * sentence.has(cues.REQUESTS))
         + 0.8 * sentence.has(cues.TROUBLE)
-        - 3.0 * (sentence.has(cues.GETTING_THROUGH) and not sentence.has(cues.STATES_PURPOSE))
+        + 0.3 * is_outright
+        - 3.0 * (is_aside and not is_outright)
         - 2.0 * (sentence.has(cues.INTRODUCES) and not sentence.has(cues.REQUESTS))
     )

@@ -43,7 +43,9 @@ class CallSummary:
 
 def summarise(dialogue: Dialogue, reading: Reading | None, model: MoodModel) -> CallSummary:
     sentences = sentences_of(dialogue, reading)
-    inputs, resolution = inputs_of(dialogue, reading), _resolution(reading)
+    inputs = inputs_of(dialogue, reading)
+    # Without a sure reading of the customer, the lack of a complaint proves nothing.
+    resolution = _resolution(reading) if inputs and reading else ""
     start, end = (model.mood(inputs[edge]) if inputs else "" for edge in (START, END))
     reasons = reasons_in(sentences)
     begun = min((each.index for each in reasons), default=0)
@@ -69,10 +71,8 @@ def _unless_all_quoted(promises: list[Sentence], actions: list[Sentence]) -> lis
     return [each for each in promises if each not in actions] or promises[:1]
 
 
-def _resolution(reading: Reading | None) -> str:
+def _resolution(reading: Reading) -> str:
     """By the thresholds of the starter rubric's criterion, so that the two agree."""
-    if not reading or reading.doubt:
-        return ""
     chance, least = reading.highest(UNSOLVED), THRESHOLDS[TagKind.NEUTRAL]
     return UNRESOLVED if chance >= least.sure else RESOLVED if chance < least.possible else ""
 

@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from ml.dialogue import SECOND_AGENT, Dialogue, Speaker, Utterance
 from ml.reader.heads import Heads
 from ml.reader.reading import Reading
-from ml.summaries import reason_lines
 from ml.summaries.mood import MoodLabel, MoodModel, shipped_mood_model
 from ml.summaries.mood_inputs import inputs_of
 from ml.summaries.sentences import LONGEST_QUOTE
@@ -98,6 +97,18 @@ def test_polite_thanks_after_a_refusal_is_not_a_good_mood():
             "Customer: I wasn't sure which option to press.\nCustomer: I'd like to pay my bill.",
             "I'd like to pay my bill.",
         ),
+        (
+            "Customer: It's pouring with rain here in Leeds.\nCustomer: Can I check my balance?",
+            "Can I check my balance?",
+        ),
+        (
+            "Customer: Your phone system takes forever.\nCustomer: My router is broken.",
+            "My router is broken.",
+        ),
+        (
+            "Customer: I'm not calling about the bill, it's the meter.",
+            "I'm not calling about the bill, it's the meter.",
+        ),
         ("Customer: No, I never ordered this sofa.", "No, I never ordered this sofa."),
         (
             "Customer: My bill is wrong again.\nAgent: You shouldn't be ringing about bills.",
@@ -111,6 +122,48 @@ def test_the_reason_loses_its_introduction_and_nothing_else(transcript, reason):
     assert words(transcript)["reason"] == [reason]
 
 
+def test_what_was_carried_out_comes_before_what_was_offered():
+    call = dialogue(
+        "Customer: The service light is on in my car.\n"
+        "Agent: The first slot is on Thursday, or you could walk in and wait.\n"
+        "Agent: We could also lend you a courtesy vehicle if you wanted.\n"
+        "Customer: Thursday.\n"
+        "Agent: So I have an appointment for you at eight on Thursday."
+    )
+    done = summary(call, read(call, solution={1: 0.95, 2: 0.95, 4: 0.2})).words(call)["done"]
+    assert "I have an appointment for you at eight on Thursday." in done
+
+
+@pytest.mark.parametrize(
+    ("said", "is_done"),
+    [
+        ("Forty dollars has been transferred to savings, is there anything else?", True),
+        ("That's swapped over to the new handset.", True),
+        ("I need your postcode and house number.", False),
+        ("I'd be cross too if I opened a letter like that.", False),
+        ("Shall we check whether the payment has been taken or refunded?", False),
+    ],
+)
+def test_only_a_deed_is_quoted_as_done(said, is_done):
+    assert words(f"Customer: My account is wrong.\nAgent: {said}")["done"] == [said] * is_done
+
+
+def test_the_last_words_tell_apart_two_endings_that_the_reader_found_alike():
+    def mood(goodbye):
+        call = dialogue(
+            f"Customer: Can I change my flight?\nAgent: Let me see.\nCustomer: {goodbye}"
+        )
+        return summary(call, read(call, unresolved={2: 0.3}, unsolved={2: 0.7})).mood_end
+
+    assert mood("Oh well, never mind, thanks anyway.") == "negative"
+    assert mood("Okay, that's all, thanks.") == "neutral"
+
+
+def test_a_call_in_which_the_customer_is_not_heard_is_not_resolved():
+    call = dialogue("Agent: Your parcel is waiting at the depot.")
+    assert summary(call, read(call, solution={0: 0.9})).resolution == ""
+
+
 def test_menus_and_invented_lines_are_never_quoted_but_a_second_agent_is():
     call = Dialogue(
         (
@@ -122,7 +175,7 @@ def test_menus_and_invented_lines_are_never_quoted_but_a_second_agent_is():
             ),
         )
     )
-    assert reason_lines(call, None) == [2]
+    assert summary(call).words(call)["reason"] == ["My router is broken."]
     assert summary(call).words(call)["done"] == ["I've ordered a new router for your flat."]
 
 
