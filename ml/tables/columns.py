@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Generic, Self, TypeVar
 from unicodedata import normalize
@@ -102,11 +102,13 @@ def read_table(
     needs: Sequence[Sequence[str]],
     columns: Mapping[str, str] | None = None,
     implied_header: Callable[[Row], Sequence[str] | None] = lambda row: None,
+    only_top: bool = False,
 ) -> Table:
     """The first sheet with a column for one field of each group in `needs`.
 
     `columns` overrules the synonyms: it maps a field to a column's name, or to its number from 1.
     `implied_header` recognises a known export that has no header by one of its rows.
+    `only_top` reads no further than it takes to find the header.
     """
     chosen = {field: name.strip() for field, name in (columns or {}).items() if name.strip()}
     if unknown := chosen.keys() - synonyms.keys():
@@ -134,7 +136,7 @@ def read_table(
             lacking.append(problem)
             continue
         # Exports that were pasted one below another repeat the header.
-        body = [row for row in (*body, *rows) if row.cells != header]
+        body = [row for row in chain(body, () if only_top else rows) if row.cells != header]
         if body and _key(body[-1].cells[0]) in _FOOTERS:
             body.pop()
         return Table([name[:_LONGEST_NAME] for name in header], positions, body)
