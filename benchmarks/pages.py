@@ -5,7 +5,10 @@ which SQLite gets too. The calls are copies of the demo's, so `data` is not read
 
 The server is the one in `DATABASE_URL`, or else the local one. The benchmark creates and drops
 databases of its own there. To keep them for a day's further runs, name a folder in
-`CALLQA_BENCHMARK_KEEP`.
+`CALLQA_BENCHMARK_KEEP`. They take about 7 GB, and their names begin with `callqa_benchmark_`.
+
+A new page is timed without being named. If its URL has a new parameter, give that a value in
+`support/pages/addresses.py`. A new table with a row for each call is filled in `details.py`.
 """
 
 import os
