@@ -61,13 +61,13 @@ def mentions_in(call: Corrected) -> list[Mention]:
     if not found:
         return []
     words = {line: list(WORD.finditer(call.dialogue.utterances[line].text)) for line, _ in found}
-    personal = _personal(call.dialogue, {words[line][at][0].casefold() for line, at in found})
+    personal = _personal(call.dialogue, {_folded(words[line][at][0]) for line, at in found})
     return [
         Mention(
             line,
             word := _without_possessive(words[line][at][0]),
             _phrase_around(at, words[line], personal),
-            word.casefold() in personal,
+            _folded(word) in personal,
         )
         for line, at in found
     ]
@@ -77,7 +77,7 @@ def terms_from(mentions: Iterable[tuple[int, Mention]]) -> list[Term]:
     """The terms in these calls' mentions: names first, then those corrected in most calls."""
     by_word = defaultdict(list)
     for call, mention in mentions:
-        by_word[mention.word.casefold()].append((call, mention))
+        by_word[_folded(mention.word)].append((call, mention))
     terms: list[Term] = []
     found = filter(None, map(_term_of, by_word.values()))
     for term in sorted(found, key=lambda term: (-len(term.text), term.text)):
@@ -103,7 +103,7 @@ def _term_of(mentions: Sequence[tuple[int, Mention]]) -> Term | None:
     # Words that stood beside it in a single call may be anything.
     repeated = [phrase for phrase, count in phrases.items() if count > 1]
     text = min(repeated, key=lambda phrase: (-phrases[phrase], len(phrase), phrase), default=word)
-    return Term(text, frozenset([word.casefold()]), calls)
+    return Term(text, frozenset([_folded(word)]), calls)
 
 
 def _unusual(change: Change, text: str) -> Iterator[int]:
@@ -134,7 +134,7 @@ def _phrase_around(at: int, words: Sequence[re.Match[str]], personal: Collection
         word, (left, right) = _without_possessive(words[other][0]), sorted((other, neighbour))
         is_adjacent = words[left].end() + 1 == words[right].start()
         is_name = not word.islower() and _could_be_term(word)
-        return is_adjacent and is_name and word.casefold() not in personal
+        return is_adjacent and is_name and _folded(word) not in personal
 
     first = last = at
     while not words[at][0].islower() and last - first + 1 < _LONGEST_TERM:
@@ -152,7 +152,7 @@ def _personal(dialogue: Dialogue, candidates: Collection[str]) -> set[str]:
 
     def capitalised(word: re.Match[str]) -> str:
         # Reviewers do not always bother with a capital, by which names are found.
-        return word[0][0].upper() + word[0][1:] if word[0].casefold() in candidates else word[0]
+        return word[0][0].upper() + word[0][1:] if _folded(word[0]) in candidates else word[0]
 
     lines, spoken = [], Counter[Speaker]()
     for line in dialogue.utterances:
@@ -173,7 +173,12 @@ def _personal(dialogue: Dialogue, candidates: Collection[str]) -> set[str]:
 
 def _word_counts(dialogue: Dialogue) -> Counter[str]:
     texts = (line.text for line in dialogue.utterances)
-    return Counter(_without_possessive(word) for text in texts for word in plain_words(text))
+    return Counter(_folded(word) for text in texts for word in WORD.findall(text))
+
+
+def _folded(word: str) -> str:
+    """One form for "O'Brien", "o'brien's" and the same with a curly apostrophe."""
+    return _without_possessive("".join(plain_words(word)))
 
 
 def _without_possessive(word: str) -> str:

@@ -40,6 +40,8 @@ def test_a_word_without_a_capital_takes_five_calls_and_follows_the_names():
     [
         "Customer: Hi, my name is Patricia {Win>Nguyen}.",
         "Customer: Hi, this is {when>nguyen} calling about my bill.",
+        "Customer: Hi, my name is Ann {Brian>O’Brien}.",
+        "Agent: Thank you, Mrs {Brian>O’Brien}. Is Mr O'Brien’s card with you?",
         "Agent: Thank you, Mr {Win>Nguyen}, one moment.",
         "Agent: Can I take your surname, please?\nCustomer: {Win>Nguyen}.",
         "Customer: Hello?\nAgent: Hello, {Shivon>Siobhan}.",
