@@ -20,9 +20,10 @@ STATES_PER_SECOND = 50
 # oneDNN compiles a kernel for each length that it meets, so lengths are multiples of this.
 LENGTH_STEP = 16
 _SILENT_STATES = 48
-# How deep in the encoder states are merged, and the share that goes each time.
-_MERGE_DEPTHS, _MERGED_SHARE = (4 / 12, 7 / 12, 10 / 12), 0.25
-_FEWEST_LAYERS_TO_MERGE = 12  # Smaller models are quick enough, and have no accuracy to spare.
+# The layers before which states are merged, by the encoder's depth. Only the small model has been
+# measured with it: smaller ones are quick enough, and larger ones are chosen for their accuracy.
+_MERGING = {12: (4, 7, 10)}
+_MERGED_SHARE = 0.25
 _CACHED_STATES = 256  # Feeding more forward at once spills out of the processor's cache.
 
 
@@ -70,8 +71,7 @@ class Encoder:
             for layer in weights.layers()
         ]
         self._norm = Norm(weights / "layer_norm", hardware)
-        depths = _MERGE_DEPTHS if len(self._layers) >= _FEWEST_LAYERS_TO_MERGE else ()
-        self._merging = {round(depth * len(self._layers)) for depth in depths}
+        self._merging = _MERGING.get(len(self._layers), ())
 
     def __call__(self, spectrogram: np.ndarray) -> Encoded:
         """`spectrogram` is (band, frame).
