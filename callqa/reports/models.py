@@ -127,13 +127,17 @@ class Rollup(models.Model):
     # The block's first quarter.
     start = models.IntegerField()
     layout = models.CharField(max_length=16)
+    # Names the filter that its calls match, unless it holds all the block's calls.
+    among = models.CharField(max_length=16, blank=True, db_default="", default="")
     # A [team id, value of the grouping's key] for each row of the two compressed matrices.
     groups = models.JSONField()
     sums = models.BinaryField()
     traits = models.BinaryField()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["layout", "start"], name="each_rollup_once")]
+        constraints = [
+            models.UniqueConstraint(fields=["layout", "among", "start"], name="each_rollup_once")
+        ]
 
     def __str__(self) -> str:
         return f"rollup {self.layout} from quarter {self.start}"

@@ -3,43 +3,56 @@
 import hashlib
 import zlib
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
 import numpy as np
 from django.db import transaction
-from django.db.models import F, Max
+from django.db.models import F, Max, Q
 
-from callqa.fields.dimensions import Dimension
+from callqa.fields.dimensions import Dimension, all_dimensions
 from callqa.reports.blocks import block_of, rolled_up_before
-from callqa.reports.groupings import all_groupings
+from callqa.reports.groupings import ByDimension, all_groupings
 from callqa.reports.measures import MEASURES, SCORE_BANDS, Key, Sums, sums_of, traits_of
-from callqa.reports.models import ChangedBlock, Fact, Rollup
+from callqa.reports.models import ChangedBlock, Fact, FactQuerySet, Rollup
 
 # The columns of `Rollup.sums`. Those of `Rollup.traits` are "calls", then the traits' ids from 1.
 _SUMS = ["calls", *(f"{name}_{part}" for name in MEASURES for part in ("sum", "count"))]
 _MEASURES = repr(MEASURES)
-BLOCKS_A_TURN = 5
+BLOCKS_A_TURN = 3
+# A filter that matches this many of a block's calls gets rollups of its own, since so many facts
+# are slow to sum. They are for what a report shows until another grouping is chosen.
+COMMON_SHARE, COMMON_CALLS = 0.1, 1000
+_FILTERED_KEYS = (F("agent"), SCORE_BANDS)
+_ALL_CALLS = Q()
 
 
 def layout_of(key: Key) -> str:
     """Names a grouping's rollups. A new definition of it or of a measure gives a new name."""
-    return hashlib.sha256(f"{key!r} {_MEASURES}".encode()).hexdigest()[:16]
+    return _digest(f"{key!r} {_MEASURES}")
+
+
+def _name_of(among: Q) -> str:
+    return _digest(repr(among)) if among else ""
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 def roll_up_for_a_turn() -> bool:
     """Roll up a few of the blocks that need it, newest first, and say whether more may be left."""
     keys = [SCORE_BANDS, *(grouping.key for grouping in all_groupings().values())]
-    layouts = {layout_of(key): key for key in keys}
+    layouts = [layout_of(key) for key in keys]
     Rollup.objects.exclude(layout__in=layouts).delete()
-    stored = set(Rollup.objects.values_list("start", "layout"))
+    stored = set(Rollup.objects.filter(among="").values_list("start", "layout"))
     changed = set(ChangedBlock.objects.values_list("start", flat=True).distinct())
     lacking = {s for s in _starts_with_calls() if any((s, each) not in stored for each in layouts)}
     limit = rolled_up_before()
     due = sorted((start for start in changed | lacking if start < limit), reverse=True)
     for start in islice(due, BLOCKS_A_TURN):
-        _roll_up(block_of(start), layouts)
+        _roll_up(block_of(start), keys)
     return len(due) > BLOCKS_A_TURN
 
 
@@ -49,10 +62,11 @@ def _starts_with_calls() -> Iterator[int]:
         yield (start := block_of(last).start)
 
 
-def _roll_up(block: range, layouts: Mapping[str, Key]) -> None:
+def _roll_up(block: range, keys: Iterable[Key]) -> None:
     # Read first: a change that commits while the facts are summed keeps its note.
     noted = list(ChangedBlock.objects.filter(start=block.start).values_list("pk", flat=True))
-    rollups = [_rollup(block, layout, key) for layout, key in layouts.items()]
+    rollups = [_rollup(block, key, _ALL_CALLS) for key in keys]
+    rollups += [_rollup(block, k, among) for among in _common(block) for k in _FILTERED_KEYS]
     with transaction.atomic():
         Rollup.objects.filter(start=block.start).delete()
         Rollup.objects.bulk_create(rollup for rollup in rollups if rollup.groups)
@@ -60,14 +74,31 @@ def _roll_up(block: range, layouts: Mapping[str, Key]) -> None:
             ChangedBlock.objects.filter(pk__in=noted[first : first + 500]).delete()
 
 
-def _rollup(block: range, layout: str, key: Key) -> Rollup:
-    facts = Fact.objects.filter(quarter__gte=block.start, quarter__lt=block.stop)
-    keys = [F("team"), key]
+def _facts_in(block: range) -> FactQuerySet:
+    return Fact.objects.filter(quarter__gte=block.start, quarter__lt=block.stop)
+
+
+def _common(block: range) -> Iterable[Q]:
+    """The filters on one dimension that many of the block's calls match."""
+    facts, found = _facts_in(block), {}
+    fewest = max(COMMON_CALLS, COMMON_SHARE * facts.count())
+    for name, dimension in all_dimensions().items():
+        by_key = {key: sums for (key,), sums in sums_of(facts, [dimension.key], ()).items()}
+        for row, sums in ByDimension(dimension).groups(by_key):
+            if sums["calls"] >= fewest:
+                among = dimension.where(str(row.filters[name]))
+                found[_name_of(among)] = among
+    return found.values()
+
+
+def _rollup(block: range, key: Key, among: Q) -> Rollup:
+    facts, keys = _facts_in(block).filter(among), [F("team"), key]
     sums, traits = sums_of(facts, keys, list(MEASURES)), traits_of(facts, keys)
     last = max((pk for counts in traits.values() for pk in counts if pk != "calls"), default=0)
     return Rollup(
         start=block.start,
-        layout=layout,
+        layout=layout_of(key),
+        among=_name_of(among),
         groups=list(sums),
         sums=_packed(sums.values(), _SUMS, "<f8"),
         traits=_packed((traits.get(g, Counter()) for g in sums), _trait_columns(last + 1), "<u4"),
@@ -87,14 +118,23 @@ class Rolled:
     """The rollups of one grouping that hold today, for a stretch of time and some teams.
 
     It holds these measures, or with None the traits. With None for `teams`, it holds all calls.
+    With `among`, it holds only the calls that match, and only the blocks in which they are common.
     """
 
     def __init__(
-        self, key: Key, span: range, teams: Collection[int] | None, measures: Sequence[str] | None
+        self,
+        key: Key,
+        span: range,
+        teams: Collection[int] | None,
+        measures: Sequence[str] | None,
+        among: Q = _ALL_CALLS,
     ) -> None:
         self.teams, self.is_of_traits = teams, measures is None
         rollups = Rollup.objects.filter(
-            layout=layout_of(key), start__gte=block_of(span.start).start, start__lt=span.stop
+            layout=layout_of(key),
+            among=_name_of(among),
+            start__gte=block_of(span.start).start,
+            start__lt=span.stop,
         ).exclude(start__in=ChangedBlock.objects.values("start"))
         rows = rollups.values_list("start", "groups", "traits" if self.is_of_traits else "sums")
         self.stored = {block_of(start): (groups, packed) for start, groups, packed in rows}

@@ -66,7 +66,7 @@ class Summing:
         return found
 
     def _rolled(self, key: Key, measures: Measures) -> Rolled | None:
-        """Rollups know a call's date, its team and one key. Other questions need the facts."""
+        """Rollups know a call's date, its team, one key and one filter. The rest needs facts."""
         rest = replace(self.selection, since=None, until=None, team="", details=EVERY_CALL)
         is_recent = self.span.start >= rolled_up_before()
         if rest != Selection() or self.selection.team == NOBODY or is_recent:
@@ -74,8 +74,10 @@ class Summing:
         if not self.selection.details:
             return Rolled(key, self.span, self._teams, measures)
         (dimension, value), *others = self.selection.details.chosen
-        if others or key not in (TEAM, dimension.key) or not dimension.is_group(value):
+        if others or not dimension.is_group(value):
             return None
+        if key not in (TEAM, dimension.key):
+            return Rolled(key, self.span, self._teams, measures, among=dimension.where(value))
         rolled = Rolled(dimension.key, self.span, self._teams, measures)
         rolled.narrow(dimension, value, is_by_team=key == TEAM)
         return rolled

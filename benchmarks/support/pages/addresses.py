@@ -11,6 +11,7 @@ from django.utils import timezone
 from django.utils.http import urlencode
 
 from callqa.accounts.models import User
+from callqa.assignments.models import Assignment
 from callqa.calibration.models import Scorecard
 from callqa.calls.models import Utterance
 from callqa.intake.models import Import
@@ -53,6 +54,7 @@ FILTERS = {
     "reports:report": ["table=1", "by=reason", "by=alert&field_product=Product+1"],
     "api:call-list": ["review_state=reviewed", "since={month}T00:00:00Z", *DETAILS],
     "api:review-list": DETAILS[1:],
+    "api:survey-list": ["kind=nps"],
     "api:dispute-list": ["is_open=true"],
 }
 # These cover all the calls that there are.
@@ -101,6 +103,8 @@ def _samples(agent: User) -> dict[str, dict[str, list[Any]]]:
     return {
         "reviews:action": call | {"name": ["agent", "hand-over"]},
         **dict.fromkeys(("reviews:", "calls:", "tags:line", "judge:awaited", "api:call"), call),
+        **dict.fromkeys(("reasons:correct", "summaries:"), call),
+        "assignments:": {"pk": [Assignment.objects.latest("pk").pk]},
         "api:review": {"pk": [review.pk]},
         "api:dispute": {"pk": [Dispute.objects.latest("pk").pk]},
         "coaching:edit_action": {"pk": [1]},

@@ -7,7 +7,7 @@ from django.utils import timezone
 from callqa.calls.models import Call
 from callqa.calls.signals import details_changed
 from callqa.fields.filters import CallFilter
-from callqa.reports import summing
+from callqa.reports import rollups, summing
 from callqa.reports.models import ChangedBlock, Fact, Rollup, quarter_of
 from callqa.reports.rollups import roll_up_for_a_turn
 from callqa.reports.selection import Selection
@@ -42,6 +42,7 @@ def everything(counted):
         *counted.sums_by_group("automatic_score", by="alert"),
         *counted.traits_by_group(by="mood"),
         *counted.traits_by_group(by="team"),
+        *counted.traits_by_group(),
     ]
     periods = [*counted.sums_by_period("automatic_score"), *counted.traits_by_period()]
     bands = counted.calls_by_score_bands()
@@ -81,6 +82,8 @@ def test_rollups_give_what_the_facts_give(agent, supervisor, outsider, admin, mo
     add_calls([agent, lead, person("Omar Diaz", "agent", team=other_team), None], 250)
     blind = hold(scored_call(agent, started_at=days_ago(45)), supervisor)
     Review.objects.filter(pk=blind.pk).update(is_blind=True)
+    # Filters then have rollups of their own in some blocks, and not in others.
+    monkeypatch.setattr(rollups, "COMMON_CALLS", 16)
     roll_up()
 
     def views():
@@ -91,6 +94,7 @@ def test_rollups_give_what_the_facts_give(agent, supervisor, outsider, admin, mo
             ("Pacific/Pago_Pago", lambda: tally(admin, 44, is_totals=True)),
             ("Asia/Tokyo", lambda: tally(lead, details=CallFilter.parse({"alert": "any"}))),
             ("Etc/GMT+8", lambda: tally(head, 99, details=CallFilter.parse({"mood": "none"}))),
+            ("Asia/Tokyo", lambda: tally(lead, details=CallFilter.parse({"alert": "complaint"}))),
         ]:
             with timezone.override(zone):
                 yield everything(viewed())
@@ -112,6 +116,16 @@ def test_old_calls_are_read_from_rollups(old_call, supervisor):
     score = Fact.objects.get().automatic_score
     Fact.objects.update(automatic_score=1)
     assert tally(supervisor).sums("automatic_score")["automatic_score_sum"] == score
+
+
+def test_a_common_filter_is_read_from_rollups(agent, supervisor, monkeypatch):
+    monkeypatch.setattr(rollups, "COMMON_CALLS", 1)
+    scored_call(agent, started_at=days_ago(60), direction="outbound")
+    roll_up()
+    score = Fact.objects.get().automatic_score
+    Fact.objects.update(automatic_score=1)
+    outbound = tally(supervisor, details=CallFilter.parse({"direction": "outbound"}))
+    assert outbound.sums("automatic_score")["automatic_score_sum"] == score
 
 
 def test_a_change_to_an_old_call_shows_at_once(old_call, supervisor):
