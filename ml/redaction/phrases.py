@@ -29,7 +29,7 @@ NAMES = {
         valid/good thru/through/until/till, valid to/from, card good/valid for
     """,
     Kind.SECURITY_CODE: """
-        cvv, cvc, cv, csc, ccv, cid, c v v/c,
+        cvv, cvc, cv, csc, ccv, cid, c v v/c, cbv, cvb, cbb,
         security/verification/authentication/authorization/authorisation code/number/digits,
         digits/numbers/code/number on/from/at the back/reverse/rear, back of the/your card,
         three/3 on the back/reverse/other, one/ones on the back,
@@ -43,7 +43,7 @@ NAMES = {
     Kind.ACCOUNT: """
         account/acct/acc/ac/routing/member/membership/policy/customer/subscriber #/id,
         license/licence/passport/medicare/patient/checking/savings/id #/id, a c no/number,
-        banking/client/user/login/loan/mortgage/employee/student/loyalty/rewards #/id,
+        banking/client/user/login/loan/overdraft/mortgage/employee/student/loyalty/rewards #/id,
         sort code, iban, bsb, mrn, medicaid/nhs/insurance/record #/id
     """,
     Kind.SOCIAL_SECURITY: """
@@ -58,7 +58,7 @@ NAMES = {
     Kind.PIN: "pin, p i n, pincode, access/door/gate/alarm/entry/lockbox code",
     Kind.PASSWORD: """
         password, pwd, passphrase, passcode, pass word/phrase/code, codeword, code word,
-        maiden name,
+        maiden name, made in name,
         memorable/secret/security/safe/safety/verbal/challenge word/answer/phrase/place/name,
         memorable/secret information, mothers/fathers middle/first name, street/road you grew up,
         security/secret question, first pet/school/car, childhood/favorite/favourite pet, pets name,
@@ -76,7 +76,7 @@ NAMES = {
     Kind.ADDRESS: """
         address, zip, zipcode, postcode, eircode, zip/post/postal code, live/living/reside at/on,
         house/apartment/flat/unit number, street name, the first line, moved/moving to,
-        p o box, po box, where do you live,
+        p o box, po box, where do you live, lives/resides at,
         where should/shall/can/do we/i ship/send/deliver/mail/post,
         where are/am we/i shipping/sending/delivering/mailing/posting, live over/out/up/down at/on,
         where would/do you like/want it/this/that/them shipped/sent/delivered/mailed/posted,
@@ -102,13 +102,17 @@ OTHERS = {
     Force.AMOUNT: """
         amount, balance, total, cost, costs, price, priced, pay, paid, paying, payment, charge,
         charged, overcharged, fare, bill, billed, fee, refund, refunded, owe, owed, owes, due,
-        transfer, spent, deposit, deposited, withdraw, withdrew, withdrawal, limit, worth, rent,
-        income, earn, earnings, wage, wages, expenses, monthly,
+        transfer, spend, spent, deposit, deposited, withdraw, withdrew, withdrawal, limit, worth,
+        rent, income, earn, earnings, wage, wages, expenses, monthly,
         salary, premium, budget, deductible, comes/come/came to, how much/many/long/old,
         what time/day, when, year, date, model, version, error, room, flight, extension, ext, route,
         quantity, mileage, score, rate, scale, press, option, reading, usd, eur, gbp, rs,
         error/promo/discount/status/tax/voucher code, article, kb, faq, form, section, page, sku,
-        appointment, delivery, booked, scheduled, meter, odometer
+        appointment, delivery, booked, scheduled, meter, odometer,
+        quoted, quote you/me/was, estimate, borrow, borrowed, lent, repay, repaid, repayment,
+        debited, credited, invoiced, reimbursed, overdrawn, overdraft, arrears, outstanding,
+        instalment, installment, pension is/was/of, excess is/was/of, the sum, cheque for,
+        went/gone/going up/down to/by/from
     """,
     Force.REFERENCE: """
         order, ticket, invoice, reference, ref, case/booking/reservation #/id/code/reference,

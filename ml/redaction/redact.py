@@ -12,6 +12,7 @@ from ml.redaction.finders.codes import find_codes
 from ml.redaction.finders.emails import find_emails
 from ml.redaction.finders.names import find_names
 from ml.redaction.finders.requests import IN_WORDS
+from ml.redaction.finders.unheard import find_unheard
 from ml.redaction.kinds import MASK, Kind
 from ml.redaction.labels import find_labels
 from ml.redaction.languages.translation import languages_in
@@ -61,6 +62,7 @@ def redact(dialogue: Dialogue, *, names: bool = False, tagger: bool = True) -> R
         if tagger and not found:
             tagged = [*find_tagged(every, is_heard=any(u.words for u in dialogue.utterances))]
             found = _new(redacted.dialogue, _with_repeats(redacted.dialogue, every, tagged))
+        found = found or _new(redacted.dialogue, find_unheard(redacted.dialogue, every, tagger))
         if not found:
             break
         findings += redacted.in_earlier_text(found)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from ml.redaction.finders.addresses import find_addresses
 from ml.redaction.finders.emails import find_emails
+from ml.redaction.finders.remarks import remark_words
 from ml.redaction.finders.replies import INTRODUCES, IS, Topic, find_replies
 from ml.redaction.finders.requests import (
     ASKS_AGAIN,
@@ -19,6 +20,7 @@ from ml.redaction.finders.spelling import find_spellings
 from ml.redaction.finders.unasked import (
     accepted_answer,
     mailbox_in_parts,
+    offered_password,
     one_word_password,
     typed_value,
 )
@@ -37,6 +39,11 @@ from ml.redaction.vocabulary import COMMON, HESITATIONS, words
 _BEFORE_VALUE = INTRODUCES | HESITATIONS | words("to as just now still actually the word set no")
 _WRITTEN_ON = words("sticker label router modem back note paper letter card here it")
 _CONFIRMS = re.compile(r"\b(?:that|it)(?:'s| is)? (?:matches|a match|correct|the (?:right )?one)\b")
+_THANKS = words("thanks thank perfect great lovely brilliant excellent")
+_NO_ANSWER = words(
+    """it its that this one no not dont cant wont havent never forget remember know sorry hold hang
+    moment minute bear checking looking sent done"""
+)
 _LETTERS_AND_DIGITS = re.compile(
     r"(?<!\S)(?=\S{0,40}\d)(?=\S{0,40}[^\W\d_]{4})[^\s\[\]-]{5,40}\b(?!-)"
 )
@@ -71,6 +78,8 @@ def find_answers(sentences: Sequence[Sentence], kinds: Collection[Kind]) -> Iter
 
         yield from one_word_password(line)
         yield from mailbox_in_parts(sentences[max(at - 2, 0) : at], sentence)
+        if at and not topic:
+            yield from offered_password(sentences[at - 1], sentence)
         if at >= 2 and not topic:
             yield from accepted_answer(sentences[at - 2 : at + 1])
         if asks_without_naming(sentences[max(at - 1, 0)], sentence):
@@ -97,10 +106,23 @@ def _confirmed_password(
     """The last reply, if the asker accepts it although no password was found in it."""
     if topic.kinds != [Kind.PASSWORD] or topic.answered or topic.is_instruction:
         return []
-    if not topic.is_asker(sentence.line) or not _CONFIRMS.search(sentence.line.lower):
+    said = [s for s in replies if s.other_words and not topic.is_asker(s.line)]
+    # Where speakers are unknown, only the first reply can be told from the asker's own words.
+    is_asker = topic.is_asker(sentence.line) or (not sentence.line.who and len(replies) == 1)
+    if not said or not is_asker:
         return []
-    lines = [s.line for s in replies if s.other_words and not topic.is_asker(s.line)]
-    return [line.finding(0, len(line.words), Kind.PASSWORD) for line in lines[-1:]]
+    reply = said[-1]
+    is_thanked = reply is replies[-1] and not _THANKS.isdisjoint(sentence.line.words[:2])
+    if _CONFIRMS.search(sentence.line.lower) or (is_thanked and _may_be_a_phrase(reply)):
+        return [reply.line.finding(0, len(reply.line.words), Kind.PASSWORD)]
+    return []
+
+
+def _may_be_a_phrase(reply: Sentence) -> bool:
+    """Whether a reply could be a password like "I love you", and is no excuse or promise."""
+    line = reply.line
+    is_about_it = reply.labels or remark_words(line) or not _NO_ANSWER.isdisjoint(line.vocabulary)
+    return len(line.words) <= 5 and "?" not in line.text and not is_about_it
 
 
 def _topic_after(sentence: Sentence, at: int, topic: Topic, has_answer: bool) -> Topic | None:

@@ -6,8 +6,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 
-from ml.dialogue import NOT_UNDERSTOOD, Speaker
-from ml.redaction.finders.requests import ASKS_AGAIN, IN_WORDS, is_instruction, is_request
+from ml.dialogue import Speaker
+from ml.redaction.finders.remarks import is_remark
+from ml.redaction.finders.requests import (
+    ASKS_AGAIN,
+    IN_WORDS,
+    asks_for_letters,
+    is_instruction,
+    is_request,
+)
 from ml.redaction.finders.spelling import CASES, Spelling, find_spellings
 from ml.redaction.kinds import Kind
 from ml.redaction.labels import Label
@@ -18,13 +25,15 @@ from ml.redaction.numbers.words import MONTHS, NUMBER_WORDS, ORDINALS
 from ml.redaction.phrases import LABEL_WORDS, Force
 from ml.redaction.questions import ATTENTION, PATIENCE, Question, question_in
 from ml.redaction.sentences import Sentence
-from ml.redaction.vocabulary import COMMON, FILLERS, REQUESTS, SPELLING, UNITS, words
+from ml.redaction.vocabulary import COMMON, FILLERS, HESITATIONS, REQUESTS, SPELLING, UNITS, words
 
 _ALL_DIGITS = frozenset({Kind.CARD, Kind.EXPIRY, Kind.PHONE, Kind.BIRTH_DATE})
 # Beside the others, "Mike" or "USA" is more likely a word.
 _ANY_LETTERS = frozenset({Kind.ACCOUNT, Kind.SOCIAL_SECURITY, Kind.NUMBER, Kind.SECURITY_CODE})
 _NO_SECRET = frozenset({Kind.KEYPAD, Kind.OTHER})
 _ASKS_FOR_PARTS = words("letter letters character characters")
+_NAMES_OF_LETTERS = words("be bee see sea dee gee eye jay kay oh pea cue queue are tea tee you why")
+_BETWEEN_LETTERS = HESITATIONS | words("and then its")
 _SHORT_FOR_A_WORD = words("k n r s u x y N Y")  # In a chat: "okay", "no", "you".
 _ENGLISH = COMMON.union(UNITS, LABEL_WORDS, NUMBER_WORDS, MONTHS, ORDINALS, SPELLING)
 # In words: how far a label reaches.
@@ -59,10 +68,8 @@ def find_codes(sentences: Sequence[Sentence], *, names: bool) -> Iterator[Findin
             if kind and (names or kind is not Kind.NAME):
                 given.append(kind)
                 yield line.finding(spelling.first, spelling.stop, kind)
-        if NOT_UNDERSTOOD in line.text:
-            if kind := _kind_not_understood(sentences, at, subject):
-                yield line.finding_at(line.text.index("["), line.text.rindex("]") + 1, kind)
-        elif not given and subject.kind and _is_unreadable_answer(sentence, subject, at):
+        is_whole = _names_letters(sentence, subject) or _is_unreadable_answer(sentence, subject, at)
+        if is_whole and subject.kind and not given:
             yield line.finding(0, len(line.words), subject.kind)
             subject.at, subject.answered = at, True
         else:
@@ -153,19 +160,19 @@ def _is_unreadable_answer(sentence: Sentence, subject: _Subject, at: int) -> boo
     unknown = [n for n, word in enumerate(line.words) if word not in _ENGLISH and word.isalpha()]
     if sentence.labels or re.search(r"[?@\d]", line.text) or len(unknown) < 0.8 * len(line.words):
         return False
+    if is_remark(line, 0, len(line.words)):
+        return False
     # Some scripts have no spaces, and none of those has capitals.
     caseless = sum(letter.isalpha() and letter.upper() == letter for letter in line.lower)
     return caseless >= 3 or (len(unknown) >= 3 and not all(map(line.is_capitalised, unknown)))
 
 
-def _kind_not_understood(sentences: Sequence[Sentence], at: int, subject: _Subject) -> Kind | None:
-    """The secret that speech without words may hold: one just asked for, or given beside it."""
-    who = sentences[at].line.who
-    is_reply = not subject.answered and at - subject.at <= 3 and who != (subject.asker or None)
-    beside = (s.line for s in sentences[max(at - 2, 0) : at + 3] if s.line.who == who)
-    given = [MASKS[word] for line in beside for word in line.words if word in MASKS]
-    kinds = [*subject.kinds, *given] if is_reply else given
-    return next((kind for kind in kinds if kind not in {*_NO_SECRET, Kind.NAME}), None)
+def _names_letters(sentence: Sentence, subject: _Subject) -> bool:
+    """Whether the letters that were asked for are written as words: "Are and you"."""
+    line = sentence.line
+    is_reply = subject.wants_parts and line.who != (subject.asker or None) and "?" not in line.text
+    said = line.vocabulary - _BETWEEN_LETTERS
+    return is_reply and bool(said) and said <= _NAMES_OF_LETTERS
 
 
 def _subject_after(
@@ -185,7 +192,7 @@ def _subject_after(
         if label.force is Force.NAMES
         and (label.kind not in IN_WORDS or is_request(sentence, label))
     ]
-    if named and (is_asking or sentence.other_words <= 3):
+    if named and (is_asking or asks_for_letters(line) or sentence.other_words <= 3):
         wants_parts = Kind.PASSWORD in named and not _ASKS_FOR_PARTS.isdisjoint(line.vocabulary)
         return _Subject(named, None, line.who, at, False, wants_parts, not is_instruction(sentence))
     if is_asking and not named and (hinted := question_in(sentence, at, ())) and hinted.kinds:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ml.redaction.finders.addresses import STREETS
 from ml.redaction.finders.emails import PROVIDERS
+from ml.redaction.finders.remarks import is_remark, remark_words
 from ml.redaction.finders.worded_values import LONGEST, is_filler, is_spelled, value_at
 from ml.redaction.kinds import Kind
 from ml.redaction.lines import MASKS, Line
@@ -25,7 +26,7 @@ _STEPS = words(
 # With one of these, a reply is about the password, and may not be all of it.
 _TALK = words(
     """i im ive id ill me my we you your he she hes shes they it that there this what why which how
-    not no dont cant never none nothing idea pardon excuse moment second minute sec hold hang wait
+    not no dont cant never none nothing idea pardon excuse moment minute sec hold hang wait
     somewhere question forgot forgotten remember same again checking looking understood cheers
     or maybe says thing unfortunately afraid password word name"""
 )
@@ -67,13 +68,27 @@ def find_replies(
     if is_awaited and not sentence.is_question:
         introduced |= {at for at in range(1, min(len(line.words), LONGEST)) if _is_proper(line, at)}
     done = 0
-    for start in sorted({opening, *introduced}):
+    for start in sorted({opening, *introduced, *(_after_remark(line) if is_awaited else ())}):
         for kind in topic.kinds if start >= done else ():
             value = value_at(sentence, start, kind, is_reply=True)
             if value and _is_secret(sentence, value, kind, topic, start in introduced, following):
-                yield line.finding(start, value.stop, kind)
+                is_cut_short = kind is Kind.PASSWORD and _leaves_last_word(line, value)
+                yield line.finding(start, value.stop + is_cut_short, kind)
                 done = value.stop
                 break
+
+
+def _after_remark(line: Line) -> list[int]:
+    """Where the answer would start in "Good question, maybe bluebird"."""
+    rest = range(max(remark_words(line), default=len(line.words)) + 1, len(line.words))
+    said = [at for at in rest if not is_filler(line, at)]
+    return said[:1] if COMMON.isdisjoint(line.words[at] for at in said) else []
+
+
+def _leaves_last_word(line: Line, value: range) -> bool:
+    """Whether a phrase stops one common word before its sentence does, as in "cat sat down"."""
+    is_last = len(value) > 1 and value.stop == len(line.words) - 1 and line.gap(value.stop) == " "
+    return is_last and not any(line.words[-1] in listed for listed in (FILLERS, _TALK, MASKS))
 
 
 def _after_name(line: Line, first: int) -> int:
@@ -101,6 +116,8 @@ def _is_secret(
         return True
     if topic.is_asker(line) or line.word(value.start - 1) in {"i", "we"}:
         return False
+    if is_remark(line, value.start, value.stop):
+        return False
     if topic.answered:
         # What was taken for the answer may have been "Oh dear".
         is_last_name = value.stop == len(line.words) and _is_proper(line, value.start)
@@ -109,6 +126,8 @@ def _is_secret(
     if said[0] in MASKS:
         return True
     if topic.is_instruction:
+        if len(said) == 1 and said[0].removesuffix("ed").removesuffix("ing") in _STEPS - {said[0]}:
+            return False  # "Okay, connected."
         return is_all and not topic.asides and len(said) <= (1 if said[0] in _STEPS else 4)
     if kind is Kind.PASSWORD:
         return is_all or is_introduced or _stands_alone(line, value)
@@ -144,6 +163,7 @@ def _is_password_whole(sentence: Sentence, topic: Topic, opening: int) -> bool:
         return False
     said = {*line.words[opening:], *(w for w in line.words[:opening] if w not in {"it", "that"})}
     is_talk = bool(said & _TALK or said & MASKS.keys() or line.words[opening] in INTRODUCES)
+    is_talk = is_talk or is_remark(line, 0, len(line.words))
     return not FILLERS.issuperset(line.words) and not (
         is_talk or topic.is_asker(line) or "?" in line.text
     )
@@ -180,7 +200,7 @@ def _stands_alone(line: Line, value: range) -> bool:
 
 
 def _adds_to_answer(sentence: Sentence, value: range, kind: Kind) -> bool:
-    is_remark = not words("thank thanks that the a an").isdisjoint(
+    is_comment = not words("thank thanks that the a an").isdisjoint(
         sentence.line.words[: value.start]
     )
     is_short = len(value) <= 3 or kind in {Kind.ADDRESS, Kind.EMAIL}
@@ -188,4 +208,4 @@ def _adds_to_answer(sentence: Sentence, value: range, kind: Kind) -> bool:
     is_figure = opening and (
         opening.form is Form.QUANTITY or is_calendar_day(sentence.line, opening)
     )
-    return is_short and not (is_remark or is_figure) and not sentence.labels
+    return is_short and not (is_comment or is_figure) and not sentence.labels

@@ -15,6 +15,7 @@ ASKS_AGAIN = words("spell spelled repeat again pardon")
 CHANGES = words("set reset change changed update")
 _NOT_ASKING = CHANGES - {"set"} | words("resetting forgot forgotten forget link")
 _WARNS = words("never wont shouldnt")
+_LONGEST_LIST = 8  # In labels.
 _STATES = words("is isnt was wasnt are arent will wont does doesnt must should keeps says")
 _TYPING = words("enter type choose")
 _RECALLS = words("recall remember know have what whats")
@@ -35,6 +36,7 @@ _LIFE = re.compile(
     r"|\byou (?:grow up|grew up|g[eo]t married|go to (?:\w+ )?school|meet your)\b"
     r"|\bschool did you\b"
 )
+_LETTERS_OF = re.compile(r"(?:st|nd|rd|th) (?:letter|character)s? (?:only )?(?:of|from) your\b")
 _OF_THE_PAST = words("did was were favorite favourite")
 
 
@@ -46,11 +48,12 @@ def is_request(sentence: Sentence, label: Label) -> bool:
     if line.words[label.first] in {"who", "whom", "whos", "where", "what", "which"}:
         return True
     # The address that a customer asks for is a shop's. "Your" still counts: roles can be swapped.
-    if _is_customers(sentence) and not (label.kind is Kind.PASSWORD and sentence.is_question):
+    is_asking = sentence.is_question and line.words[:2] != ["i", "can"]
+    if _is_customers(sentence) and not (label.kind is Kind.PASSWORD and is_asking):
         return False
     if line.words[label.stop :] == ["what", "is", "it"]:
         return True
-    if not _WARNS.isdisjoint(before[-5:]):
+    if _is_warned_of(sentence, label):
         return False
     if not _NOT_ASKING.isdisjoint(before[-3:]) or "my" in before[-2:]:
         return False
@@ -67,7 +70,12 @@ def is_request(sentence: Sentence, label: Label) -> bool:
     # "And the password?" asks as much as "Can you tell me your password" does.
     is_follow_up = line.words[:2] in (["and", "the"], ["and", "your"]) and label.first <= 4
     is_elliptical = is_follow_up or sentence.other_words <= label.stop - label.first + 1
-    return is_elliptical or not REQUESTS.isdisjoint(before)
+    return is_elliptical or asks_for_letters(line) or not REQUESTS.isdisjoint(before)
+
+
+def asks_for_letters(line: Line) -> bool:
+    """Whether it is like "the second and fifth letters of your memorable word"."""
+    return bool(_LETTERS_OF.search(line.lower))
 
 
 def is_advice(sentence: Sentence, following: Sequence[Sentence]) -> bool:
@@ -119,6 +127,15 @@ def _asks_about_their_life(sentence: Sentence) -> bool:
         return False
     is_business = any(label.kind not in {Kind.NAME, Kind.PASSWORD} for label in sentence.labels)
     return not is_business and not _is_customers(sentence)
+
+
+def _is_warned_of(sentence: Sentence, label: Label) -> bool:
+    """Whether it is like either label in "We will never ask for your PIN or password"."""
+    said, first = sentence.line.words, label.first
+    for other in reversed(sentence.labels[:_LONGEST_LIST]):
+        if other.stop <= first and said[other.stop : first] in ([], ["or"], ["or", "your"]):
+            first = other.first
+    return not _WARNS.isdisjoint(said[max(0, first - 5) : first])
 
 
 def _is_about_a_mailbox(sentence: Sentence, before: Sequence[str]) -> bool:

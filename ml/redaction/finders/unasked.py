@@ -4,12 +4,15 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
+from ml.dialogue import Speaker
 from ml.redaction.finders.replies import IS
-from ml.redaction.finders.worded_values import value_at
+from ml.redaction.finders.worded_values import is_filler, value_at
 from ml.redaction.kinds import Kind
 from ml.redaction.labels import Label
 from ml.redaction.lines import MASKS, Line
 from ml.redaction.masking import Finding
+from ml.redaction.numbers.words import NUMBER_WORDS
+from ml.redaction.phrases import Force
 from ml.redaction.sentences import Sentence
 from ml.redaction.vocabulary import COMMON, words
 
@@ -42,6 +45,26 @@ def typed_value(sentence: Sentence, label: Label) -> range:
         if line.word(first - 1) in _TYPES and COMMON.isdisjoint(said[:1] + said[-1:]):
             return range(first, stop)
     return range(0)
+
+
+def offered_password(before: Sentence, sentence: Sentence) -> Iterator[Finding]:
+    """What looks like a password straight after one was named, whatever verb asked for it."""
+    line = sentence.line
+    is_named = any(a.kind is Kind.PASSWORD and a.force is Force.NAMES for a in before.labels)
+    if not is_named or sentence.labels or line.who == Speaker.AGENT:
+        return
+    first = next((at for at in range(len(line.words)) if not is_filler(line, at)), 0)
+    value = value_at(sentence, first, Kind.PASSWORD, is_reply=True)
+    said = line.words[value.start : value.stop]
+    if not said or not said[0].isalpha() or said[0] in COMMON or said[0] in NUMBER_WORDS:
+        return
+    has_number = any(word.isdecimal() or word in NUMBER_WORDS for word in said)
+    if line.word(first - 1) in IS:
+        is_shown = has_number or (line.is_cased and line.is_capitalised(first))
+    else:
+        is_shown = has_number and value.stop == len(line.words)
+    if is_shown:
+        yield line.finding(value.start, value.stop, Kind.PASSWORD)
 
 
 def accepted_answer(sentences: Sequence[Sentence]) -> Iterator[Finding]:

@@ -19,6 +19,7 @@ _RECENT_DATE = re.compile(
 _NO_MODELS = COMMON | LABEL_WORDS | words("ring dial message")
 _OF_A_TIME = words("time at around about by until after before")
 _CLOCK = re.compile(r"(?:[01]\d|2[0-3])[0-5]\d")
+_WELL_KNOWN = words("123 111 112 911 988 999")  # Counting, and the emergency and crisis lines.
 _CHILDREN = words("son daughter child baby boy girl")
 _OF_AN_EVENT = words("on by until till from since before after")
 
@@ -53,7 +54,7 @@ def _is_short_code(sentence: Sentence, numeral: Numeral) -> bool:
     said = line.words[numeral.first : numeral.stop]
     if numeral.form is not Form.CODE or len(said) != 3 or line.word(numeral.stop) in UNITS:
         return False
-    is_everyday = numeral.digits == "123" or (said[1] == "oh" and sentence.other_words > 1)
+    is_everyday = numeral.digits in _WELL_KNOWN or (said[1] == "oh" and sentence.other_words > 1)
     return not is_everyday and (line.who != Speaker.AGENT or sentence.other_words <= 1)
 
 

@@ -18,6 +18,7 @@ from ml.redaction.numbers.unexplained import (
     is_unexplained_code,
     reads_as_birthday,
 )
+from ml.redaction.numbers.words import MONTHS
 from ml.redaction.phrases import Force
 from ml.redaction.questions import ATTENTION, Question
 from ml.redaction.sentences import Sentence
@@ -29,6 +30,7 @@ DATE_KINDS = (Kind.BIRTH_DATE, Kind.EXPIRY)
 DATE_FORMS = (Form.DATE, Form.NAMED_DATE)
 PLACES_IN_TIME = words("on by until till from since before after for")
 _NEW_CLAUSE = re.compile(r"\b(?:and|but|so|because|when) (?:i|im|we|you|they|my|your|the)\b")
+_COMPARES = (["instead", "of"], ["rather", "than"])
 _HARMLESS = (Force.AMOUNT, Force.REFERENCE)
 # In words: how far the label of a secret reaches, and that of an amount.
 _FAR, _NEAR = 14, 4
@@ -59,6 +61,10 @@ class Verdict:
 def verdict_on(sentence: Sentence, index: int, at: int, question: Question) -> Verdict:
     line, numeral = sentence.line, sentence.numerals[index]
     label, is_beside = _label(sentence, index)
+    is_reply = at - question.at == 1 and line.who != (question.asker or None)
+    is_awaited = is_reply and question.kinds and not question.answered
+    if label and is_awaited and _is_only_a_setting(line, label, numeral):
+        label, is_beside = None, False
     verdict = Verdict(line, numeral, at, label, is_beside)
     if verdict.said == [Kind.KEYPAD.mask]:  # It answers whatever was asked, or else a menu.
         verdict.is_secret, verdict.kinds = bool(question.kinds), question.kinds
@@ -126,12 +132,17 @@ def _label(sentence: Sentence, index: int) -> tuple[Label | None, bool]:
         distance = numeral.first - label.stop
         if distance > _FAR or label.kind in {Kind.NAME, Kind.EMAIL}:
             break
+        if label.force is Force.AMOUNT and _is_a_purpose(sentence, label, numeral):
+            continue
         if LINKS.issuperset(said[label.stop : numeral.first]):
             return label, True
         if _is_of_another_clause(said[label.stop : numeral.first], numeral):
             break
         taken_by = previous if previous and previous.first >= label.stop else None
         if label.force in _HARMLESS and distance <= _NEAR and not taken_by:
+            return label, False
+        is_compared = taken_by and said[taken_by.stop : numeral.first] in _COMPARES
+        if label.force is Force.AMOUNT and is_compared:
             return label, False
         if label.force is Force.NAMES and (
             not taken_by
@@ -149,6 +160,26 @@ def _label(sentence: Sentence, index: int) -> tuple[Label | None, bool]:
         if label.force is Force.NAMES and is_said_to_be and LINKS.issuperset(between):
             return label, True
     return None, False
+
+
+def _is_only_a_setting(line: Line, label: Label, numeral: Numeral) -> bool:
+    """Whether an amount's word only leads up to the answer: "Last year it was 4821"."""
+    is_code = numeral.form in {Form.CODE, Form.PLAIN} and not numeral.is_round
+    between = line.words[label.stop : numeral.first]
+    is_apart = "it" in between or "its" in between or "," in line.gap(label.stop)
+    return label.force is Force.AMOUNT and is_code and is_apart
+
+
+def _is_a_purpose(sentence: Sentence, label: Label, numeral: Numeral) -> bool:
+    """Whether an amount's word says what a secret is for: "My PIN to pay is 4821"."""
+    line = sentence.line
+    if line.words[label.stop : numeral.first] not in (["is"], ["was"]):
+        return False
+    return any(
+        other.force is Force.NAMES and line.word(other.stop) in {"to", "for"}
+        for other in sentence.labels
+        if 0 < label.first - other.stop <= 3
+    )
 
 
 def _is_of_another_clause(between: Sequence[str], numeral: Numeral) -> bool:
@@ -203,7 +234,10 @@ def _judge_date(verdict: Verdict, question: Question, is_direct: bool, is_harmle
     is_whole = len(verdict.said) > 1 or numeral.form is Form.DATE
     # "My card has expired" asks for nothing, and the day that it was lost may come next.
     is_own_remark = not verdict.label and verdict.line.who == (question.asker or None)
-    if is_own_remark and is_calendar_day(verdict.line, numeral):
+    # "It expires on the 15th of March" has no year, unlike a card's "March 28th", misheard.
+    is_day_first = verdict.said[0] not in MONTHS and len(numeral.digits) <= 2
+    is_deadline = is_day_first and not question.kinds and "card" not in verdict.line.vocabulary
+    if (is_own_remark or is_deadline) and is_calendar_day(verdict.line, numeral):
         verdict.kinds = [kind for kind in verdict.kinds if kind is not Kind.EXPIRY]
     if any(kind in DATE_KINDS for kind in verdict.kinds):
         verdict.is_secret = is_whole or (is_direct and not verdict.label)

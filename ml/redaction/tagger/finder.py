@@ -1,13 +1,15 @@
 """The stretches of words that the tagger takes for secrets."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from ml.dialogue import Speaker
+from ml.redaction.finders.remarks import is_remark
 from ml.redaction.finders.requests import IN_WORDS, is_hint
 from ml.redaction.kinds import Kind
 from ml.redaction.languages.translation import PLACEHOLDER
-from ml.redaction.lines import MASKS
+from ml.redaction.lines import MASKS, Line
 from ml.redaction.masking import Finding
 from ml.redaction.numbers.numerals import Form
 from ml.redaction.numbers.unexplained import is_recent_date
@@ -24,6 +26,7 @@ _POSSIBLE, _PLAUSIBLE, _LIKELY, _SURE, _CERTAIN = 0.15, 0.3, 0.45, 0.7, 0.99
 _HEARD_ODDS = 2.5  # What the odds of a secret are multiplied by in recognised speech.
 _SHORT_REPLY, _LONGEST_REPLY = 6, 14  # In words.
 _NEVER_ALONE = FILLERS - {"one"}
+_OWN_NAME = re.compile(r"\byour (?:full )?name(?: and\b|,|\?)")
 
 
 def find_tagged(sentences: Sequence[Sentence], *, is_heard: bool = False) -> Iterator[Finding]:
@@ -66,10 +69,25 @@ def _chance_needed(
     # With a placeholder, another system has taken the line's secrets out.
     if PLACEHOLDER in line.vocabulary or _is_explained(sentence, first, kind, before):
         return _CERTAIN
+    if kind is Kind.PASSWORD and before and _is_everyday(line, first, stop, before):
+        return _CERTAIN
     if kind in IN_WORDS and line.word(stop) == kind.mask and line.gap(stop) == " ":
         return _PLAUSIBLE  # The rules may have found only its end.
     is_reply = before and before.is_question and line.who != (before.line.who or None)
     return _LIKELY if is_reply and len(line.words) <= _SHORT_REPLY else _SURE
+
+
+def _is_everyday(line: Line, first: int, stop: int, before: Sentence) -> bool:
+    """Whether it is the caller's own name, or a word that the question offered."""
+    is_greeting = first == len(line.words) - 1 and "," in line.gap(first) and first > 1
+    if is_greeting and line.who == Speaker.AGENT:  # "Take good care, Erin."
+        return True
+    asked, kinds = before.line, {label.kind for label in before.labels}
+    if not before.is_question or Kind.PASSWORD in kinds:
+        return False
+    is_name = first == 0 and bool(_OWN_NAME.search(asked.lower))
+    offered = set(asked.text.replace(",", " ").replace("?", " ").split()) if asked.is_cased else ()
+    return is_name or all(word.isalpha() and word in offered for word in line.words[first:stop])
 
 
 def _is_explained(sentence: Sentence, first: int, kind: Kind, before: Sentence | None) -> bool:
@@ -92,9 +110,12 @@ def _is_explained(sentence: Sentence, first: int, kind: Kind, before: Sentence |
 def _could_be(sentence: Sentence, first: int, stop: int, kind: Kind) -> bool:
     """A check on the tagger, which can be sure and wrong in text unlike any that it has seen."""
     line = sentence.line
-    if _NEVER_ALONE.issuperset(line.words[first:stop]):
+    if _NEVER_ALONE.issuperset(line.words[first:stop]) or is_remark(line, first, stop):
         return False
     forms = {n.form for n in sentence.numerals if n.first < stop and first < n.stop}
+    is_priced = any(label.force is Force.AMOUNT for label in sentence.labels)
+    if kind is Kind.ADDRESS and is_priced and line.who == Speaker.AGENT:
+        return False
     if forms:
         return forms != {Form.QUANTITY} or kind is Kind.PASSWORD
     is_short = len(line.words) <= _LONGEST_REPLY

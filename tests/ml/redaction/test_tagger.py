@@ -69,3 +69,8 @@ def test_few_of_the_hard_development_dialogues_go_wrong():
             lost += [marked] if "<<" not in marked and kept != marked[3:] else []
     assert len(left) <= 9, left
     assert len(lost) <= 7, lost
+
+
+def test_a_word_that_the_question_offered_is_no_password():
+    lines = "A: Are you at home, and is anyone there?", "C: Home. My roommate's in her room."
+    assert redacted(*lines)[1] == lines[1][3:]
