@@ -29,6 +29,7 @@ WHOSE_ANSWERS = "Answers are the reviewer's where there is a review, and otherwi
 
 
 def scores(tally: Tally) -> Iterator[Panel]:
+    periods, pairs = tally.periods_and_score_bands(*SCORES)
     yield Panel(
         "Average score",
         f"Automatic scores cover reviewed calls too. {NO_FAIR_SAMPLE} Dotted lines mark a new"
@@ -38,11 +39,11 @@ def scores(tally: Tally) -> Iterator[Panel]:
         "score",
         tally.period_rows,
         list(SCORES.values()),
-        [[_mean(sums, name) for name in SCORES] for sums in tally.sums_by_period(*SCORES)],
+        [[_mean(sums, name) for name in SCORES] for sums in periods],
         _changes(tally),
     )
     bands: dict[str, Sums] = {name: Counter() for name in SCORES}
-    for pair, calls in tally.calls_by_score_bands().items():
+    for pair, calls in pairs.items():
         for name, band in zip(SCORES, divmod(pair, BAND_COUNT), strict=True):
             if band:
                 bands[name][min(band, len(BANDS)) - 1] += calls

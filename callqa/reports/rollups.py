@@ -22,9 +22,9 @@ _SUMS = ["calls", *(f"{name}_{part}" for name in MEASURES for part in ("sum", "c
 _MEASURES = repr(MEASURES)
 BLOCKS_A_TURN = 3
 # A filter that matches this many of a block's calls gets rollups of its own, since so many facts
-# are slow to sum. They are for what a report shows until another grouping is chosen.
+# are slow to sum. They are for the groupings that reports show until another is chosen.
 COMMON_SHARE, COMMON_CALLS = 0.1, 1000
-_FILTERED_KEYS = (F("agent"), SCORE_BANDS)
+_FILTERED_KEYS = (F("agent"), F("reason"), SCORE_BANDS)
 _ALL_CALLS = Q()
 
 

@@ -65,17 +65,37 @@ class Summing:
             found[at].update(sums)
         return found
 
-    def _rolled(self, key: Key, measures: Measures) -> Rolled | None:
+    def by_period_and_by_key(
+        self, measures: Sequence[str], key: Key
+    ) -> tuple[list[Sums], Counter[Any]]:
+        """`by_period`, and the calls for each value of the key. The facts are read only once."""
+        if self._suits_rollups:
+            calls = {value: sums["calls"] for value, sums in self.by_key(key, ()).items()}
+            return self.by_period(measures), Counter(calls)
+        periods: list[Sums] = [Counter() for _ in self.periods]
+        values: Counter[Any] = Counter()
+        position = _position([(period.start, at) for at, period in enumerate(self.periods)])
+        for (at, value), sums in sums_of(self.facts, [position, key], measures).items():
+            periods[at].update(sums)
+            values[value] += sums["calls"]
+        return periods, values
+
+    @cached_property
+    def _suits_rollups(self) -> bool:
         """Rollups know a call's date, its team, one key and one filter. The rest needs facts."""
         rest = replace(self.selection, since=None, until=None, team="", details=EVERY_CALL)
         is_recent = self.span.start >= rolled_up_before()
         if rest != Selection() or self.selection.team == NOBODY or is_recent:
+            return False
+        chosen = self.selection.details.chosen
+        return len(chosen) < 2 and all(dimension.is_group(value) for dimension, value in chosen)
+
+    def _rolled(self, key: Key, measures: Measures) -> Rolled | None:
+        if not self._suits_rollups:
             return None
         if not self.selection.details:
             return Rolled(key, self.span, self._teams, measures)
-        (dimension, value), *others = self.selection.details.chosen
-        if others or not dimension.is_group(value):
-            return None
+        ((dimension, value),) = self.selection.details.chosen
         if key not in (TEAM, dimension.key):
             return Rolled(key, self.span, self._teams, measures, among=dimension.where(value))
         rolled = Rolled(dimension.key, self.span, self._teams, measures)

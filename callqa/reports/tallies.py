@@ -64,9 +64,9 @@ class Tally:
     def sums_by_group(self, *measures: str, by: str = "") -> Groups:
         return self._groups(self._found(by or self.group.name, measures), by)
 
-    def calls_by_score_bands(self) -> dict[int, int]:
-        """The number of calls for each value of `SCORE_BANDS`."""
-        return {key: sums["calls"] for key, sums in self._summing.by_key(SCORE_BANDS, ()).items()}
+    def periods_and_score_bands(self, *measures: str) -> tuple[list[Sums], Counter[int]]:
+        """The sums by period, and the number of calls for each value of `SCORE_BANDS`."""
+        return self._summing.by_period_and_by_key(measures, SCORE_BANDS)
 
     def traits_in_all(self) -> Sums:
         return self._in_all(None)

@@ -44,8 +44,8 @@ def everything(counted):
         *counted.traits_by_group(by="team"),
         *counted.traits_by_group(),
     ]
-    periods = [*counted.sums_by_period("automatic_score"), *counted.traits_by_period()]
-    bands = counted.calls_by_score_bands()
+    periods, bands = counted.periods_and_score_bands("automatic_score")
+    periods += counted.traits_by_period()
     return [(row, plain(sums)) for row, sums in groups], list(map(plain, periods)), bands
 
 
