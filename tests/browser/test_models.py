@@ -11,4 +11,4 @@ def test_an_admin_trains_by_key_and_sees_the_outcome_arrive(page_of, admin):
     page.keyboard.press("t")
     expect(page.get_by_text("Waiting for its turn")).to_be_visible()
     run_pending([Lane.SLOW])
-    expect(page.get_by_text("Too little to learn from")).to_have_count(3)
+    expect(page.get_by_text("Too little to learn from")).to_have_count(4)

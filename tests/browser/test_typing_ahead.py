@@ -90,7 +90,7 @@ def test_a_typed_filter_waits_for_enter_and_a_clicked_one_does_not(page_of, call
     page.get_by_label("From").focus()
     page.keyboard.type("03032026\n")
     page.wait_for_url("**/reports/criteria/*since=2026-03-03*")
-    page.get_by_label("Agent").select_option(label="Dana Reyes")
+    page.locator("[name=agent]").select_option(label="Dana Reyes")
     page.wait_for_url(f"**/*agent={call.agent_id}*")
 
 
