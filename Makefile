@@ -17,6 +17,7 @@ INSTALLED := .venv/installed-$(firstword $(shell cat pyproject.toml constraints.
 .PHONY: help install demo test test-services test-outside lint lock
 
 help:
+	@echo "make install install into .venv"
 	@echo "make demo    install into .venv and serve sample calls (PORT=$(PORT))"
 	@echo "make test    run the tests"
 	@echo "make test-services   run those that use the database on PostgreSQL and Redis"

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from multiprocessing import get_context
 from pathlib import Path
 
+from threadpoolctl import threadpool_limits
+
 from ml.speech.cores import usable_cores
 from ml.speech.recognition.model_files import converted_model
 from ml.speech.transcriber import DEFAULT_MODEL, default_cache, load_transcriber
@@ -73,7 +75,8 @@ def peer(
         )
         return "".join(segment.text for segment in segments)
 
-    with ThreadPoolExecutor(workers) as pool:
+    # As in the product, so that NumPy's idle threads do not spin on the workers' cores.
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(workers) as pool:
         texts = [[pool.submit(text_of, files, n) for n in range(channels)] for files in calls]
         return [[text.result() for text in call] for call in texts]
 

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
 from math import ceil
 
+from threadpoolctl import threadpool_limits
+
 from ml.dialogue import Dialogue
 from ml.errors import ModelUnavailable, ServerBusy, UnreadableFile
 from ml.speech.audio import probe
@@ -35,6 +37,8 @@ class Transcriber:
         that only some calls need is their result if it is unavailable, and the rest go ahead.
         """
         pool = ThreadPoolExecutor(self._recogniser.workers)
+        # NumPy's own threads spin while they wait, on the cores that the workers need.
+        limits = threadpool_limits(1, "blas")
         try:
             group: dict[int, Recording] = {}
             held = 0.0
@@ -52,6 +56,7 @@ class Transcriber:
             yield from self._transcribe_group(group, pool, progress)
         finally:
             pool.shutdown(cancel_futures=True)
+            limits.restore_original_limits()
 
     def _transcribe_group(
         self, group: dict[int, Recording], pool: Executor, progress: Progress | None
@@ -98,13 +103,14 @@ class Transcriber:
         return call
 
     def _batches(self, windows: list[Window]) -> list[list[Window]]:
-        """Windows of like length together, longest first, with an equal share for each worker."""
-        total = sum(window.seconds for window in windows)
-        rounds = ceil(total / self._recogniser.batch_seconds / self._recogniser.workers)
-        share = total / (rounds * self._recogniser.workers)
-        batches = defaultdict(list)
+        """Rounds of a batch for each worker, longest windows first."""
+        total, workers = sum(window.seconds for window in windows), self._recogniser.workers
+        rounds = ceil(total / self._recogniser.batch_seconds / workers)
+        # A round's windows are of like length, and each goes to its least loaded batch.
+        batches: list[list[list[Window]]] = [[[] for _ in range(workers)] for _ in range(rounds)]
         position = 0.0
         for window in sorted(windows, key=lambda window: -window.seconds):
-            batches[(position + window.seconds / 2) // share].append(window)
+            together = batches[int(rounds * (position + window.seconds / 2) / total)]
+            min(together, key=lambda batch: sum(each.seconds for each in batch)).append(window)
             position += window.seconds
-        return list(batches.values())
+        return [batch for together in batches for batch in together if batch]

@@ -1,5 +1,6 @@
 """Recordings in, dialogues out. Importing this module loads no model and no heavy library."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -42,6 +43,8 @@ def load_transcriber(
 
         return Transcriber(model, Remote(model, endpoint))
 
+    # Huge pages save a tenth of the time. torch reads this once, as it starts.
+    os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
     from ml.speech.recognition.local import Local
 
     return Transcriber(model, Local(model, cache, threads or usable_cores(), tuned))

@@ -51,20 +51,16 @@ class Linear:
     def __call__(self, inputs: Tensor) -> Tensor:
         if not self._levels:
             return functional.linear(inputs.to(self._weight.dtype), self._weight) + self._bias
-        rows = inputs.flatten(0, -2).float()
         # A scale for each row, so that no window's words depend on the others in its batch.
-        largest = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True))
-        scales = largest.clamp_(min=1e-8).div_(self._levels)
+        largest = inputs.abs().amax(-1, keepdim=True).clamp_(min=1e-8)
         # Unsigned, because oneDNN has only a very slow kernel for signed inputs.
-        integers = torch.addcmul(self._middle, rows, scales.reciprocal()).to(torch.uint8)
-        product = torch.ops.onednn.qlinear_pointwise(
-            *(integers, 1.0, self._levels + 1),
+        integers = torch.addcdiv(self._middle, inputs, largest, value=self._levels).byte()
+        product = torch.ops.onednn.qlinear_pointwise.default(
+            *(integers, 1 / self._levels, self._levels + 1),
             *(self._weight, self._scales, self._zeros),
             *(None, 1.0, 0, torch.float32, "none", [], ""),
         )
-        torch.addcmul(self._bias, product, scales, out=product)
-        outputs: Tensor = product.view(*inputs.shape[:-1], -1)
-        return outputs
+        return torch.addcmul(self._bias, product, largest, out=product)
 
 
 class Norm:
@@ -87,11 +83,11 @@ class Block:
         return split_heads(self.linears[0](self.norm(states)))
 
     def output(self, heads: Tensor) -> Tensor:
-        return self.linears[-1](heads.transpose(1, 2).flatten(2))
+        return self.linears[-1](heads.transpose(1, 2).flatten(2).float())
 
     def feed_forward(self, states: Tensor) -> Tensor:
         hidden = self.linears[0](self.norm(states))
-        return self.linears[1](torch.ops.aten.gelu_(hidden))
+        return self.linears[1](torch.ops.aten.gelu_.default(hidden))
 
 
 def split_heads(states: Tensor) -> Tensor:
