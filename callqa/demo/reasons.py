@@ -21,4 +21,4 @@ def during_outage(book: ScriptBook) -> ScriptBook:
 
 def seed(cast: Cast) -> None:
     # It takes seconds, so it goes ahead of the training.
-    enqueue("reasons.discover", priority=2)
+    enqueue("reasons.discover", priority=3)

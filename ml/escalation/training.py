@@ -1,6 +1,7 @@
 """Training one model for each turn, and trying them on dialogues that they have not seen."""
 
 from collections.abc import Callable, Sequence
+from typing import cast
 
 import numpy as np
 from scipy.optimize import minimize
@@ -35,7 +36,7 @@ def rules_for(
     learner, labels = SlipperClassifier(), np.array(failed)
     if len(examples) >= MANY:
         learner.set_params(max_rounds=80, learning_rate=0.5, cv=3)
-    learned: RuleSet = learner.fit(examples, labels).rule_sets_[0]
+    learned = cast(RuleSet, learner.fit(examples, labels).rule_sets_[0])
     scorecard, by_scorecard = fit_scorecard(examples, labels, wholes, learner.cv)
     if not by_scorecard.any():
         return learned

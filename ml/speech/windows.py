@@ -34,6 +34,8 @@ class Heard:
     doubtful: bool = False
     # The mean log probability of a token. A server gives none.
     score: float = 0.0
+    # The words, in lower case and without punctuation, that might well have been others.
+    unsure: frozenset[str] = frozenset()
 
     @property
     def text(self) -> str:

@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import NamedTuple
 
-from ml.dialogue import NOT_UNDERSTOOD
+from ml.dialogue import NOT_UNDERSTOOD, Word
 from ml.speech.audio import RATE
 from ml.speech.frames import Stretch
-from ml.speech.recognition.invention import bare_texts
+from ml.speech.recognition.invention import bare, bare_texts
 from ml.speech.recognition.prompt import prompt_for
 from ml.speech.recognition.recogniser import Recogniser
 from ml.speech.sounds import is_voice
@@ -111,22 +111,26 @@ class Hearing:
     def _checked(self, stretch: Window, phrase: Phrase) -> Phrase:
         """Words that would accuse an agent stand only if other hearings have them too.
 
-        If the hearings differ, the harmless one is shown, as doubtful.
+        If the hearings differ, the harmless one is shown, as doubtful. Whisper can also make the
+        same mistake each time, so an obscenity of which it is unsure is not understood.
         """
         if phrase.doubtful or not (self.accuses and self.accuses(phrase.text)):
             return phrase
-        [alone] = self._plainly([stretch])
-        if self.accuses(alone.text) and alone.score > _CERTAIN:
-            return phrase
+        careful = self._carefully(stretch)
         harmless = [
             heard
-            for heard in (self._carefully(stretch), alone)
+            for heard in (careful, *self._plainly([stretch]))
             # A hearing that passes over the words has not cleared them.
             if heard.words and not (self.accuses(heard.text) or _suspects(stretch, heard))
         ]
-        if not harmless:
-            return phrase
-        return replace(stretch.phrases(harmless[0])[0], doubtful=len(harmless) == 1)
+        if harmless:
+            return replace(stretch.phrases(harmless[0])[0], doubtful=len(harmless) == 1)
+        words: list[Word] = []
+        for word in phrase.words:
+            is_guess = bare(word.text) in careful.unsure and self.accuses(word.text)
+            lost = Phrase.of(NOT_UNDERSTOOD, Stretch(word.start, word.end))
+            words += lost.words if is_guess else [word]
+        return Phrase(tuple(words), doubtful=tuple(words) != phrase.words)
 
 
 def _trusted(heard: Heard, seconds: float) -> Heard:

@@ -27,30 +27,34 @@ def screened(words: Sequence[Word]) -> Heard:
     return Heard(tuple(kept), doubtful=len(kept) < len(spoken))
 
 
+def bare(text: str) -> str:
+    return re.sub(r"\W", "", text).lower()
+
+
 def bare_texts(words: Sequence[Word]) -> list[str]:
-    return [re.sub(r"\W", "", word.text).lower() for word in words]
+    return [bare(word.text) for word in words]
 
 
 def _without_repeated_end(words: list[Word]) -> list[Word]:
     """Whisper often writes its last words again, in the moment that is left. That is all it is."""
-    bare = bare_texts(words)
+    texts = bare_texts(words)
     for length in range(1, min(len(words) // 2, _LONGEST_LOOP) + 1):
         said, again = words[-2 * length : -length], words[-length:]
         is_hurried = again[-1].end - again[0].start < 0.4 * (said[-1].end - said[0].start)
-        is_number = any(map(_DIGIT.fullmatch, bare[-length:]))
-        if bare[-2 * length : -length] == bare[-length:] and is_hurried and not is_number:
-            is_loop = bare[-3 * length : -2 * length] == bare[-length:]
+        is_number = any(map(_DIGIT.fullmatch, texts[-length:]))
+        if texts[-2 * length : -length] == texts[-length:] and is_hurried and not is_number:
+            is_loop = texts[-3 * length : -2 * length] == texts[-length:]
             return words if is_loop else words[:-length]
     return words
 
 
 def _without_loops(words: list[Word]) -> list[Word]:
-    bare = bare_texts(words)
+    texts = bare_texts(words)
     kept, at = [], 0
     while at < len(words):
         for length in range(1, _LONGEST_LOOP + 1):
-            phrase, times = bare[at : at + length], 1
-            while bare[at + times * length : at + (times + 1) * length] == phrase:
+            phrase, times = texts[at : at + length], 1
+            while texts[at + times * length : at + (times + 1) * length] == phrase:
                 times += 1
             if times >= _REPEATS and not all(map(_DIGIT.fullmatch, phrase)):
                 kept += words[at : at + length]

@@ -7,7 +7,7 @@ import json
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from math import ceil
+from math import ceil, exp
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +17,7 @@ from faster_whisper.tokenizer import Tokenizer
 from tokenizers import Tokenizer as Tokens
 
 from ml.speech.audio import RATE
-from ml.speech.recognition.invention import screened
+from ml.speech.recognition.invention import bare, screened
 from ml.speech.recognition.network.decoder import Decoder
 from ml.speech.recognition.network.encoder import LENGTH_STEP, STATES_PER_SECOND, Encoded, Encoder
 from ml.speech.recognition.network.layers import Hardware
@@ -34,6 +34,7 @@ _TAIL_SECONDS = 0.3
 _STEP_SECONDS = LENGTH_STEP / STATES_PER_SECOND
 # Mean log probabilities of a token, and the chance that Whisper gives to there being no speech.
 _UNSURE, _GUESSING, _NO_SPEECH = -0.8, -1.0, 0.6
+_SURE_WORD = 0.8
 _MOST_TOKENS, _MOST_PROMPT_TOKENS = 223, 200
 _MULTILINGUAL_VOCABULARY = 51865
 _USUAL_THREADS = torch.get_num_threads()
@@ -158,4 +159,15 @@ def _heard(window: Window, encoded: Encoded, found: Hypothesis, tokenizer: Token
     # A last phrase is sometimes repeated, and the repeat is timed after the speech.
     kept = screened([word for word in words if word.start < window.speech_ends])
     is_doubtful = kept.doubtful or not found.is_finished or found.score < _GUESSING
-    return Heard(kept.words, is_doubtful, found.score)
+    return Heard(kept.words, is_doubtful, found.score, _unsure_words(found, tokenizer))
+
+
+def _unsure_words(found: Hypothesis, tokenizer: Tokenizer) -> frozenset[str]:
+    """The words that might well have been others. Another case or a part of the word is not one."""
+    unsure, at = set(), 0
+    for word, tokens in zip(*tokenizer.split_to_word_tokens(found.tokens), strict=True):
+        options = [(bare(tokenizer.decode([t])), exp(log)) for t, log in found.choices[at].items()]
+        if sum(chance for start, chance in options if bare(word).startswith(start)) < _SURE_WORD:
+            unsure.add(bare(word))
+        at += len(tokens)
+    return frozenset(unsure)

@@ -1,5 +1,7 @@
 """The checks on a first hearing, with a recogniser that makes the mistakes that it is given."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -108,10 +110,20 @@ BOOKED, SWORN = alone(MIDDLE[0]), alone("That's the damn thing.", score=-0.6)
         (BOOKED, [BOOKED], "4 That is booked now."),
         (BOOKED, [SWORN], "?4 That is booked now."),
         (SWORN, [SWORN], "4 That is damn now."),
-        (alone(SWORN.text, score=-0.1), [], "4 That is damn now."),
+        (alone(SWORN.text, score=-0.1), [BOOKED], "?4 That is booked now."),
+        (SWORN, [replace(SWORN, unsure={"damn"})], "?4 That is [not understood] now."),
+        (SWORN, [replace(SWORN, unsure={"now"})], "4 That is damn now."),
         (heard(), [heard()], "4 That is damn now."),
     ],
-    ids=["cleared", "disputed", "confirmed", "plain to hear", "passed over"],
+    ids=[
+        "cleared",
+        "disputed",
+        "confirmed",
+        "sure but wrong",
+        "a guess",
+        "others unsure",
+        "passed over",
+    ],
 )
 def test_words_that_would_accuse_are_heard_again(second, careful, expected):
     first = heard(FIRST, ("That is damn now.", 1.96, 3.46), LAST)

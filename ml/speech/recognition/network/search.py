@@ -29,6 +29,8 @@ class Hypothesis(NamedTuple):
     score: float  # The mean log probability of a token.
     # (head, token, state), with a last row for the end of the text.
     attention: Tensor
+    # For each token, the log probabilities of the likeliest ones in its place.
+    choices: list[dict[int, float]]
     no_speech_chance: float
     is_finished: bool
 
@@ -36,7 +38,8 @@ class Hypothesis(NamedTuple):
 class _Beam(NamedTuple):
     total: float = 0.0
     tokens: tuple[int, ...] = ()
-    attention: tuple[Tensor, ...] = ()
+    # What was attended to, and what might have been written, at each token.
+    steps: tuple[tuple[Tensor, dict[int, float]], ...] = ()
     parent: int = 0
 
     @property
@@ -58,11 +61,14 @@ class _Window:
         Stopping once any few have ended, as Whisper does, drops the sentences after a pause at
         which the text might have ended.
         """
-        options = [
-            _Beam(beam.total + chance, (*beam.tokens, token), (*beam.attention, heard), parent)
-            for parent, (beam, heard) in enumerate(zip(self.live, attention.unbind(1), strict=True))
-            for chance, token in zip(chances[parent], tokens[parent], strict=True)
-        ]
+        options = []
+        for parent, beam in enumerate(self.live):
+            choices = dict(zip(tokens[parent], chances[parent], strict=True))
+            steps = (*beam.steps, (attention[:, parent], choices))
+            options += [
+                _Beam(beam.total + chance, (*beam.tokens, token), steps, parent)
+                for token, chance in choices.items()
+            ]
         self.live = []
         for beam in sorted(options, key=lambda beam: -beam.total):
             has_ended = beam.tokens[-1] == self._search.end or len(beam.tokens) > self._limit
@@ -73,9 +79,10 @@ class _Window:
     def best(self) -> Hypothesis:
         beam = max(self._ended, key=lambda beam: beam.score)
         *text, last = beam.tokens
-        attention = torch.stack(beam.attention, 1)
+        attention = torch.stack([heard for heard, _ in beam.steps], 1)
+        choices = [choices for _, choices in beam.steps[:-1]]
         is_finished = last == self._search.end
-        return Hypothesis(text, beam.score, attention, self._no_speech_chance, is_finished)
+        return Hypothesis(text, beam.score, attention, choices, self._no_speech_chance, is_finished)
 
 
 def beam_search(
