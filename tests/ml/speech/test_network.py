@@ -14,9 +14,9 @@ from ml.speech.recognition.model_files import converted_model
 from ml.speech.recognition.network.decoder import Decoder
 from ml.speech.recognition.network.encoder import Encoded, Encoder
 from ml.speech.recognition.network.layers import Hardware
-from ml.speech.recognition.network.search import Search, beam_search
+from ml.speech.recognition.network.search import Hypothesis, Search, beam_search
 from ml.speech.recognition.network.weights import Weights
-from ml.speech.recognition.whisper import Whisper
+from ml.speech.recognition.whisper import Whisper, _unsure_words
 from ml.speech.recognition.word_times import token_starts
 from ml.speech.transcriber import default_cache
 from ml.speech.windows import pack
@@ -126,3 +126,11 @@ def test_tokens_start_where_attention_moves_on():
     for token, (start, end) in enumerate([(0, 20), (20, 35), (35, 80), (80, 100)]):
         attention[:, token, start:end] = 1
     assert token_starts(attention) == pytest.approx([0, 20, 35, 80], abs=1)
+
+
+def test_a_word_is_unsure_only_if_other_words_rival_it(folder):
+    tokenizer = Whisper(folder, 1)._tokenizer("en")
+    steps = [{" That": 0.5, " that": 0.45}, {" was": 0.7, " w": 0.2}, {" damn": 0.7, " done": 0.3}]
+    choices = [{tokenizer.encode(t)[0]: np.log(p) for t, p in step.items()} for step in steps]
+    found = Hypothesis(tokenizer.encode(" That was damn"), 0, torch.empty(0), choices, 0, True)
+    assert _unsure_words(found, tokenizer) == {"damn"}
