@@ -51,7 +51,7 @@ def prepare_broker() -> None:
 
 
 def thread_settings(lane: Lane, workers: int) -> dict[str, str]:
-    """What torch, CTranslate2 and NumPy read as they load. The operator's own values win."""
+    """What torch and NumPy read as they load. The operator's own values win."""
     share = max(usable_cores() // workers, 1)
     threads = min(share, MOST_THREADS.get(lane, share))
     defaults = {

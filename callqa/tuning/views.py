@@ -1,20 +1,18 @@
 """The admin's page on what CallQA has learned of the centre's speech."""
 
-from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from callqa.accounts import audit
 from callqa.accounts.access import Request, for_roles
 from callqa.jobs.queue import enqueue
 from callqa.learning import speech_schedule
 from callqa.learning.models import Run
+from callqa.learning.views.training import switch_off
 from callqa.refusal import Refusal
 from callqa.rubrics.scopes import versions_in_use
 from callqa.scoring.hints import accusing_in
 from callqa.trained.models import ModelKind, current
-from callqa.trained.versions import use_none
 from callqa.tuning import tuned, vocabulary
 from callqa.tuning.corrections import recorded_corrections
 from ml.speech.vocabulary import CALLS_FOR_A_NAME, CALLS_FOR_A_WORD, Term
@@ -54,10 +52,12 @@ def tune(request: Request) -> HttpResponse:
 @require_POST
 @for_roles("admin")
 def use_untuned(request: Request) -> HttpResponse:
-    use_none(ModelKind.SPEECH)
-    audit.record(request.user, audit.Action.SETTINGS, "Went back to the untuned speech model")
-    messages.success(request, "New recordings will be heard by the untuned speech model.")
-    return redirect("learning:models")
+    return switch_off(
+        request,
+        ModelKind.SPEECH,
+        audited="Went back to the untuned speech model",
+        told="New recordings will be heard by the untuned speech model.",
+    )
 
 
 @require_POST

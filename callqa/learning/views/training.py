@@ -58,25 +58,39 @@ def use(request: Request, pk: int) -> HttpResponse:
 @require_POST
 @for_roles("admin")
 def use_no_ranker(request: Request) -> HttpResponse:
-    use_none(ModelKind.RANKER)
-    audit.record(request.user, audit.Action.SETTINGS, "Switched off the ranker")
-    messages.success(request, "Now using no ranker. Open calls will follow.")
-    return redirect("learning:models")
+    return switch_off(
+        request,
+        ModelKind.RANKER,
+        audited="Switched off the ranker",
+        told="Now using no ranker. Open calls will follow.",
+    )
 
 
 @require_POST
 @for_roles("admin")
 def use_shipped_heads(request: Request) -> HttpResponse:
-    use_none(ModelKind.READER)
-    audit.record(request.user, audit.Action.SETTINGS, "Went back to the reader's shipped heads")
-    messages.success(request, "Now using the shipped heads. Open calls will follow.")
-    return redirect("learning:models")
+    return switch_off(
+        request,
+        ModelKind.READER,
+        audited="Went back to the reader's shipped heads",
+        told="Now using the shipped heads. Open calls will follow.",
+    )
 
 
 @require_POST
 @for_roles("admin")
 def use_shipped_mood(request: Request) -> HttpResponse:
-    use_none(ModelKind.MOOD)
-    audit.record(request.user, audit.Action.SETTINGS, "Went back to the shipped mood model")
-    messages.success(request, "Now using the shipped mood model. Open calls will follow.")
+    return switch_off(
+        request,
+        ModelKind.MOOD,
+        audited="Went back to the shipped mood model",
+        told="Now using the shipped mood model. Open calls will follow.",
+    )
+
+
+def switch_off(request: Request, kind: ModelKind, *, audited: str, told: str) -> HttpResponse:
+    """Use no trained version of this kind, and go back to the Models page."""
+    use_none(kind)
+    audit.record(request.user, audit.Action.SETTINGS, audited)
+    messages.success(request, told)
     return redirect("learning:models")
