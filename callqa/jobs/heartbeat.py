@@ -4,7 +4,7 @@ import logging
 import os
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 from django.db import Error as DatabaseError
@@ -29,7 +29,8 @@ def leases_kept_alive(unfinished: Mapping[int, Job]) -> AbstractContextManager[N
             elif leases.is_stopping(job):
                 deadlines.end_now()
 
-    return _beating(renew, at_once=False)
+    # Nobody else can see a lease that is not committed, and a heartbeat would wait for its lock.
+    return nullcontext() if connection.in_atomic_block else _beating(renew, at_once=False)
 
 
 def shown_as_alive(lane: Lane) -> AbstractContextManager[None]:
@@ -61,11 +62,15 @@ def _beating(write: Callable[[], None], *, at_once: bool) -> Iterator[None]:
             finally:
                 connection.close()
 
-    threading.Thread(target=beat, name="heartbeat", daemon=True).start()
+    heart = threading.Thread(target=beat, name="heartbeat", daemon=True)
+    heart.start()
     try:
         yield
     finally:
         ended.set()
+        # A beat that outlived its job could end the next one. The time-out is for a database that
+        # has gone silent, which would otherwise hold the lane with no deadline running.
+        heart.join(LEASE.total_seconds())
 
 
 def fenced(handler: Iterator[Job], unfinished: Mapping[int, Job]) -> Iterator[Job]:

@@ -116,3 +116,19 @@ def test_a_long_outage_costs_a_job_one_attempt_and_not_its_lease(outage):
     enqueue("count")
     worker._run(leases.claim(Lane.QUICK))
     assert outcome() == [(State.WAITING, 1)]
+
+
+def test_a_beat_that_is_under_way_ends_before_the_next_job_begins(monkeypatch):
+    monkeypatch.setattr(heartbeat, "BEAT", timedelta(milliseconds=1))
+    beating, hearts = threading.Event(), []
+
+    def renew_slowly(_):
+        hearts.append(threading.current_thread())
+        beating.set()
+        time.sleep(0.1)
+
+    monkeypatch.setattr(leases, "renew", renew_slowly)
+    job("work")(lambda this: beating.wait(60))
+    enqueue("work")
+    run_pending()
+    assert not hearts[0].is_alive()
