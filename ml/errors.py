@@ -1,4 +1,16 @@
-"""What is raised when a user's file is at fault, and when the speech model is."""
+"""What is raised when a user's file or the speech model is at fault, and why a server failed."""
+
+import socket
+import ssl
+
+_NETWORK_CAUSES: list[tuple[type[OSError], str]] = [
+    (socket.gaierror, "its name was not found"),
+    (ssl.SSLCertVerificationError, "its certificate is not trusted"),
+    (ssl.SSLError, "no secure connection could be made"),
+    (TimeoutError, "it did not answer in time"),
+    (ConnectionRefusedError, "it refused the connection"),
+    (ConnectionError, "it broke off the connection"),
+]
 
 
 class UnreadableFile(ValueError):
@@ -31,3 +43,12 @@ class ServerBusy(ModelUnavailable):
     def __init__(self, message: str, seconds: float) -> None:
         super().__init__(message)
         self.seconds = seconds
+
+
+def why_unreachable(error: BaseException) -> str:
+    """Say in plain words why a request failed. Every client library wraps the socket's error."""
+    chain = [error]
+    while (earlier := chain[-1].__cause__ or chain[-1].__context__) and earlier not in chain:
+        chain.append(earlier)
+    found = (why for kind, why in _NETWORK_CAUSES for each in chain if isinstance(each, kind))
+    return next(found, "it gave no usable answer")

@@ -43,6 +43,8 @@ class Provider:
                 self.asked, self.code = request.args, secrets.token_hex()
                 back = urlencode({"code": self.code, "state": self.asked["state"]})
                 return redirect(f"{self.asked['redirect_uri']}?{back}")
+            case "/token_endpoint" if request.form["client_secret"] != SECRET:
+                return Response(json.dumps({"error": "invalid_client"}), 401)
             case "/token_endpoint" if self.is_entitled(request.form):
                 usual = {"iss": self.name, "aud": CLIENT, "exp": time.time() + 600}
                 usual["nonce"] = self.asked["nonce"]
@@ -57,8 +59,7 @@ class Provider:
     def is_entitled(self, form):
         digest = hashlib.sha256(form["code_verifier"].encode()).digest()
         challenge = base64.urlsafe_b64encode(digest).decode().rstrip("=")
-        sent = (form["code"], form["client_secret"], challenge)
-        return sent == (self.code, SECRET, self.asked["code_challenge"])
+        return (form["code"], challenge) == (self.code, self.asked["code_challenge"])
 
 
 def as_json(value):

@@ -19,7 +19,7 @@ from callqa.accounts.two_step import has_device
 # of all personal Microsoft accounts.
 ENTRA_ISSUER = re.compile(
     r"https://login\.microsoftonline\.(?:com|us)/"
-    r"(?!9188040d-6c67-4c5b-b112-36a304b66dad)[\da-f-]{36}/v2\.0"
+    r"(?!9188040d-6c67-4c5b-b112-36a304b66dad)(?P<tenant>[\da-f-]{36})/v2\.0"
 )
 
 
@@ -51,7 +51,14 @@ class SingleSignOnAdapter(DefaultSocialAccountAdapter):
             )
         sociallogin.connect(request, person)
 
-    def on_authentication_error(self, request: HttpRequest, *_: Any, **__: Any) -> None:
+    def on_authentication_error(self, request: HttpRequest, *_: Any, **details: Any) -> None:
+        # RFC 6749, 5.2. Entra's secrets expire after two years at most.
+        if "invalid_client" in str(details.get("exception")):
+            turn_away(
+                request,
+                "Your sign-on provider does not accept CallQA's client id or secret. Ask an admin"
+                " whether the secret has expired.",
+            )
         turn_away(request, "Single sign-on was cancelled or did not work. Try again.")
 
 
@@ -72,20 +79,21 @@ def vouched_names(answers: dict[str, Any], claim: str) -> list[str]:
         # At many providers people can type any address into their profile.
         if claim != "email" or _is_true(claims.get("email_verified"))
     ]
-    if claim == "email" and ENTRA_ISSUER.fullmatch(token["iss"]):
-        names += _addresses_at_entra(token)
+    if claim == "email" and (entra := ENTRA_ISSUER.fullmatch(token["iss"])):
+        names += _addresses_at_entra(token, entra["tenant"])
     # Lowering would turn some other letters, such as the Kelvin sign, into ASCII ones.
     return [n.lower() if n.isascii() else n for n in names if n and isinstance(n, str)]
 
 
-def _addresses_at_entra(token: dict[str, Any]) -> list[object]:
+def _addresses_at_entra(token: dict[str, Any], tenant: str) -> list[object]:
     """Entra sends no `email_verified`, and its `email` may be any text that an admin typed.
 
     `xms_edov`, an optional claim, says that the address's domain is verified. A member's own
     sign-in name always lies in a domain that the directory has verified. A guest's comes from
     somewhere else, which `idp` then names.
     """
-    is_member = token.get("idp", token["iss"]) == token["iss"] and not _is_true(token.get("acct"))
+    own = (token["iss"], f"https://sts.windows.net/{tenant}/")
+    is_member = token.get("idp", token["iss"]) in own and not _is_true(token.get("acct"))
     return [
         token.get("email") if _is_true(token.get("xms_edov")) else None,
         token.get("preferred_username") if is_member else None,

@@ -67,6 +67,8 @@ def sign_on_providers(environment: Mapping[str, str]) -> dict[str, Any]:
         if address.hostname == "accounts.google.com":
             # Google knows neither parameter, and gives the time only when it is asked for by name.
             asked["claims"] = json.dumps({"id_token": {"auth_time": {"essential": True}}})
+            # Without this choice, the next person at the desk could not get to their own account.
+            asked["prompt"] = "select_account"
     app = {
         "provider_id": "sso",
         "name": "Single sign-on",

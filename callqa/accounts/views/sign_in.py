@@ -23,6 +23,7 @@ from callqa.accounts.models import Centre, User
 from callqa.accounts.single_sign_on import nonce_of, turn_away
 from callqa.accounts.two_step import OWES_DEVICE
 from callqa.jobs.queue import enqueue
+from ml.errors import why_unreachable
 
 
 class SignIn(account.LoginView):
@@ -125,4 +126,4 @@ def _with_provider(
     try:
         return view(request, provider_id)
     except requests.RequestException as error:
-        turn_away(request, f"Your sign-on provider cannot be reached ({type(error).__name__}).")
+        turn_away(request, f"Your sign-on provider cannot be reached: {why_unreachable(error)}.")

@@ -10,7 +10,8 @@ from callqa.accounts.models import Centre, User
 from tests.callqa.accounts.steps import code_of, give_device, is_signed_in
 from tests.sign_on_provider import running_provider
 
-ENTRA = "https://login.microsoftonline.com/11111111-2222-3333-4444-555555555555/v2.0"
+TENANT = "11111111-2222-3333-4444-555555555555"
+ENTRA = f"https://login.microsoftonline.com/{TENANT}/v2.0"
 PERSONAL = "https://login.microsoftonline.com/9188040d-6c67-4c5b-b112-36a304b66dad/v2.0"
 DANA, EVE = "Dana@Example.org", "eve@example.org"
 
@@ -78,6 +79,8 @@ def test_nobody_else_gets_in_or_is_created(provider, dana, claims, in_token_only
         (ENTRA, {"preferred_username": DANA}, True),
         (ENTRA, {"preferred_username": "d7@example.org", "email": DANA, "xms_edov": True}, True),
         (ENTRA, {"preferred_username": DANA, "email": "d@example.org", "xms_edov": True}, True),
+        (ENTRA, {"preferred_username": DANA, "idp": f"https://sts.windows.net/{TENANT}/"}, True),
+        (ENTRA, {"preferred_username": DANA, "idp": "https://sts.windows.net/another/"}, False),
         (ENTRA, {"preferred_username": EVE, "email": DANA}, False),
         (ENTRA, {"preferred_username": EVE, "email": DANA, "xms_edov": False}, False),
         (ENTRA, {"preferred_username": DANA, "email": DANA, "idp": "live.com"}, False),
@@ -106,10 +109,11 @@ def test_where_desks_are_not_shared_the_providers_session_may_be_used(provider, 
     assert not {"prompt", "max_age"} & set(provider.asked)
 
 
-def test_google_is_asked_for_the_time_by_name(provider):
+def test_google_is_asked_for_the_time_by_name_and_offers_a_choice_of_account(provider):
     (app,) = provider.settings(ISSUER="https://accounts.google.com")["openid_connect"]["APPS"]
     asked = json.loads(app["settings"]["auth_params"]["claims"])
     assert asked == {"id_token": {"auth_time": {"essential": True}}}
+    assert app["settings"]["auth_params"]["prompt"] == "select_account"
 
 
 def test_an_address_that_passes_to_another_account_waits_for_an_admin(
@@ -153,7 +157,16 @@ def test_the_second_step_applies_too(provider, dana):
 
 def test_a_provider_that_does_not_answer_is_explained(provider, db, settings):
     settings.SOCIALACCOUNT_PROVIDERS = provider.settings(ISSUER=f"{provider.issuer}/wrong")
-    assert "cannot be reached (HTTPError)" in Client().get("/sso/", follow=True).text
+    assert "it gave no usable answer" in Client().get("/sso/", follow=True).text
+    settings.SOCIALACCOUNT_PROVIDERS = provider.settings()
+    provider.server.shutdown()
+    provider.server.server_close()
+    assert "it refused the connection" in Client().get("/sso/", follow=True).text
+
+
+def test_an_expired_client_secret_is_named(provider, dana, settings):
+    settings.SOCIALACCOUNT_PROVIDERS = provider.settings(CLIENT_SECRET="last year's")
+    assert "does not accept CallQA&#x27;s client id or secret" in sign_on().text
 
 
 def test_a_provider_elsewhere_must_use_tls(provider):
