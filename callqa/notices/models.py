@@ -45,6 +45,8 @@ class Webhook(models.Model):
     call_scored = models.BooleanField("when a call is scored", default=True)
     review_submitted = models.BooleanField("when a review is submitted or changed", default=True)
     alert_raised = models.BooleanField("when a call raises a self-harm alert", default=True)
+    # Its latest message took long to be answered, or to fail.
+    is_slow = models.BooleanField(default=False, db_default=False, editable=False)
 
     class Meta:
         ordering = ["pk"]

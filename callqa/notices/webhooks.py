@@ -20,6 +20,7 @@ from django.utils import timezone
 from callqa.jobs.queue import enqueue
 from callqa.notices.inbox import URGENT, USUAL
 from callqa.notices.models import Delivery, Webhook
+from ml.errors import why_unreachable
 
 Event = Literal["call.scored", "review.submitted", "review.withdrawn", "alert.raised"]
 WANTING: dict[Event, Q] = {
@@ -29,6 +30,8 @@ WANTING: dict[Event, Q] = {
     "alert.raised": Q(alert_raised=True),
 }
 TIMEOUT = urllib3.Timeout(total=10)
+# A webhook that takes longer goes behind other messages of the same urgency.
+SLOW_SECONDS = 2.0
 PAUSES = [timedelta(minutes=minutes) for minutes in (1, 5, 30, 120, 720)]
 NAT64 = ipaddress.IPv6Network("64:ff9b::/96")
 
@@ -46,25 +49,38 @@ def announce(event: Event, each: Sequence[Any]) -> None:
 
 
 def _queue(delivery: Delivery, delay: timedelta | None = None) -> None:
-    # Even before urgent mail, since a mail server that is down costs a time-out for each person.
-    priority = URGENT + 2 if delivery.body["type"] == "alert.raised" else USUAL
-    enqueue("notices.deliver", delivery=delivery.pk, delay=delay, priority=priority)
+    enqueue("notices.deliver", delivery=delivery.pk, delay=delay, priority=_priority(delivery))
 
 
-def deliver(delivery: Delivery) -> None:
-    status = None
+def _priority(delivery: Delivery) -> int:
+    """Webhooks come before mail if they are quick, and after it if not. A job's retry adds one."""
+    of_mail = URGENT if delivery.body["type"] == "alert.raised" else USUAL
+    return of_mail + (-2 if delivery.webhook.is_slow else 2)
+
+
+def deliver(delivery: Delivery, priority: int) -> None:
+    """Send the message, unless its webhook has turned slow since it got this priority."""
+    if priority > _priority(delivery) + 1:
+        _queue(delivery)
+        return
+    status, began = None, time.monotonic()
     try:
         status = _post(delivery)
         outcome = f"It answered {status}."
     except PrivateAddress:
         outcome = "Its address is private, and CALLQA_PRIVATE_WEBHOOKS is not set."
     except (OSError, UnicodeError, urllib3.exceptions.HTTPError) as error:
-        outcome = f"It could not be reached ({type(error).__name__})."
-    record_attempt(delivery, outcome, is_taken=status is not None and 200 <= status < 300)
+        outcome = f"It could not be reached: {why_unreachable(error)}."
+    is_taken = status is not None and 200 <= status < 300
+    is_slow = time.monotonic() - began > SLOW_SECONDS
+    record_attempt(delivery, outcome, is_taken=is_taken, is_slow=is_slow)
 
 
 @transaction.atomic
-def record_attempt(delivery: Delivery, outcome: str, *, is_taken: bool) -> None:
+def record_attempt(delivery: Delivery, outcome: str, *, is_taken: bool, is_slow: bool) -> None:
+    if delivery.webhook.is_slow != is_slow:
+        delivery.webhook.is_slow = is_slow
+        delivery.webhook.save(update_fields=["is_slow"])
     delivery.attempts, delivery.outcome = delivery.attempts + 1, outcome
     if is_taken:
         delivery.state = Delivery.State.DELIVERED

@@ -1,9 +1,13 @@
 from datetime import timedelta
+from smtplib import SMTPRecipientsRefused
+from unittest.mock import Mock
 
+import pytest
 from django.urls import reverse
 from django.utils import timezone
 
 from callqa.jobs.models import Job
+from callqa.jobs.worker import run_pending
 from callqa.notices.inbox import mail_notices, notify
 from callqa.scoring.assessment import assess_calls
 from tests.factories import SWEARING_CALL, scored_call
@@ -46,3 +50,28 @@ def test_a_line_break_in_a_name_starts_no_header(agent, settings, mailoutbox):
     notify([agent], "Sam\r\nBcc: x@example.org reviewed", "/")
     mail_notices(agent)
     assert mailoutbox[0].subject == "CallQA: Sam Bcc: x@example.org reviewed"
+
+
+@pytest.mark.parametrize(
+    ("error", "tries", "sent"),
+    [(TimeoutError(), 6, 2), (SMTPRecipientsRefused({}), 8, 0)],
+    ids=["a silent server", "a refused address"],
+)
+def test_mail_outlasts_an_outage_which_is_met_once_for_everybody(
+    agent, teammate, settings, mailoutbox, monkeypatch, error, tries, sent
+):
+    def run_jobs():
+        Job.objects.update(run_at=timezone.now())
+        run_pending()
+
+    settings.SENDS_MAIL = True
+    for person in (agent, teammate):
+        person.username = f"{person.pk}@example.org"
+        person.save()
+    notify([agent, teammate], "An alert", "/", is_urgent=True)
+    with monkeypatch.context() as broken:
+        broken.setattr("callqa.notices.inbox.send_mail", send := Mock(side_effect=error))
+        for _ in range(6):
+            run_jobs()
+    run_jobs()
+    assert (send.call_count, len(mailoutbox)) == (tries, sent)

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from callqa.jobs.models import Job
 from callqa.jobs.worker import run_pending
+from callqa.notices import webhooks
 from callqa.notices.models import Delivery, Webhook
 from callqa.notices.webhooks import PrivateAddress, allowed_address
 from tests.factories import reviewed, scored_call
@@ -91,3 +92,29 @@ def test_a_private_address_inside_an_ipv6_one_is_refused(address, is_allowed, of
     monkeypatch.setattr("socket.getaddrinfo", lambda *_, **__: [(0, 0, 0, "", (address, 443))])
     with nullcontext() if is_allowed else pytest.raises(PrivateAddress):
         assert allowed_address("hooks.example.org", 443) == address
+
+
+def test_a_slow_webhook_holds_up_the_others_only_once(receiver, monkeypatch):
+    receiver.webhook.delete()
+    for name in ("slow", "quick"):
+        Webhook.objects.create(url=f"http://127.0.0.1:{receiver.server_port}/{name}")
+    sent, post = [], webhooks._post
+
+    def post_at_its_pace(delivery):
+        sent.append(f"{delivery.webhook.url.rpartition('/')[2]} {delivery.body['data']}")
+        monkeypatch.setattr(webhooks, "SLOW_SECONDS", -1 if "slow" in sent[-1] else 3600)
+        return post(delivery)
+
+    monkeypatch.setattr(webhooks, "_post", post_at_its_pace)
+    webhooks.announce("call.scored", ["score"])
+    webhooks.announce("alert.raised", ["a", "b"])
+    run_pending()
+    assert sent == ["slow a", "quick a", "quick b", "slow b", "quick score", "slow score"]
+
+
+def test_the_log_says_in_plain_words_why_a_webhook_was_not_reached(receiver):
+    receiver.shutdown()
+    receiver.server_close()
+    webhooks.announce("call.scored", [{}])
+    run_pending()
+    assert Delivery.objects.get().outcome == "It could not be reached: it refused the connection."
