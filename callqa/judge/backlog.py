@@ -2,29 +2,26 @@
 
 import time
 from collections.abc import Iterable
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import F, Q
 from django.utils import timezone
 
-from callqa.calls.dialogues import dialogue_of
 from callqa.calls.models import Call
 from callqa.jobs.models import Lane, Worker
 from callqa.jobs.queue import enqueue
 from callqa.judge.backends import current_judge
 from callqa.judge.models import StoredReading, Usage, Waiting
 from callqa.judge.opinions import ask, problem_of
-from callqa.reviews.alerts import FoundAlerts, alert_of, store_alerts
+from callqa.reviews.alerts import warn_at_once
 from callqa.reviews.models import Prefill, Review
 from callqa.reviews.queue import DEFAULT_DAYS
 from callqa.rubrics.models import RubricVersion
 from callqa.rubrics.scopes import OUT_OF_SCOPE
 from ml.judge.chat import Unfinished
 from ml.judge.judgement import asked_in
-from ml.patterns.heads import HEADS
-from ml.reader.alerts import SELF_HARM, built_in_alerts, surest_of_each
 from ml.reader.reading import ReaderUnavailable
 
 # Among waiting calls. Any call may hold an alert that nobody has seen, and the newer it is, the
@@ -95,7 +92,8 @@ def should_give_way() -> bool:
 def put_off_tried_calls() -> None:
     """After a hang, or the call that caused it would be due again and hold up the rest."""
     later = timezone.now() + timedelta(minutes=LONGEST_DELAY_MINUTES)
-    Waiting.objects.filter(tries__gt=0).update(due_at=later)
+    # Counted as a try, so that opening the call brings it forward.
+    Waiting.objects.filter(tries__gt=0).update(due_at=later, tries=F("tries") + 1)
 
 
 def seconds_a_call() -> float | None:
@@ -130,8 +128,10 @@ def work_for_a_turn(slot: int = 0) -> None:
         try:
             ask(backend, waiting.call, questions)
         except Unfinished:
-            _warn_at_once(waiting.call)  # It has been put off already, and is tried again later.
+            _warn_at_once(waiting.call)
+            _put_off(waiting)
         except ReaderUnavailable:
+            _put_off(waiting)
             return
         else:
             _warn_at_once(waiting.call)
@@ -148,24 +148,25 @@ def _take_next() -> Waiting | None:
     due = Waiting.objects.filter(due_at__lte=timezone.now()).order_by("-priority")
     if waiting := due.select_for_update(skip_locked=True).first():
         waiting.tries += 1
-        minutes = min(waiting.tries**2 + 1, LONGEST_DELAY_MINUTES)
-        waiting.due_at = timezone.now() + timedelta(
-            minutes=minutes, seconds=waiting.call.duration or 0
-        )
+        # The call's length keeps other workers off it while it is read.
+        waiting.due_at = _next_try(waiting) + timedelta(seconds=waiting.call.duration or 0)
         waiting.save()
     return waiting
 
 
+def _next_try(waiting: Waiting) -> datetime:
+    return timezone.now() + timedelta(minutes=min(waiting.tries**2 + 1, LONGEST_DELAY_MINUTES))
+
+
+def _put_off(waiting: Waiting) -> None:
+    Waiting.objects.filter(pk=waiting.pk).update(due_at=_next_try(waiting))
+
+
 def _warn_at_once(call: Call) -> None:
-    """Raise a self-harm alert here, since assessing the call may have to wait for other work."""
     rows = list(call.utterances.all())
     # Asked after the rows: if the revision still stands, they are the ones that were read.
-    stored = StoredReading.objects.filter(call=call, call__revision=call.revision).first()
-    hits = list(built_in_alerts(dialogue_of(call, rows), stored.value)) if stored else []
-    for hit in surest_of_each(hits):
-        if hit.tag == SELF_HARM:
-            alert = alert_of(hit, HEADS[SELF_HARM].title, rows)
-            store_alerts([FoundAlerts(call, [alert], is_read=False)])
+    if stored := StoredReading.objects.filter(call=call, call__revision=call.revision).first():
+        warn_at_once(call, rows, stored.value)
 
 
 @transaction.atomic

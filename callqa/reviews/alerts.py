@@ -9,15 +9,17 @@ from django.utils import timezone
 
 from callqa.accounts import audit
 from callqa.accounts.models import User
+from callqa.calls.dialogues import dialogue_of
 from callqa.calls.models import Call, Utterance
 from callqa.refusal import Refusal
 from callqa.reviews.announcing import announce_alert, warn_of_self_harm
 from callqa.reviews.models import Alert, Review
 from callqa.reviews.queue_entries import refresh_entry
 from ml.assessment import Hit
-from ml.patterns.heads import ALERTS
+from ml.patterns.heads import ALERTS, HEADS
 from ml.patterns.tags import Tag
-from ml.reader.alerts import SELF_HARM
+from ml.reader.alerts import SELF_HARM, built_in_alerts, surest_of_each
+from ml.reader.reading import Reading
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,18 @@ def by_call(alerts: Iterable[Alert]) -> Mapping[int, list[Alert]]:
     for alert in sorted(alerts, key=lambda alert: alert.order):
         grouped[alert.call_id].append(alert)
     return grouped
+
+
+def warn_at_once(call: Call, rows: Sequence[Utterance], reading: Reading | None = None) -> None:
+    """Raise a self-harm alert now, since assessing the call may have to wait for other work."""
+    for hit in surest_of_each(list(built_in_alerts(dialogue_of(call, rows), reading))):
+        if hit.tag == SELF_HARM:
+            _store(FoundAlerts(call, [alert_of(hit, HEADS[SELF_HARM].title, rows)], is_read=False))
+
+
+def screen_transcript(call: Call, is_first: bool, **_: object) -> None:
+    if is_first:
+        warn_at_once(call, list(call.utterances.all()))
 
 
 def store_alerts(assessed: Sequence[FoundAlerts]) -> None:

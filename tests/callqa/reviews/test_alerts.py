@@ -157,8 +157,11 @@ def test_self_harm_is_told_once_to_the_teams_supervisors(agent, supervisor, outs
     assert delivery.body["data"].items() >= {"call": call.pk, "alert": "self_harm"}.items()
 
 
-def test_plain_words_of_self_harm_do_not_wait_for_the_reader(agent, supervisor):
-    scored_call(agent, saying("I want to kill myself."), is_read=False)
+def test_plain_words_of_self_harm_wait_for_no_worker(agent, supervisor, client_of):
+    call = Call.objects.create(agent=agent, team=agent.team, fingerprint="plain")
+    replace_transcript(call, dialogue(saying("I want to kill myself.")))
+    assert "Acknowledge" in client_of(supervisor).get(supervisor.notices.get().path).text
+    assess_calls([call.pk])
     assert BANNER in supervisor.notices.get().text
 
 
