@@ -1,12 +1,10 @@
 from datetime import timedelta
 
-from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 from django_htmx.http import trigger_client_event
 
-from callqa.accounts import audit
 from callqa.accounts.access import Request, for_roles
 from callqa.calls.models import Call
 from callqa.jobs.models import Job, State
@@ -18,9 +16,9 @@ from callqa.judge.opinions import problem_of
 from callqa.judge.questions import judged_versions
 from callqa.judge.trust import checks_of, trust_in
 from callqa.learning.models import Run
+from callqa.learning.views.training import switch_off
 from callqa.reviews.models import Prefill, blind_calls_of
 from callqa.trained.models import ModelKind, ModelVersion, current
-from callqa.trained.versions import use_none
 from ml.judge.judgement import questions_in
 from ml.reader.reading import ReaderUnavailable
 
@@ -69,10 +67,13 @@ def distil(request: Request) -> HttpResponse:
 @require_POST
 @for_roles("admin")
 def use_untuned(request: Request) -> HttpResponse:
-    use_none(ModelKind.JUDGE)
-    audit.record(request.user, audit.Action.SETTINGS, "Switched off the tuned judge")
-    messages.success(request, "The local judge is untuned again. Open calls will follow.")
-    return redirect("judge:overview")
+    return switch_off(
+        request,
+        ModelKind.JUDGE,
+        audited="Switched off the tuned judge",
+        told="The local judge is untuned again. Open calls will follow.",
+        back="judge:overview",
+    )
 
 
 @require_POST

@@ -12,7 +12,7 @@ urlpatterns = [
     path("escalation/", views.escalation, name="escalation"),
     path("escalation/rules/", views.rules, name="rules"),
     re_path(rf"^escalation/rules/{KIND}/train/$", views.train, name="train"),
-    re_path(rf"^escalation/rules/{KIND}/off/$", views.switch_off, name="switch_off"),
+    re_path(rf"^escalation/rules/{KIND}/off/$", views.use_no_warning, name="switch_off"),
     path("escalation/logs/", views.logs, name="logs"),
     path("escalation/logs/<int:pk>/delete/", views.delete_import, name="delete_import"),
 ]

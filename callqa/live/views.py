@@ -6,15 +6,14 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from callqa.accounts import audit
 from callqa.accounts.access import Request, for_roles
+from callqa.learning.views.training import switch_off
 from callqa.live import charts, schedule
 from callqa.live.forecasts import advice_for, load_trial, load_warning, policy_of
 from callqa.live.forms import BusinessModelForm, LogForm
 from callqa.live.logs import import_later
 from callqa.live.models import BusinessModel, LiveDialogue, Log, LogImport
 from callqa.trained.models import WARNINGS, ModelKind, current
-from callqa.trained.versions import use_none
 from ml.escalation.wording import sentence
 
 MOST_ON_THE_BOARD = 200
@@ -102,11 +101,14 @@ def train(request: Request, kind: str) -> HttpResponse:
 
 @require_POST
 @for_roles("admin")
-def switch_off(request: Request, kind: str) -> HttpResponse:
-    use_none(ModelKind(kind))
-    audit.record(request.user, audit.Action.SETTINGS, f"Switched off: {ModelKind(kind).label}")
-    messages.success(request, "Switched off. The Models page can put any version back in use.")
-    return redirect("live:rules")
+def use_no_warning(request: Request, kind: str) -> HttpResponse:
+    return switch_off(
+        request,
+        ModelKind(kind),
+        audited=f"Switched off: {ModelKind(kind).label}",
+        told="Switched off. The Models page can put any version back in use.",
+        back="live:rules",
+    )
 
 
 def _state(kind: ModelKind) -> dict[str, Any]:

@@ -103,4 +103,4 @@ def needs_confirming(criterion: Criterion, rubric: Rubric) -> bool:
     by_phrases = (tag for tag in rubric.tags if not tag.head or tag.kind == TagKind.WANTED)
     unchecked = {key for tag in by_phrases for key in lineage(tag.key, parents)}
     unchecked |= {module.key for module in rubric.modules}
-    return not unchecked.isdisjoint(tags_in([criterion.rule, *(o.rule for o in criterion.options)]))
+    return not unchecked.isdisjoint(tags_in(criterion.deciding_rules))

@@ -79,7 +79,7 @@ def with_reading(
 def auto_fail_tags(rubric: Rubric) -> frozenset[str]:
     """The forbidden tags that can raise an auto-fail, themselves or through a parent."""
     criteria = (c for c in rubric.criteria if c.auto_fail != AutoFail.NONE)
-    named = tags_in(rule for c in criteria for rule in (c.rule, *(o.rule for o in c.options)))
+    named = tags_in(rule for c in criteria for rule in c.deciding_rules)
     parents = {tag.key: tag.parent for tag in rubric.tags}
     forbidden = (tag.key for tag in rubric.tags if tag.kind == TagKind.FORBIDDEN)
     return frozenset(key for key in forbidden if not named.isdisjoint(lineage(key, parents)))

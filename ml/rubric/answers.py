@@ -54,7 +54,7 @@ def judged(criterion: Criterion, facts: Facts) -> tuple[str, Verdict]:
 
 def tags_read(criterion: Criterion) -> set[str]:
     """The tags and modules on which a criterion's answer depends."""
-    return tags_in([criterion.rule, criterion.na_when, *(o.rule for o in criterion.options)])
+    return tags_in([*criterion.deciding_rules, criterion.na_when])
 
 
 def _verdict(rule: str, facts: Facts) -> Verdict:

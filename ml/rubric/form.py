@@ -83,6 +83,11 @@ class Criterion(Value):
         return min(self.options, key=lambda option: option.points)
 
     @property
+    def deciding_rules(self) -> tuple[str, ...]:
+        """The rules that choose among its options."""
+        return self.rule, *(option.rule for option in self.options)
+
+    @property
     def answer_titles(self) -> dict[str, str]:
         """The title of every answer that a person can give, by its value."""
         return {option.key: option.title for option in self.options} | {NOT_APPLICABLE: "N/A"}

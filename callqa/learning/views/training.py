@@ -88,9 +88,11 @@ def use_shipped_mood(request: Request) -> HttpResponse:
     )
 
 
-def switch_off(request: Request, kind: ModelKind, *, audited: str, told: str) -> HttpResponse:
-    """Use no trained version of this kind, and go back to the Models page."""
+def switch_off(
+    request: Request, kind: ModelKind, *, audited: str, told: str, back: str = "learning:models"
+) -> HttpResponse:
+    """Use no trained version of this kind, and go back to the page that asked."""
     use_none(kind)
     audit.record(request.user, audit.Action.SETTINGS, audited)
     messages.success(request, told)
-    return redirect("learning:models")
+    return redirect(back)
