@@ -37,7 +37,7 @@ def exclusive(name: str, *, wait: bool) -> AbstractContextManager[Check]:
 def _in_a_file(name: str, wait: bool) -> Iterator[Check]:
     with ExitStack() as held:
         try:
-            held.enter_context(FileLock(settings.HOME / f"{name}.lock", blocking=wait))
+            held.enter_context(FileLock(settings.HOME / "locks" / f"{name}.lock", blocking=wait))
         except Timeout:
             raise Locked(name) from None
         yield lambda: None

@@ -33,7 +33,7 @@ class UserQuerySet(models.QuerySet["User"]):
         agents = self.filter(is_agent=True)
         if supervisor.supervises_all:
             return agents
-        return agents.filter(team__in=supervisor.supervised_teams.all())
+        return agents.filter(team__in=[team.pk for team in supervisor.supervised_teams.all()])
 
     def supervising(self, team: Team | None) -> Self:
         covers_team = Q(supervises_all=True)

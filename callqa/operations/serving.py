@@ -83,7 +83,8 @@ def web_processes(listener: socket.socket, names: list[str]) -> list[Child]:
             descriptors=(listener.fileno(),),
             grace_seconds=REQUEST_GRACE_SECONDS,
         )
-        for _ in range(min(max(usable_cores() // 2, 1), MOST_WEB_PROCESSES))
+        # A Python process works on one core at a time, however many threads it has.
+        for _ in range(min(usable_cores(), MOST_WEB_PROCESSES))
     ]
 
 

@@ -1,14 +1,16 @@
 """A change that reaches the server twice, from a retry or a second tab, is made once."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 
 from django.contrib import messages
+from django.contrib.auth.models import AbstractBaseUser, AnonymousUser
 from django.core.cache import cache
 from django.http import HttpRequest, HttpResponse
 from django.urls import Resolver404, resolve
 
 from callqa.calls.keys import keyed
-from callqa.locks import exclusive
+from callqa.locks import Check, exclusive
 from callqa.web.middleware import REFUSED
 
 SECONDS_REMEMBERED = 120
@@ -35,8 +37,7 @@ class RepeatMiddleware:
         if not (request.method == "POST" and _is_made_once(request)):
             return self.get_response(request)
         key, change = keyed("last change", request.session.session_key), _fingerprint(request)
-        # The repeat may arrive while the change is still being made.
-        with exclusive("changes", wait=True):
+        with one_change_at_a_time(request.user):
             last: tuple[str, HttpResponse] | None = cache.get(key)
             if last and last[0] == change:
                 messages.info(request, "You had just sent the same, so it was saved only once.")
@@ -45,6 +46,11 @@ class RepeatMiddleware:
             if _is_saved(response):
                 cache.set(key, (change, response), SECONDS_REMEMBERED)
             return response
+
+
+def one_change_at_a_time(person: AbstractBaseUser | AnonymousUser) -> AbstractContextManager[Check]:
+    """A repeat may arrive while its change is still being made. Other people need not wait."""
+    return exclusive(f"changes-{person.pk}", wait=True)
 
 
 def _is_made_once(request: HttpRequest) -> bool:

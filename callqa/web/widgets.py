@@ -18,6 +18,10 @@ class LongSelect(forms.Select):
     Django's own renders a template for each option.
     """
 
+    def use_required_attribute(self, initial: Any) -> bool:
+        # Django reads the choices to tell, even for an optional field, and that may be a query.
+        return self.is_required and super().use_required_attribute(initial)
+
     def render(
         self, name: str, value: Any, attrs: dict[str, Any] | None = None, renderer: Any = None
     ) -> SafeString:

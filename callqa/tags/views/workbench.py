@@ -1,9 +1,12 @@
 """The annotator's pages. They reach a call only through an offer that was dealt to them."""
 
+from functools import lru_cache
+
 from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.template.loader import render_to_string
 from django.utils import timezone
+from django.utils.safestring import SafeString
 from django.views.decorators.http import require_POST
 
 from callqa.accounts import audit
@@ -17,6 +20,7 @@ from callqa.tags.forms import posted_label
 from callqa.tags.models import Offer
 from callqa.tags.palette import groups_of, labellable, on_offer, palette_for
 from callqa.tags.progress import progress_by_tag
+from ml.patterns.tags import Tag
 
 
 @for_roles("annotator")
@@ -43,10 +47,10 @@ def deal(request: Request) -> HttpResponse:
 @require_POST
 @for_roles("annotator")
 def answer(request: Request, pk: int) -> HttpResponse:
-    offer = _offer(request, pk)
-    offered = on_offer(all_rubrics().tags, offer.utterance.speaker)
+    offer, tags = _offer(request, pk), all_rubrics().tags
+    offered = on_offer(tags, offer.utterance.speaker)
     dealing.answer(offer, request.user, *posted_label(request.POST, offered))
-    return _hand(request)
+    return _hand(request, tags)
 
 
 @require_POST
@@ -83,12 +87,18 @@ def _offer(request: Request, pk: int) -> Offer:
     return get_object_or_404(offers, pk=pk)
 
 
-def _hand(request: Request) -> HttpResponse:
+@lru_cache(maxsize=8)
+def _palette(tags: tuple[Tag, ...], speaker: str) -> SafeString:
+    """Most of a card, and the same on every card of a speaker."""
+    return render_to_string("tags/palette.html", {"palette": palette_for(tags, speaker)})
+
+
+def _hand(request: Request, tags: tuple[Tag, ...] = ()) -> HttpResponse:
     """The ids of the offers in the hand, and a card for each that the page does not have."""
-    hand, tags = dealing.deal(request.user), all_rubrics().tags
+    hand, tags = dealing.deal(request.user), tags or all_rubrics().tags
     new = [offer for offer in hand if str(offer.pk) not in request.POST.getlist("have")]
     cards = [
-        (offer, excerpt, palette_for(tags, excerpt.line.speaker))
+        (offer, excerpt, _palette(tags, excerpt.line.speaker))
         for offer, excerpt in zip(new, excerpts_of([o.utterance for o in new]), strict=True)
     ]
     midnight = timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0)

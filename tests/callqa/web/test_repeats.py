@@ -8,7 +8,7 @@ from django.urls import get_resolver, reverse
 
 from callqa.accounts.models import User
 from callqa.rubrics.versions import current_version
-from callqa.web.repeats import MADE_ONCE
+from callqa.web.repeats import MADE_ONCE, one_change_at_a_time
 from tests.factories import reviewed
 
 IDA = {"name": "Ida Marsh", "is_agent": "on", "is_active": "on"}
@@ -33,6 +33,12 @@ def test_two_tabs_at_once_add_one_person(transactional_db, admin, client_of):
     with ThreadPoolExecutor() as tabs:
         assert list(tabs.map(send, "ab")) == [reverse("accounts:people")] * 2
     assert User.objects.filter(name="Ida Marsh").count() == 1
+
+
+def test_a_change_does_not_wait_for_a_colleagues(admin, supervisor, client_of):
+    with one_change_at_a_time(supervisor):
+        client_of(admin).post(reverse("accounts:new_person"), IDA)
+    assert User.objects.filter(name="Ida Marsh").exists()
 
 
 def test_a_repeat_adds_one_criterion_and_leads_to_it(call, admin, client_of):
