@@ -102,8 +102,8 @@ def reviewed(call, reviewer, **answers):
 
 
 def work():
-    """Do what the speech and quick workers would do, and the slow one's reading."""
-    run_pending([Lane.SPEECH, Lane.QUICK])
+    """Do what the speech, quick and importing workers would do, and the slow one's reading."""
+    run_pending([Lane.SPEECH, Lane.QUICK, Lane.IMPORTING])
     if isinstance(current_judge(), Local):
         Job.objects.filter(name="judge.answer", state="waiting").update(lane=Lane.QUICK)
         run_pending([Lane.QUICK])

@@ -17,8 +17,8 @@ from callqa.api.conventions import person
 from callqa.calls.models import Call
 from callqa.intake.agents import agent_known_as
 from callqa.intake.details import Details
-from callqa.intake.files import take_in
 from callqa.intake.models import Import, ImportedFile, Outcome
+from callqa.intake.uploads import Upload, was_sent_before
 from ml.tables.dates import YEARS
 
 STATUS = {Outcome.IMPORTED: 201, Outcome.DUPLICATE: 200, Outcome.FAILED: 422}
@@ -116,15 +116,19 @@ class Submissions(
         """Send in a file.
 
         The status is 201 for a new call, 200 for one that was already here, and 422 for an unusable
-        file.
+        file. A long file is read after the reply: until then it is `waiting` and has no `call`,
+        and it may still turn out `failed`.
         """
         sent = NewSubmissionSerializer(data=request.data, context={"request": request})
         sent.is_valid(raise_exception=True)
         upload = sent.validated_data["file"]
         path = Path(upload.temporary_file_path())
-        taken = take_in(_todays_import(person(request)), path, sent.details(), name=upload.name)
+        taken = Upload(_todays_import(person(request)), sent.details()).take(path, upload.name)
+        outcome = Outcome(taken.outcome)
+        if outcome == Outcome.WAITING:
+            outcome = Outcome.DUPLICATE if was_sent_before(taken) else Outcome.IMPORTED
         shown = SubmissionSerializer(self.get_queryset().get(pk=taken.pk))
-        return Response(shown.data, STATUS[Outcome(taken.outcome)])
+        return Response(shown.data, STATUS[outcome])
 
 
 def _todays_import(user: User) -> Import:

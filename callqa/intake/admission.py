@@ -202,7 +202,7 @@ def _give_transcript(
     replace_transcript(call, dialogue)
     if call.awaits_speech and not call.awaits_other_half:
         lifecycle.queue_recording(call, priority)
-    lifecycle.request_assessment(call, priority, None if priority else UNHURRIED)
+    lifecycle.request_assessment(call, priority, None if priority > 0 else UNHURRIED)
 
 
 def _add_recording(arrival: Arrival, copy: Path, side: str, call: Call) -> None:

@@ -1,10 +1,10 @@
 """A file becomes calls or facts about them, or a visible reason why not."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from callqa.calls.removed import NAME_OF_REMOVED_FILE, WasRemoved
 from callqa.intake.admission import Admitted, admit_recording, admit_transcript
@@ -19,9 +19,17 @@ from callqa.intake.formats import (
 )
 from callqa.intake.masking import storable
 from callqa.intake.models import Import, ImportedFile, Outcome, TableKind
-from callqa.intake.results import MOST_LISTED, ImportResult
+from callqa.intake.results import (
+    MOST_LISTED,
+    ImportResult,
+    Interrupted,
+    Progress,
+    unwatched,
+    with_progress,
+)
 from callqa.intake.tables.kinds import import_table, kind_of
-from callqa.jobs.errors import describe, is_disk_full, log_failure, outage_of
+from callqa.jobs.errors import explain, is_disk_full, log_failure, outage_of
+from callqa.jobs.models import LeaseLost
 from callqa.pacing import with_pauses
 from callqa.storage.scratch import scratch_folder
 from ml.errors import UnreadableFile
@@ -29,9 +37,13 @@ from ml.filenames import mask_name
 from ml.transcripts.read import Transcript, holds_table, read_inline_audio, read_transcripts
 from ml.transcripts.vcon import InlineAudio
 
+Part = TypeVar("Part", Transcript, InlineAudio)
+# With more calls than this, a file is a backlog, and new calls are scored ahead of its own.
+BACKLOG = 200
+
 
 def take_in(
-    batch: Import, path: Path, details: Details, *, name: str = "", priority: int = 0
+    batch: Import, path: Path, details: Details, *, name: str = "", progress: Progress = unwatched
 ) -> ImportedFile:
     """Import a file, and return the saved row that says what became of it.
 
@@ -40,17 +52,19 @@ def take_in(
     Whatever is wrong with the file is in the result, and is never raised. An outage is raised,
     since to call the file unusable would stop its sender from sending it again.
     """
-    file = account_for(Arrival.of(batch, name or path.name, details, priority), path)
+    file = account_for(Arrival.of(batch, name or path.name, details), path, progress)
     file.save()
     return file
 
 
-def account_for(arrival: Arrival, path: Path) -> ImportedFile:
+def account_for(arrival: Arrival, path: Path, progress: Progress = unwatched) -> ImportedFile:
     """Take a file in, and give the unsaved row that says what became of it."""
     name = arrival.masked_name
     file = ImportedFile(batch=arrival.batch, name=name, outcome=Outcome.FAILED)
     try:
-        gave = _read(arrival, path)
+        gave = _read(arrival, path, progress)
+    except (Interrupted, LeaseLost):
+        raise
     except WasRemoved as error:
         file.name, file.outcome = NAME_OF_REMOVED_FILE, Outcome.DUPLICATE
         file.reason = error.naming("It")
@@ -62,7 +76,7 @@ def account_for(arrival: Arrival, path: Path) -> ImportedFile:
         if outage_of(error):
             raise
         log_failure(f"Reading a file of import {arrival.batch.pk}", error)
-        file.reason = f"{name} could not be read ({describe(error)})."
+        file.reason = f"{name} could not be read. {explain(error)}"
     else:
         file.call, file.is_recording = gave.call, is_recording(path.name)
         file.problems = [_message(error, name) for error in gave.problems[:MOST_LISTED]]
@@ -79,21 +93,21 @@ def _message(error: UnreadableFile, name: str) -> str:
     return storable(error.naming(name))
 
 
-def _read(arrival: Arrival, path: Path) -> ImportResult:
+def _read(arrival: Arrival, path: Path, progress: Progress) -> ImportResult:
     check_is_file(path)
     if is_recording(path.name):
         return _calls([admit_recording(arrival, path)])
     if not is_transcript(path.name):
         raise UnreadableFile(UNKNOWN_KIND)
     arrival = arrival.with_facts(half=None)
-    return (_read_table if holds_table(path) else _read_conversations)(arrival, path)
+    return (_read_table if holds_table(path) else _read_conversations)(arrival, path, progress)
 
 
-def _read_table(arrival: Arrival, path: Path) -> ImportResult:
+def _read_table(arrival: Arrival, path: Path, progress: Progress) -> ImportResult:
     try:
         if (kind := kind_of(arrival.batch, path)) == TableKind.UTTERANCES:
-            return _read_conversations(arrival, path)
-        return import_table(arrival.batch, kind, path)
+            return _read_conversations(arrival, path, progress)
+        return import_table(arrival.batch, kind, path, progress)
     except UnreadableFile as error:
         if is_table(path.name) or isinstance(error, WasRemoved):
             raise
@@ -102,13 +116,12 @@ def _read_table(arrival: Arrival, path: Path) -> ImportResult:
         raise UnreadableFile(f"looks like a table, not a conversation. {cause}") from error
 
 
-def _read_conversations(arrival: Arrival, path: Path) -> ImportResult:
+def _read_conversations(arrival: Arrival, path: Path, progress: Progress) -> ImportResult:
     batch = arrival.batch
     recordings = read_inline_audio(path, zone=batch.zone)
     if len(recordings) > 1:
         # Nothing ties each to a transcript for certain, and a wrong one would mute the wrong words.
-        numbered = enumerate(recordings, 1)
-        return _several(partial(_admit_inline, _one_of(arrival, "", n), a) for n, a in numbered)
+        return _several(arrival, recordings, _admit_inline, progress)
     try:
         read = read_transcripts(
             path,
@@ -124,11 +137,8 @@ def _read_conversations(arrival: Arrival, path: Path) -> ImportResult:
         return _calls([_admit_inline(arrival, recordings[0])])
     problems = list(read.problems)
     if len(read.records) + len(problems) > 1:
-        admissions = (
-            partial(_admit_conversation, _one_of(arrival, transcript.id, n), transcript)
-            for n, transcript in enumerate(read.records, 1)
-        )
-        return replace(_several(admissions), problems=problems, doubts=read.doubts)
+        gave = _several(arrival, read.records, _admit_conversation, progress)
+        return replace(gave, problems=problems, doubts=read.doubts)
     only = _admit_conversation(arrival, read.records[0])
     try:
         if recordings and _admit_inline(arrival, recordings[0], only).is_new:
@@ -162,15 +172,23 @@ def _admit_inline(arrival: Arrival, audio: InlineAudio, onto: Admitted | None = 
         return admit_recording(arrival, path, onto.call if onto else None)
 
 
-def _several(admissions: Iterable[Callable[[], Admitted]]) -> ImportResult:
+def _several(
+    arrival: Arrival,
+    parts: Sequence[Part],
+    admit: Callable[[Arrival, Part], Admitted],
+    progress: Progress,
+) -> ImportResult:
     """Admit each of the calls in one file, and sum up the result.
 
     Calls that were removed are skipped, since their file may also hold new ones.
     """
+    if len(parts) > BACKLOG:
+        arrival = replace(arrival, priority=-1)
     admitted = []
-    for admit in with_pauses(admissions):
+    for number, part in enumerate(with_pauses(with_progress(parts, progress)), 1):
+        own_id = part.id if isinstance(part, Transcript) else ""
         with suppress(WasRemoved):
-            admitted.append(admit())
+            admitted.append(admit(_one_of(arrival, own_id, number), part))
     if not admitted:
         raise WasRemoved
     return _calls(admitted)

@@ -1,6 +1,6 @@
 """What a file that was read gave."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import TypeVar
@@ -14,6 +14,14 @@ T = TypeVar("T")
 # Few enough for one query's parameters, and for a transaction that keeps nobody waiting.
 CHUNK = 400
 MOST_LISTED = 1000
+
+# Is told how many of a file's calls or rows are done, and of how many. Its first call comes before
+# anything is stored.
+Progress = Callable[[int, int], None]
+
+
+class Interrupted(Exception):
+    """Raised by a `Progress` to stop the import, which is no fault of the file's."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +44,16 @@ class ImportResult:
         if len(self.problems) > MOST_LISTED:
             text += f", of which the first {MOST_LISTED:,} are listed"
         return f"{text}."
+
+
+def unwatched(done: int, total: int) -> None:
+    pass
+
+
+def with_progress(items: Collection[T], progress: Progress) -> Iterator[T]:
+    for done, item in enumerate(items):
+        progress(done, len(items))
+        yield item
 
 
 def in_chunks(items: Iterable[T], size: int = CHUNK) -> Iterator[list[T]]:

@@ -3,6 +3,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from callqa.calls.models import Source
+from callqa.intake import uploads
 from callqa.intake.admission import drop_stray_recording, join_calls
 from callqa.intake.facts.earlier_callers import find_earlier_callers
 from callqa.intake.facts.rematching import rematch_label, rematch_waiting
@@ -10,7 +11,7 @@ from callqa.intake.retrying import delete_leftovers, delete_old_records
 from callqa.intake.sources.collecting import ask_for_due_sources, collect_for_a_turn
 from callqa.jobs.models import Job
 from callqa.jobs.queue import enqueue
-from callqa.jobs.registry import job
+from callqa.jobs.registry import Lane, job
 
 
 @job("intake.match_agents", every=timedelta(minutes=5))
@@ -33,12 +34,21 @@ def earlier_callers(this: Job, below: int | None = None) -> None:
         enqueue(this.name, below=last, priority=-1)
 
 
+def _give_up_upload(failed: Job, error: str) -> None:
+    uploads.give_up(failed.arguments["file"], error)
+
+
+@job(uploads.JOB, Lane.IMPORTING, on_failure=_give_up_upload)
+def read_upload(this: Job, file: int) -> None:
+    uploads.read_waiting(file, this)
+
+
 def _note_failure(collection: Job, error: str) -> None:
     problem = f"The last collection did not finish. {error}"
     Source.objects.filter(pk=collection.arguments["source"]).update(problem=problem)
 
 
-@job("intake.collect", on_failure=_note_failure)
+@job("intake.collect", Lane.IMPORTING, on_failure=_note_failure)
 def collect(this: Job, source: int) -> None:
     if found := Source.objects.filter(pk=source).first():
         collect_for_a_turn(found, this)

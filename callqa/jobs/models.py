@@ -22,6 +22,8 @@ class Lane(models.TextChoices):
 
     SPEECH = "speech", "Transcribing"
     QUICK = "quick", "Scoring"
+    # Sources and long files. One table can take many minutes, and calls are scored meanwhile.
+    IMPORTING = "importing", "Importing"
     # All that needs the language model, so that only one process holds it in memory.
     READING = "reading", "Reading"
     # Mail and webhooks. It loads no model, and nothing else can delay an alert here.

@@ -25,6 +25,7 @@ Handler = TypeVar("Handler", bound=Callable[..., object])
 TIME_LIMITS = {
     Lane.SPEECH: timedelta(minutes=15),
     Lane.QUICK: timedelta(minutes=15),
+    Lane.IMPORTING: timedelta(minutes=15),
     Lane.READING: timedelta(minutes=30),
     Lane.SENDING: timedelta(seconds=40),
     Lane.SLOW: timedelta(hours=3),

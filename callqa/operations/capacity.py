@@ -23,6 +23,7 @@ JOB_A_CALL = {Lane.SPEECH: "scoring.transcribe", Lane.QUICK: "scoring.assess"}
 TOLERATED = {
     Lane.SPEECH: timedelta(hours=1),
     Lane.QUICK: timedelta(minutes=5),
+    Lane.IMPORTING: timedelta(hours=1),
     Lane.READING: timedelta(hours=1),
     Lane.SENDING: timedelta(minutes=1),
     Lane.SLOW: DAY,
@@ -30,6 +31,7 @@ TOLERATED = {
 TO_ADD = {
     Lane.SPEECH: "Add cores, or a second machine with a speech worker (2.5 GB each).",
     Lane.QUICK: "Add a second quick worker.",
+    Lane.IMPORTING: "Add a second importing worker.",
     Lane.READING: "Add cores, a GPU, or a second machine with a reading worker (6 GB each).",
     Lane.SENDING: "Check that the mail server and each webhook answer promptly.",
     Lane.SLOW: "Stop the job that holds it up, or add cores.",

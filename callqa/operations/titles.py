@@ -16,6 +16,7 @@ TITLES = {
     "intake.find_earlier_callers": "Matching calls to customers",
     "intake.join_calls": "Joining a call's files",
     "intake.match_agents": "Matching calls to agents",
+    "intake.read_upload": "Importing an uploaded file",
     "judge": "Checking the judge",
     "judge.answer": "Reading calls",
     "judge.distil": "Teaching the judge",

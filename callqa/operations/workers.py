@@ -10,14 +10,24 @@ from callqa.operations.supervisor import Child, keep_running, stopping
 from ml.speech.cores import usable_cores
 
 # Pages, rescoring and sending come before a backlog of calls, and everything comes before training.
+# An import is not lowered, since it would then hold SQLite's write lock while it waits for a core.
 # At 19, training would all but stand still for as long as there is a call to transcribe or read.
-NICENESS = {Lane.QUICK: 0, Lane.SENDING: 0, Lane.SPEECH: 5, Lane.READING: 5, Lane.SLOW: 10}
-MOST_THREADS = {Lane.QUICK: 2, Lane.SENDING: 1}
+NICENESS = {
+    Lane.QUICK: 0,
+    Lane.SENDING: 0,
+    Lane.IMPORTING: 0,
+    Lane.SPEECH: 5,
+    Lane.READING: 5,
+    Lane.SLOW: 10,
+}
+MOST_THREADS = {Lane.QUICK: 2, Lane.SENDING: 1, Lane.IMPORTING: 1}
 
 
 def lanes_meant_by(named: Sequence[Lane]) -> list[Lane]:
-    """`slow` brings the reading and the sending with it, so naming three lanes covers all work."""
+    """`quick` and `slow` bring other lanes with them, so naming three covers all work."""
     wanted = Counter(named)
+    if wanted[Lane.QUICK]:
+        wanted.setdefault(Lane.IMPORTING, 1)
     if slow := wanted[Lane.SLOW]:
         wanted.setdefault(Lane.READING, slow)
         wanted.setdefault(Lane.SENDING, 1)

@@ -138,6 +138,7 @@ class ImportedFile(models.Model):
     # Of a file with several, the last. The row outlives the call, or a source would bring it back.
     call = models.ForeignKey(Call, models.SET_NULL, null=True, related_name="+")
     # How a source knows the file again: a keyed hash of its path, and its size and time.
+    # An upload that had to wait has only a stamp, which is a keyed hash of what was sent.
     path_key = models.CharField(max_length=32, blank=True, db_index=True)
     stamp = models.CharField(max_length=100, blank=True)
     source_revision = models.PositiveIntegerField(default=0)

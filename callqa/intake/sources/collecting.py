@@ -44,7 +44,7 @@ from ml.transcripts.read import holds_table
 SETTLE = timedelta(seconds=60)
 # A busy system's call records are added to all day, and would never settle.
 TABLE_PATIENCE = timedelta(minutes=10)
-# A backlog is taken in turns this long, between which its calls are assessed.
+# A backlog is taken in turns this long, between which other sources and uploads are read.
 TURN_SECONDS = 20
 # The time limits for listing a source, and for reading one of its files.
 TO_LIST, TO_READ, TO_READ_A_MEGABYTE = (timedelta(minutes=minutes) for minutes in (60, 15, 1))
@@ -111,6 +111,7 @@ class Collection:
         Such a file was renamed, and is counted under its new name.
         """
         rows = ImportedFile.objects.filter(outcome=Outcome.WAITING, batch__source=self.source)
+        rows = rows.exclude(path_key="")  # Those are uploads, read with the source's settings.
         gone = set(rows.values_list("pk", flat=True)) - {file.row for file in self.unread}
         for chunk in in_chunks(gone):
             vanished = ImportedFile.objects.filter(pk__in=chunk)
@@ -239,7 +240,7 @@ def source_lock(source: Source, *, wait: bool) -> AbstractContextManager[Check]:
 
 
 def ask_to_collect(source: Source, delay: timedelta | None = None) -> None:
-    # Behind the calls that are waiting to be assessed, which share its worker.
+    # Behind uploads, which someone is watching.
     enqueue("intake.collect", source=source.pk, priority=-1, delay=delay)
 
 

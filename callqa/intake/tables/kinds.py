@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from callqa.intake.models import Import, TableKind
-from callqa.intake.results import ImportResult
+from callqa.intake.results import ImportResult, Progress
 from callqa.intake.tables.past_scores import import_past_scores
 from callqa.intake.tables.people import import_people
 from callqa.intake.tables.records import import_records, may_be_survey_export
@@ -98,14 +98,14 @@ def _headless_kind(path: Path) -> TableKind:
     return TableKind.UTTERANCES if is_narrow else TableKind.RECORDS
 
 
-def import_table(batch: Import, kind: TableKind, path: Path) -> ImportResult:
-    gave = _importer(batch, kind)(batch, path)
+def import_table(batch: Import, kind: TableKind, path: Path, progress: Progress) -> ImportResult:
+    gave = _importer(batch, kind)(batch, path, progress)
     if not gave.count and not gave.problems:
         raise UnreadableFile("has no rows below its header")
     if not _has_surveys_too(kind, path):
         return gave
     if _may_send_surveys(batch):
-        return with_surveys(gave, batch, path)
+        return with_surveys(gave, batch, path, progress)
     left_out = f"Its survey answers were left out, since only {IMPORTERS} may import those."
     return replace(gave, doubts=[*gave.doubts, left_out])
 
@@ -121,7 +121,7 @@ def _may_send_surveys(batch: Import) -> bool:
     return batch.started_by is None or may_import_surveys(batch.started_by)
 
 
-def _importer(batch: Import, kind: TableKind) -> Callable[[Import, Path], ImportResult]:
+def _importer(batch: Import, kind: TableKind) -> Callable[[Import, Path, Progress], ImportResult]:
     if kind == TableKind.SURVEYS:
         if not _may_send_surveys(batch):
             raise UnreadableFile(f"holds survey answers, which only {IMPORTERS} may import")

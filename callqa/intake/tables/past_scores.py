@@ -11,16 +11,16 @@ from callqa.calls.models import Call, Key, PastScore
 from callqa.intake.formats import without_suffixes
 from callqa.intake.masking import masked_label
 from callqa.intake.models import Import
-from callqa.intake.results import ImportResult, in_chunks
+from callqa.intake.results import ImportResult, Progress, in_chunks, with_progress
 from callqa.pacing import with_pauses
 from ml.tables import past_scores
 
 
-def import_past_scores(batch: Import, path: Path) -> ImportResult:
+def import_past_scores(batch: Import, path: Path, progress: Progress) -> ImportResult:
     read = past_scores.read_past_scores(path, zone=batch.zone, date_order=batch.order_of_dates)
     latest = {row.fingerprint: row for row in map(_row, read.records)}
     new = 0
-    for chunk in with_pauses(in_chunks(latest.values())):
+    for chunk in with_pauses(in_chunks(with_progress(latest.values(), progress))):
         with transaction.atomic():
             known = PastScore.objects.filter(fingerprint__in=[row.fingerprint for row in chunk])
             scores = dict(known.values_list("fingerprint", "score"))

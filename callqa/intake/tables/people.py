@@ -12,7 +12,7 @@ from callqa.accounts.models import Team, User
 from callqa.intake.agents import follow_person, labels_of
 from callqa.intake.masking import storable
 from callqa.intake.models import AgentLabel, Import
-from callqa.intake.results import MOST_LISTED, ImportResult
+from callqa.intake.results import MOST_LISTED, ImportResult, Progress, with_progress
 from callqa.pacing import with_pauses
 from ml.errors import UnreadableFile
 from ml.tables.columns import BadCell, quoted
@@ -39,10 +39,10 @@ class IdTaken(BadCell):
         self.user, self.holder = user, holder
 
 
-def import_people(batch: Import, path: Path) -> ImportResult:
+def import_people(batch: Import, path: Path, progress: Progress) -> ImportResult:
     read = read_people(path)
     table = _PeopleTable(batch, read.records)
-    errors = table.store_all()
+    errors = table.store_all(progress)
     problems = [*read.problems, *(_problem(p.row, error) for p, error in errors.items())]
     doubts = [*read.doubts, *table.notes[:MOST_LISTED]]
     if any(p.email and p.username not in ("", p.email) for p in read.records):
@@ -65,12 +65,12 @@ class _PeopleTable:
         self.changed = 0
         self.notes: list[str] = []
 
-    def store_all(self) -> dict[Person, Exception]:
+    def store_all(self, progress: Progress) -> dict[Person, Exception]:
         """Store every row that can be, and give the error of each other row."""
         errors: dict[Person, Exception] = {}
         rows = list(self.people)
         while rows:
-            for person in with_pauses(rows):
+            for person in with_pauses(with_progress(rows, progress)):
                 try:
                     self.store(person)
                     errors.pop(person, None)

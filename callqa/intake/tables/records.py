@@ -20,7 +20,7 @@ from callqa.intake.facts.updating import update_facts
 from callqa.intake.formats import without_suffixes
 from callqa.intake.masking import masked_fields, masked_id, masked_label, storable
 from callqa.intake.models import CallRecord, Import, TimeBasis
-from callqa.intake.results import ImportResult, in_chunks
+from callqa.intake.results import ImportResult, Progress, in_chunks, with_progress
 from callqa.pacing import with_pauses
 from ml.outcomes.surveys import is_comment, survey_columns
 from ml.tables import call_records
@@ -38,14 +38,15 @@ _FACTS = [
 ]
 
 
-def import_records(batch: Import, path: Path) -> ImportResult:
+def import_records(batch: Import, path: Path, progress: Progress) -> ImportResult:
     columns = batch.source.columns if batch.source else None
     read = call_records.read_call_records(
         path, zone=batch.zone, date_order=batch.order_of_dates, columns=columns
     )
     new, sources = 0, _same_phone_system(batch.source)
     row_of = _row_of_survey if not columns and may_be_survey_export(path) else _row
-    for rows in with_pauses(_in_short_writes(row_of(batch, record) for record in read.records)):
+    records = with_progress(read.records, progress)
+    for rows in with_pauses(_in_short_writes(row_of(batch, record) for record in records)):
         with transaction.atomic():
             changed = _not_removed(_changed(rows), sources)
             CallRecord.objects.bulk_create(

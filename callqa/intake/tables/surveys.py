@@ -8,7 +8,7 @@ from django.template.defaultfilters import pluralize
 
 from callqa.intake.formats import without_suffixes
 from callqa.intake.models import Import
-from callqa.intake.results import ImportResult, in_chunks
+from callqa.intake.results import ImportResult, Progress, in_chunks, with_progress
 from callqa.outcomes.surveys import SEVERAL_CALLS, WAIT_FOR, Stored, store_surveys, survey_of
 from callqa.pacing import with_pauses
 from ml.errors import UnreadableFile
@@ -18,11 +18,11 @@ from ml.outcomes.surveys import read_surveys
 AT_ONCE = 100
 
 
-def import_surveys(batch: Import, path: Path) -> ImportResult:
+def import_surveys(batch: Import, path: Path, progress: Progress) -> ImportResult:
     read = read_surveys(path, zone=batch.zone, date_order=batch.order_of_dates)
     problems, waiting = list(read.problems), 0
     counts: Counter[Stored] = Counter()
-    for chunk in with_pauses(in_chunks(read.records, AT_ONCE)):
+    for chunk in with_pauses(in_chunks(with_progress(read.records, progress), AT_ONCE)):
         surveys = [
             survey_of(each.answer, each.answered_at, each.call_id, without_suffixes(each.file_name))
             for each in chunk
@@ -43,10 +43,10 @@ def import_surveys(batch: Import, path: Path) -> ImportResult:
     return ImportResult("survey answer", count, counts[Stored.NEW], problems, doubts=doubts)
 
 
-def with_surveys(gave: ImportResult, batch: Import, path: Path) -> ImportResult:
+def with_surveys(gave: ImportResult, batch: Import, path: Path, progress: Progress) -> ImportResult:
     """Import the survey columns of a table of another kind, and add that to what it gave."""
     try:
-        surveys = import_surveys(batch, path)
+        surveys = import_surveys(batch, path, progress)
     except UnreadableFile as error:
         return replace(
             gave, doubts=[*gave.doubts, f"No survey was read. {error.naming('The table')}"]

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 
 from callqa.accounts.access import Request, for_roles
 from callqa.calls.models import Call
-from callqa.intake.files import take_in
+from callqa.intake import uploads
 from callqa.intake.formats import reading_order
 from callqa.intake.forms import UploadForm
 from callqa.intake.models import Import, ImportQuerySet, Outcome
@@ -23,12 +23,12 @@ def upload(request: Request) -> HttpResponse:
     sent = (request.POST, request.FILES) if request.method == "POST" else ()
     form = UploadForm(request.user, *sent)
     if form.is_valid():
-        batch, details = form.start_import(), form.details()
+        # Someone is watching an upload, so it goes ahead of any backlog.
+        taking = uploads.Upload(form.start_import(), form.details(), priority=1)
         for file in sorted(form.cleaned_data["files"], key=lambda file: reading_order(file.name)):
-            # Someone is watching an upload, so it goes ahead of any backlog.
-            take_in(batch, Path(file.temporary_file_path()), details, name=file.name, priority=1)
+            taking.take(Path(file.temporary_file_path()), file.name)
             file.close()
-        return redirect(batch)
+        return redirect(taking.batch)
     page = page_of_imports(request, Import.objects.visible_to(request.user))
     return render(request, "intake/upload.html", {"form": form, "page": page})
 
@@ -49,6 +49,8 @@ def import_page(request: Request, pk: int) -> HttpResponse:
     page = Paginator(files, 100).get_page(request.GET.get("page"))
     running = Job.objects.filter(name="scoring.transcribe", state=State.RUNNING)
     progress = {stage.arguments["call"]: stage.progress for stage in running}
+    reading = Job.objects.filter(name=uploads.JOB, state=State.RUNNING)
+    readers = {job.arguments["file"]: job for job in reading}
     calls = [file.call_id for file in page if file.call_id]
     visible = Call.objects.visible_to(request.user).filter(pk__in=calls)
     tally = batch.tally()
@@ -58,7 +60,7 @@ def import_page(request: Request, pk: int) -> HttpResponse:
         "total": sum(tally.values()),
         "doubted": batch.files.exclude(doubts=[]).count(),
         "page": page,
-        "rows": [(file, progress.get(file.call_id)) for file in page],
+        "rows": [(file, progress.get(file.call_id), readers.get(file.pk)) for file in page],
         "visible": set(visible.values_list("pk", flat=True)),
     }
     return render(request, "intake/import.html", context)

@@ -11,8 +11,8 @@ from callqa.storage.stored import Stored
 from callqa.trained.models import ModelVersion
 
 _OWNED = re.compile(r"(?:calls|models)/[^/]+/(?P<owner>[0-9a-f]{32})/(?P<is_original>originals/)?")
-# Each is made again when it is needed.
-_PASSING = re.compile(r"ready$|secret-key-check$")
+# The first two are made again when needed. Uploads that wait to be read are not yet redacted.
+_PASSING = re.compile(r"ready$|secret-key-check$|uploads/")
 
 
 def is_passing(file: Stored) -> bool:

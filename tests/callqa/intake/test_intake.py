@@ -133,7 +133,8 @@ def test_a_fault_in_one_file_stops_no_other_and_quotes_nothing(upload, monkeypat
 
     monkeypatch.setattr("callqa.intake.admission.probe", break_down)
     page = upload({"a.wav": wav(1), "b.wav": wav(2), "c.txt": GOOD_CALL.encode()}).text
-    assert "b.wav could not be read (RuntimeError)." in page
+    assert "b.wav could not be read. It stopped with an error." in page
+    assert "RuntimeError" not in page
     assert Call.objects.get().external_id == "c"
     assert "4111 1111" not in page + caplog.text
 

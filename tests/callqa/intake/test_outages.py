@@ -41,9 +41,8 @@ def raising(error):
 
 
 def work_through_every_retry():
-    while Job.objects.filter(state=State.WAITING, lane__in=["speech", "quick"]).update(
-        run_at=timezone.now()
-    ):
+    lanes = ["speech", "quick", "importing"]
+    while Job.objects.filter(state=State.WAITING, lane__in=lanes).update(run_at=timezone.now()):
         work()
 
 

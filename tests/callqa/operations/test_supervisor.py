@@ -103,13 +103,13 @@ def test_workers_of_one_lane_share_the_cores(monkeypatch):
 @pytest.mark.parametrize(
     ("named", "started"),
     [
-        ("quick slow", "quick slow reading sending"),
+        ("quick slow", "quick slow importing reading sending"),
         ("slow slow", "slow slow reading reading sending"),
         ("slow reading reading", "slow reading reading sending"),
         ("speech", "speech"),
     ],
 )
-def test_the_slow_lane_brings_reading_and_sending_with_it(named, started):
+def test_the_quick_and_slow_lanes_bring_others_with_them(named, started):
     assert workers.lanes_meant_by([*map(Lane, named.split())]) == started.split()
 
 

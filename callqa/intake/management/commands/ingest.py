@@ -31,7 +31,7 @@ from callqa.jobs.scheduler import recover_expired
 from callqa.jobs.worker import run_pending
 from ml.tables.dates import DateOrder
 
-LANES = [Lane.QUICK, Lane.SPEECH]
+LANES = [Lane.QUICK, Lane.IMPORTING, Lane.SPEECH]
 # Long enough for a job's last retry, and for a file that is being written to settle.
 SOON = timedelta(seconds=90)
 NO_WORKER = "No worker is running. Start `callqa serve`, or run this again with --wait."
@@ -104,8 +104,14 @@ class Command(BaseCommand):
             date_order=options["date_order"],
             id_column=options["id_column"][:200],
         )
-        for path, name in tqdm(files, "Reading", unit="file", disable=None):
-            take_in(batch, Path(path), details, name=name)
+        with tqdm(files, "Reading", unit="file", disable=None) as bar:
+
+            def show(done: int, total: int) -> None:
+                bar.set_postfix_str(f"{done:,} of {total:,} in this file", refresh=done % 100 == 0)
+
+            for path, name in bar:
+                bar.set_postfix_str("", refresh=False)
+                take_in(batch, Path(path), details, name=name, progress=show)
         return batch
 
     def _collect(self, source: Source) -> list[Import]:

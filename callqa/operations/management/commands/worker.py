@@ -19,8 +19,8 @@ class Command(BaseCommand):
             nargs="+",
             action="extend",
             choices=Lane.values,
-            help="the kinds of work to take, one process for each one named; slow brings reading"
-            " and sending with it (default: all)",
+            help="the kinds of work to take, one process for each one named; quick brings"
+            " importing with it, and slow brings reading and sending (default: all)",
         )
 
     def handle(self, *args: str, **options: Any) -> None:

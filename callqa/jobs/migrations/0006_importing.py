@@ -1,0 +1,28 @@
+from typing import Any
+
+from django.db import migrations, models
+
+LANES = [
+    ("speech", "Transcribing"),
+    ("quick", "Scoring"),
+    ("importing", "Importing"),
+    ("reading", "Reading"),
+    ("sending", "Sending"),
+    ("slow", "Training and upkeep"),
+]
+MOVED = ["intake.collect", "live.import_logs", "tags.import_file"]
+
+
+def move(apps: Any, schema_editor: Any) -> None:
+    jobs = apps.get_model("jobs", "Job").objects.using(schema_editor.connection.alias)
+    jobs.filter(name__in=MOVED).update(lane="importing")
+
+
+class Migration(migrations.Migration):
+    dependencies = [("jobs", "0005_reading_and_sending")]
+
+    operations = [
+        migrations.AlterField("job", "lane", models.CharField(choices=LANES, max_length=10)),
+        migrations.AlterField("worker", "lane", models.CharField(choices=LANES, max_length=10)),
+        migrations.RunPython(move),
+    ]

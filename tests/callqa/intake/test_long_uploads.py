@@ -1,0 +1,151 @@
+"""An upload that would keep its request waiting is read by a job."""
+
+from datetime import UTC, datetime
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import timezone
+from knox.models import AuthToken
+
+from callqa.calls.models import Call, Utterance
+from callqa.intake import files, uploads
+from callqa.intake.models import ImportedFile
+from callqa.intake.sources.collecting import Collection
+from callqa.jobs import leases
+from callqa.jobs.models import Job, Lane, LeaseLost
+from callqa.jobs.worker import run_pending
+from callqa.operations.backup.owners import is_passing
+from callqa.storage.stored import Stored
+
+CHATS = "Chat id,Speaker,Text\n" + "".join(
+    f"C{n},Customer,My card is 4111 1111 1111 1111.\n" for n in range(3)
+)
+
+
+@pytest.fixture(autouse=True)
+def small_allowance(monkeypatch):
+    monkeypatch.setattr(uploads, "RECORDS_AT_ONCE", 2)
+    monkeypatch.setattr(uploads, "FILES_AT_ONCE", 2)
+
+
+@pytest.fixture
+def send(client, admin):
+    token = {"Authorization": f"Token {AuthToken.objects.create(admin)[1]}"}
+
+    client.raise_request_exception = False
+
+    def send_file(content, **fields):
+        file = SimpleUploadedFile("chats.csv", content.encode())
+        return client.post("/api/v1/submissions/", {"file": file, **fields}, headers=token)
+
+    return send_file
+
+
+def read():
+    run_pending([Lane.IMPORTING])
+
+
+def left_in_storage():
+    return [file for pk in ImportedFile.objects.values_list("pk") for file in kept(*pk)]
+
+
+def kept(pk):
+    return list(uploads.folder_of(pk).files())
+
+
+def states():
+    return list(ImportedFile.objects.values_list("outcome", flat=True))
+
+
+def test_a_long_table_is_read_after_the_reply_and_then_deleted(upload, agent, either_storage):
+    assert "It is waiting to be read." in upload({"chats.csv": CHATS}, site="Leeds").text
+    assert not Call.objects.exists()
+    assert [is_passing(file) for file in left_in_storage()] == [True, True]
+    read()
+    assert ImportedFile.objects.get().reason == "3 calls."
+    assert list(Call.objects.values_list("agent", "site")) == [(agent.pk, "Leeds")] * 3
+    assert {line.text for line in Utterance.objects.all()} == {"My card is [card number]."}
+    assert not left_in_storage()
+
+
+def test_files_past_the_allowance_wait_and_so_do_all_after_them(upload):
+    upload({f"{n}.txt": f"Agent: Hello, this is desk {n}." for n in "abc"})
+    upload({"a.csv": CHATS, "d.txt": "Agent: Hello again."})
+    assert states() == ["imported", "imported", "waiting", "waiting", "waiting"]
+    read()
+    assert states() == ["imported"] * 5
+
+
+def test_a_job_reads_times_in_the_zone_of_the_senders_browser(client_of, admin, monkeypatch):
+    monkeypatch.setattr(uploads, "BYTES_AT_ONCE", 10)
+    browser = client_of(admin)
+    browser.cookies["time_zone"] = "Asia/Tokyo"
+    table = b"Chat id,Speaker,Text,Sent at\nC1,Agent,Hello there.,2026-03-25 14:30:10"
+    browser.post("/imports/", {"files": SimpleUploadedFile("a.csv", table)})
+    assert states() == ["waiting"]
+    with timezone.override("UTC"):
+        read()
+    assert Call.objects.get().started_at == datetime(2026, 3, 25, 5, 30, 10, tzinfo=UTC)
+
+
+def test_the_page_shows_progress_and_a_second_run_adds_only_the_rest(
+    upload, client_of, supervisor, monkeypatch
+):
+    address = upload({"chats.csv": CHATS}).request["PATH_INFO"]
+    (job,) = leases.claim(Lane.IMPORTING)
+    monkeypatch.setattr("callqa.jobs.models.REPORT_SECONDS", 0)
+    admit, pages = files._admit_conversation, []
+
+    def admit_and_lose_the_job(*arguments):
+        pages.append(client_of(supervisor).get(address).text)
+        leases.release(job.still_held())
+        return admit(*arguments)
+
+    monkeypatch.setattr(files, "_admit_conversation", admit_and_lose_the_job)
+    with pytest.raises(LeaseLost):
+        uploads.read_waiting(job.arguments["file"], job)
+    monkeypatch.setattr(files, "_admit_conversation", admit)
+    assert "Importing 0 of 3" in pages[0]
+    read()
+    uploads.read_waiting(job.arguments["file"], job)
+    assert ImportedFile.objects.get().reason == "3 calls, 1 known already."
+    assert Call.objects.count() == 3
+
+
+def test_a_stopped_job_fails_its_file_and_deletes_it(upload):
+    upload({"chats.csv": CHATS})
+    (job,) = leases.claim(Lane.IMPORTING)
+    leases.ask_to_stop(job)
+    leases.retry_or_fail(job, leases.WORKER_DIED)
+    run_pending([Job.objects.get(name="erasure.delete_files").lane])
+    assert states() == ["failed"]
+    assert "An admin stopped it. Send it again" in ImportedFile.objects.get().reason
+    assert not left_in_storage()
+
+
+def test_a_file_that_was_only_half_stored_fails_and_is_deleted(send, monkeypatch):
+    def refuse(*arguments):
+        raise OSError
+
+    monkeypatch.setattr(Stored, "write_bytes", refuse)
+    assert send(CHATS).status_code == 503
+    read()
+    assert states() == ["failed"]
+    assert not left_in_storage()
+
+
+def test_the_api_tells_a_new_long_file_from_a_known_one(send):
+    first, again = send(CHATS, phone="+1 202 555 0142"), send(CHATS, phone="+1 202 555 0142")
+    assert (first.status_code, again.status_code) == (201, 200)
+    assert (first.json()["state"], first.json()["call"]) == ("waiting", None)
+    assert "0142" not in str(list(Job.objects.values("arguments")))
+    read()
+    assert states() == ["imported", "duplicate"]
+    assert Call.objects.with_phone("+1 202 555 0142").count() == 3
+
+
+def test_a_source_leaves_alone_an_upload_that_waits_with_its_settings(upload, admin, source):
+    upload({"chats.csv": CHATS}, by=admin, source=source.pk)
+    Collection(source).find()
+    read()
+    assert source.calls.count() == 3
