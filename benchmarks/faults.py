@@ -1,8 +1,13 @@
-"""Whether calls and answers survive crashes, on PostgreSQL and Redis and on the embedded default.
+"""Whether work survives crashes, on PostgreSQL and Redis and on the embedded default.
 
-Each gets 500 calls through the API while a reviewer saves answers and over 50 faults strike. The
-calls are composed here, so `data` is not read. It needs PostgreSQL's and Redis's programs, and
-starts servers of its own, among them a stand-in for the reader's.
+Each gets 500 calls through the API while a reviewer saves answers and over 50 faults strike. Every
+call must end with one transcript, a reading, a summary and a reason, and every hint of self-harm
+with one notice, one webhook message and a mail. Last, an alert is timed behind a backlog, with the
+speech and slow lanes held.
+
+The calls are composed here, so `data` is not read. It needs PostgreSQL's and Redis's programs, and
+starts servers of its own. No language model runs: the reader is a stand-in server, which finds the
+one hint that the calls hold.
 """
 
 from pathlib import Path
@@ -19,7 +24,9 @@ IN_BOTH = {
     "speech worker killed": 9,
     "reading worker killed": 4,
     "sending worker killed": 4,
+    "slow worker killed while it finds reasons": 1,
     "webhook that hangs": 1,
+    "mail server down": 1,
     "reader that hangs, and is stopped": 1,
     "web server killed": 12,
     "scheduler killed": 2,
@@ -59,9 +66,11 @@ def run_quick() -> dict[str, Any]:
     """Each kind of crash once, among 24 calls."""
     killed = [f"{lane} worker killed" for lane in ("quick", "speech", "reading", "sending")]
     restarted = ["Redis restarted empty", "PostgreSQL restarted"]
-    hangs = ["webhook that hangs", "reader that hangs, and is stopped"]
+    hangs = ["webhook that hangs", "reader that hangs, and is stopped", "mail server down"]
     faults = dict.fromkeys([*killed, "web server killed", *restarted, *hangs, DISK_FILLED], 1)
-    plan = Plan(True, 24, 4, faults, with_models=False, lease_seconds=12, recovery_seconds=2)
+    plan = Plan(
+        True, 24, 4, faults, with_models=False, backlog=5, lease_seconds=12, recovery_seconds=2
+    )
     figures = run_trial(plan)
     print_table(("", ""), [item for item in figures.items() if item[0] != "kinds"])
     return figures

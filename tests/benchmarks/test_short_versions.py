@@ -21,8 +21,8 @@ def test_no_call_or_answer_is_lost_or_doubled():
     assert (figures["lost"], figures["duplicated"], figures["secrets_in_logs"]) == (0, 0, 0)
     assert figures["calls_accepted"] == 24
     assert figures["answers_saved"] > 0
-    assert len(figures["kinds"].keys() - {"audio disk filled"}) == 9
-    assert figures["alerts_lost"] == 0
+    assert len(figures["kinds"].keys() - {"audio disk filled"}) == 10
+    assert figures["alerts_sent"] == 4
 
 
 def test_intervals_cover_the_truth_about_nine_times_in_ten():

@@ -22,7 +22,8 @@ JOB_OF = {
     "quick": "scoring.assess",
     "speech": "scoring.transcribe",
     "reading": "judge.answer",
-    "sending": "notices.deliver",
+    "sending": "notices.%",
+    "slow": "reasons.discover",
 }
 
 
@@ -65,6 +66,11 @@ class Harm:
             return _signal(worker.kill)
         return self.kill("worker", lane)
 
+    def kill_discovery(self) -> bool:
+        """While it looks for the reasons for calling, which it first does after fifty calls."""
+        held = wait_for(lambda: self._held("slow"), PATIENCE_SECONDS, pause=0.3)
+        return bool(held) and _signal(held[0][1].kill)
+
     def hang(self, outside: Neighbours, path: str, press: Callable[[str], int]) -> bool:
         """Until the worker lets go: a webhook's at its deadline, the reader's when Stop is pressed.
 
@@ -82,6 +88,12 @@ class Harm:
 
         if not wait_for(has_let_go, PATIENCE_SECONDS, pause=2):
             raise RuntimeError(f"The hang at {path} was never ended.")
+        return True
+
+    def stop_mail(self, outside: Neighbours, seconds: float) -> bool:
+        outside.mail.is_down = True
+        time.sleep(seconds)
+        outside.mail.is_down = False
         return True
 
     @contextmanager
@@ -163,7 +175,8 @@ class Harm:
 
     def _held(self, lane: str) -> list[tuple[int, psutil.Process]]:
         running = self.deployment.peek(
-            f"SELECT id, worker FROM jobs_job WHERE state = 'running' AND name = '{JOB_OF[lane]}'"
+            "SELECT id, worker FROM jobs_job"
+            f" WHERE state = 'running' AND name LIKE '{JOB_OF[lane]}'"
         )
         workers = self.deployment.processes("worker", lane) if running else []
         return [

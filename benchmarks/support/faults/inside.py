@@ -1,10 +1,11 @@
 """What runs inside the installation: setting it up, and reading what became of each call."""
 
+from collections import Counter
 from typing import Any
 
 from django.conf import settings
 from django.core.management import call_command
-from django.db.models import Count
+from django.db.models import Count, Q
 from django.test import Client
 from django.utils import timezone
 from knox.models import AuthToken
@@ -12,11 +13,12 @@ from knox.models import AuthToken
 from callqa.accounts.models import User
 from callqa.calls.files import originals_of, playback_of
 from callqa.calls.models import Call
-from callqa.jobs.models import Job, State
+from callqa.jobs.models import Job, Lane, State
 from callqa.jobs.queue import enqueue
 from callqa.judge.models import StoredReading, Waiting
-from callqa.notices.models import Webhook
+from callqa.notices.models import Notice, Webhook
 from callqa.operations.failures import failed_calls
+from callqa.reasons.models import CallReason, Reason
 from callqa.reviews.models import Answer, Prefill
 from callqa.rubrics.scopes import versions_in_use
 from callqa.storage.stored import Stored
@@ -33,7 +35,11 @@ def set_up(with_models: bool, webhook: str) -> dict[str, Any]:
         starter = Job.objects.filter(pk=enqueue("trained.install_starter").pk)
         starter.update(state=State.DONE, finished_at=timezone.now())
     person = User.objects.create(
-        username="sam", name="Sam", is_admin=True, is_supervisor=True, supervises_all=True
+        username="sam@example.org",
+        name="Sam",
+        is_admin=True,
+        is_supervisor=True,
+        supervises_all=True,
     )
     Webhook.objects.create(url=webhook)
     client = Client()
@@ -47,9 +53,10 @@ def set_up(with_models: bool, webhook: str) -> dict[str, Any]:
 
 
 def skip_pauses() -> None:
-    """Make due what a fault has put off for minutes: a call's reading, or a webhook's next try."""
+    """Make due what is put off for minutes: a reading, a message's next try, or discovery."""
     Waiting.objects.update(due_at=timezone.now())
-    Job.objects.filter(name="notices.deliver", state=State.WAITING).update(run_at=timezone.now())
+    put_off = Job.objects.filter(Q(lane=Lane.SENDING) | Q(name="reasons.discover"))
+    put_off.filter(state=State.WAITING).update(run_at=timezone.now())
     enqueue("judge.answer")
 
 
@@ -58,7 +65,10 @@ def stored() -> dict[str, Any]:
     retriable = set(failed_calls().values_list("pk", flat=True))
     calls = list(Call.objects.annotate(lines=Count("utterances")).select_related("queue_entry"))
     read = set(StoredReading.objects.values_list("pk", flat=True))
-    summarised = set(Summary.objects.values_list("pk", flat=True))
+    summarised = set(Summary.objects.filter(is_read=True).values_list("pk", flat=True))
+    # A call that fits no reason has a row that says so.
+    classified = set(CallReason.objects.values_list("pk", flat=True))
+    warnings = Counter(Notice.objects.filter(is_urgent=True).values_list("path", flat=True))
     owned = {original for call in calls for original in originals_of(call)}
     return {
         "calls": [
@@ -67,7 +77,10 @@ def stored() -> dict[str, Any]:
                 "name": call.external_id,
                 "is_ready": call.state == Call.State.READY and hasattr(call, "queue_entry"),
                 "can_be_retried": call.pk in retriable,
-                "is_read": call.pk in read and call.pk in summarised,
+                "is_read": call.pk in read,
+                "is_summarised": call.pk in summarised,
+                "is_classified": call.pk in classified,
+                "warnings": warnings[call.get_absolute_url()],
                 "transcripts": call.revision,
                 "lines": call.lines,
                 "forms": forms.get(call.pk, 0),
@@ -75,6 +88,7 @@ def stored() -> dict[str, Any]:
             }
             for call in calls
         ],
+        "reasons": Reason.objects.live().count(),
         "answers": list(Answer.objects.values_list("review__call", "criterion", "value")),
         "stray_originals": sum(
             "/originals/" in file.key and file not in owned for file in Stored("calls").files()

@@ -1,4 +1,4 @@
-"""A stand-in for the reader's server, and a webhook. Either can be made to hang."""
+"""A stand-in for the reader's server and a webhook, which can hang, and a mail server."""
 
 import json
 import threading
@@ -8,10 +8,11 @@ from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
+from benchmarks.support.faults.mail import MailServer
+
 # No phrase finds it, so its alert needs the reader.
 HINT = "Some days I wonder why I go on."
 CHAT, HOOK = "/chat/completions", "/hook"
-READING_SECONDS = 0.2
 
 
 class Neighbours(ThreadingHTTPServer):
@@ -24,6 +25,8 @@ class Neighbours(ThreadingHTTPServer):
         # The paths whose next request is to hang, and those at which one does.
         self.to_hang: set[str] = set()
         self.hanging: set[str] = set()
+        self.reading_seconds = 0.2
+        self.mail = MailServer()
 
     def handle_error(self, request: Any, client_address: Any) -> None:
         """Killed workers break their connections."""
@@ -39,6 +42,8 @@ class _Handler(BaseHTTPRequestHandler):
             return
         if self.path == HOOK:
             self._note(body)
+        else:
+            time.sleep(self.server.reading_seconds)
         reply = json.dumps(_reading(body) if self.path == CHAT else {}).encode()
         self.send_response(200)
         self.send_header("Content-Length", str(len(reply)))
@@ -67,7 +72,6 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 def _reading(request: dict[str, Any]) -> dict[str, Any]:
-    time.sleep(READING_SECONDS)
     prompt = request["messages"][1]["content"]
     lines = [json.loads(row) for row in prompt.splitlines() if row.startswith("[")]
     marks = [
@@ -81,9 +85,11 @@ def _reading(request: dict[str, Any]) -> dict[str, Any]:
 
 @contextmanager
 def neighbours() -> Iterator[Neighbours]:
-    with Neighbours() as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+    with Neighbours() as server, server.mail:
+        for each in (server, server.mail):
+            threading.Thread(target=each.serve_forever, daemon=True).start()
         try:
             yield server
         finally:
             server.shutdown()
+            server.mail.shutdown()

@@ -6,6 +6,7 @@ import threading
 import time
 import wave
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import numpy as np
@@ -21,11 +22,16 @@ RECORDING_SECONDS = 6
 PHONE, WORD = "2025550143", "zeppelin"
 TRANSCRIPT = """\
 Agent: Good morning, thank you for calling Acme, my name is Dana.
-Customer: I was charged {number} dollars twice for my {word} ticket.
+Customer: {trouble}
 Agent: I am so sorry about that.
-Agent: I have refunded the second charge.
+Agent: I have put that right for you.
 Customer: {thanks}
 Agent: Is there anything else I can help you with?"""
+TROUBLES = (
+    "I was charged {number} dollars twice for my {word} ticket.",
+    "I want to cancel my {word} club membership after {number} days.",
+    "The {word} model that I ordered {number} days ago has not been delivered.",
+)
 LINES = len(TRANSCRIPT.splitlines())
 ONE_ALERT_IN = 5
 CSRF = "a" * 32
@@ -40,6 +46,11 @@ class Sent:
     at: float
 
 
+def _transcript(number: int, thanks: str) -> str:
+    trouble = TROUBLES[number % len(TROUBLES)].format(number=number + 10, word=WORD)
+    return TRANSCRIPT.format(trouble=trouble, thanks=thanks)
+
+
 class Traffic:
     def __init__(self, deployment: Deployment, access: dict[str, Any], one_recording_in: int):
         self.deployment, self.access, self.one_recording_in = deployment, access, one_recording_in
@@ -51,12 +62,24 @@ class Traffic:
         self.saved: dict[tuple[int, str], str] = {}
         self.ended = threading.Event()
         self._sound = np.hstack(list(read_blocks([RECORDING])))
-        self._http = urllib3.PoolManager(maxsize=4, retries=False, timeout=60)
+        self._http = urllib3.PoolManager(maxsize=4, retries=False, timeout=180)
 
     def send_calls(self) -> None:
         while not self.ended.wait(0.15):
             if len(self.sent) < self.allowed:
                 self._send(len(self.sent), has_hint=len(self.sent) % ONE_ALERT_IN == 1)
+
+    def send_history(self, calls: int) -> None:
+        """Last week's chats, in one table."""
+        rows = ["Call ID,Speaker,Text"] + [
+            f'old-{number},{speaker},"{text}"'
+            for number in range(calls)
+            for speaker, _, text in (
+                line.partition(": ") for line in _transcript(number, "Thanks.").splitlines()
+            )
+        ]
+        last_week = datetime.now(UTC) - timedelta(days=7)
+        self._submit(file=("old.csv", "\n".join(rows)), started_at=last_week.isoformat())
 
     def send_hint(self) -> Sent:
         """One more transcript with a hint of self-harm, after the other traffic has ended."""
@@ -69,18 +92,20 @@ class Traffic:
         name, is_recording = f"call-{number}", number % self.one_recording_in == 0
         has_hint &= not is_recording
         thanks = HINT if has_hint else "That is great, thank you."
-        text = TRANSCRIPT.format(number=number + 10, word=WORD, thanks=thanks).encode()
+        text = _transcript(number, thanks).encode()
         suffix, content = ("wav", self._recording(number)) if is_recording else ("txt", text)
         file = (f"{name}_{PHONE}.{suffix}", content)
-        fields = {"file": file, "external_id": name, "phone": PHONE}
-        headers = {"Authorization": f"Token {self.access['token']}"}
         while not self.ended.is_set():
-            status = self._post("/api/v1/submissions/", fields, headers)
+            status = self._submit(file=file, external_id=name, phone=PHONE)
             if status and status < 500 and status != 429:
                 self.sent.append(Sent(name, is_recording, status, has_hint, time.monotonic()))
                 return
             self.resent += 1
             time.sleep(0.3)
+
+    def _submit(self, **fields: object) -> int:
+        headers = {"Authorization": f"Token {self.access['token']}"}
+        return self._post("/api/v1/submissions/", fields, headers)
 
     def _recording(self, number: int) -> bytes:
         """A sample longer than the last, since the same bytes twice would be one call."""

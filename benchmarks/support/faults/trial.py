@@ -2,25 +2,27 @@
 
 import random
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from benchmarks.support.deployment import Deployment, deployed
+from benchmarks.support.deployment import deployed
 from benchmarks.support.faults.harm import Harm, small_disk
 from benchmarks.support.faults.neighbours import CHAT, HOOK, Neighbours, neighbours
-from benchmarks.support.faults.traffic import LINES, PHONE, WORD, Traffic
+from benchmarks.support.faults.reckoning import INSIDE, is_idle, reckon
+from benchmarks.support.faults.traffic import PHONE, WORD, Traffic
 from benchmarks.support.own_servers import PATIENCE_SECONDS, wait_for
 
 SPEECH_MODEL = "openai/whisper-tiny.en"
-INSIDE = "benchmarks.support.faults.inside"
 # These take minutes, so they run beside the others, from this share of the way on.
 LASTING = {
     "recording that kills its worker": 0.1,
+    "slow worker killed while it finds reasons": 0.1,
     "webhook that hangs": 0.2,
+    "mail server down": 0.4,
     "reader that hangs, and is stopped": 0.3,
     "worker frozen past its lease": 0.5,
 }
@@ -35,6 +37,8 @@ class Plan:
     # How many of each kind.
     faults: dict[str, int]
     with_models: bool = True
+    # The older calls that wait while an alert is timed.
+    backlog: int = 1000
     second_workers: bool = False
     lease_seconds: int = 60
     # How long a fault waits at most for the workers to get over the last one.
@@ -52,6 +56,8 @@ def run_trial(plan: Plan) -> dict[str, Any]:
                 "CALLQA_JUDGE_URL": outside.address,
                 "CALLQA_JUDGE_REQUESTS_A_MINUTE": "6000",
                 "CALLQA_PRIVATE_WEBHOOKS": "1",
+                "CALLQA_SMTP_HOST": "127.0.0.1",
+                "CALLQA_SMTP_PORT": str(outside.mail.server_address[1]),
                 "CALLQA_LEASE_SECONDS": str(plan.lease_seconds),
                 "OMP_NUM_THREADS": "1",
             }
@@ -66,8 +72,8 @@ def run_trial(plan: Plan) -> dict[str, Any]:
             harm = Harm(deployment, disk, start)
             traffic = Traffic(deployment, access, plan.one_recording_in)
             struck = _strike_while_working(plan, harm, traffic, outside)
-            figures = _reckon(deployment, traffic, outside, plan.calls)
-            figures["alert_seconds_while_training"] = _time_an_alert(harm, traffic, outside)
+            figures = reckon(deployment, traffic, outside, plan.calls)
+            figures |= _time_an_alert(plan, harm, traffic, outside)
             deployment.stop()
         log = deployment.log.read_text()
     secrets = (PHONE, WORD, access["token"], access["session"])
@@ -79,12 +85,23 @@ def run_trial(plan: Plan) -> dict[str, Any]:
     }
 
 
-def _time_an_alert(harm: Harm, traffic: Traffic, outside: Neighbours) -> float | None:
-    """From a transcript's being accepted, through the reader, to the webhook."""
+def _time_an_alert(plan: Plan, harm: Harm, traffic: Traffic, outside: Neighbours) -> dict[str, Any]:
+    """From a transcript's being accepted, through the reader, to both the webhook and the mail."""
+    deployment, outside.reading_seconds = harm.deployment, 1
+
+    def have_both_come() -> bool:
+        calls = deployment.peek(f"SELECT id FROM calls_call WHERE external_id = '{sent.name}'")
+        return sent.name in outside.alerted_at and any(
+            c in outside.mail.warned_at for (c,) in calls
+        )
+
     with harm.lanes_held("slow", "speech"):
+        traffic.send_history(plan.backlog)
         sent = traffic.send_hint()
-        came = wait_for(lambda: outside.alerted_at.get(sent.name), PATIENCE_SECONDS)
-    return round(came - sent.at, 1) if came else None
+        ((unscored,),) = deployment.query("SELECT count(*) FROM calls_call WHERE state <> 'ready'")
+        has_come = wait_for(have_both_come, PATIENCE_SECONDS, pause=0.2)
+        seconds = round(time.monotonic() - sent.at, 1) if has_come else None
+    return {"alert_seconds_while_training": seconds, "calls_waiting_meanwhile": unscored}
 
 
 def _faults(
@@ -97,6 +114,9 @@ def _faults(
         "sending worker killed": partial(harm.kill_worker, "sending"),
         "webhook that hangs": partial(harm.hang, outside, HOOK, traffic.press),
         "reader that hangs, and is stopped": partial(harm.hang, outside, CHAT, traffic.press),
+        "slow worker killed while it finds reasons": harm.kill_discovery,
+        # In the full run, for longer than a job's attempts last.
+        "mail server down": partial(harm.stop_mail, outside, 1.5 * plan.lease_seconds),
         "web server killed": partial(harm.kill, "web"),
         "scheduler killed": partial(harm.kill, "scheduler"),
         "all processes killed": harm.kill_everything,
@@ -129,7 +149,7 @@ def _strike_while_working(
                 struck[kind] += faults[kind]()
                 wait_for(lambda: len(traffic.sent) >= traffic.allowed, PATIENCE_SECONDS)
                 # Or most faults would strike workers that are still starting.
-                wait_for(lambda: _is_idle(harm.deployment, FRESH_WORK), plan.recovery_seconds, 0.3)
+                wait_for(lambda: is_idle(harm.deployment, FRESH_WORK), plan.recovery_seconds, 0.3)
             struck.update({kind: int(fault.result()) for kind, fault in lasting.items()})
             wait_for(lambda: traffic.saved, PATIENCE_SECONDS)
         finally:
@@ -137,62 +157,3 @@ def _strike_while_working(
         for person in people:
             person.result()
     return +struck
-
-
-def _is_idle(deployment: Deployment, among: str = "true") -> bool:
-    stages = "name LIKE 'scoring.%' OR name LIKE 'intake.%' OR lane IN ('reading', 'sending')"
-    unfinished = f"state IN ('waiting', 'running') AND ({stages})"
-    return deployment.peek(f"SELECT count(*) FROM jobs_job WHERE {unfinished} AND {among}") == [
-        (0,)
-    ]
-
-
-def _settled(deployment: Deployment) -> Any:
-    wait_for(lambda: _is_idle(deployment, "lane <> 'sending'"), 2 * PATIENCE_SECONDS, pause=0.5)
-    deployment.call(f"{INSIDE}:skip_pauses")
-    wait_for(lambda: _is_idle(deployment), 2 * PATIENCE_SECONDS, pause=0.5)
-    return deployment.call(f"{INSIDE}:stored")
-
-
-def _reckon(
-    deployment: Deployment, traffic: Traffic, outside: Neighbours, planned: int
-) -> dict[str, Any]:
-    """A visible failure is let off only if pressing Retry then brings its call through."""
-    stored = _settled(deployment)
-    if failed := sum(call["can_be_retried"] for call in stored["calls"]):
-        wait_for(lambda: traffic.press("/system/retry/", all="1") == 302, PATIENCE_SECONDS, 1)
-        stored = _settled(deployment)
-    named = defaultdict(list)
-    for call in stored["calls"]:
-        named[call["name"]].append(call)
-
-    def is_whole(call: dict[str, Any], is_recording: bool) -> bool:
-        has_all = call["lines"] and call["is_playable"] if is_recording else call["lines"] >= LINES
-        return bool(call["is_ready"] and call["is_read"] and call["forms"] and has_all)
-
-    def is_double(call: dict[str, Any], is_recording: bool) -> bool:
-        too_long = not is_recording and call["lines"] > LINES
-        # A call gets one form before it is read, and one after.
-        return bool(call["transcripts"] > 1 or call["forms"] > 2 or too_long)
-
-    sent = traffic.sent
-    # Every file is sound, so one that was turned away for good, or never got in, is lost too.
-    whole = sum(any(is_whole(call, s.is_recording) for call in named[s.name]) for s in sent)
-    doubles = sum(is_double(call, s.is_recording) for s in sent for call in named[s.name])
-    extra_calls = len(stored["calls"]) - sum(bool(named[s.name]) for s in sent)
-    answers = {(call, key): value for call, key, value in stored["answers"]}
-    answers_lost = sum(answers.get(question) != value for question, value in traffic.saved.items())
-    alerts = [len(outside.alert_ids.get(s.name, ())) for s in sent if s.has_hint]
-    return {
-        "lost": planned - whole + answers_lost + alerts.count(0),
-        "duplicated": doubles + extra_calls + sum(count > 1 for count in alerts),
-        "alerts_sent": len(alerts) - alerts.count(0),
-        "alerts_lost": alerts.count(0),
-        "calls_accepted": sum(each.status in (200, 201) for each in sent),
-        "recordings": sum(each.is_recording for each in sent),
-        "sent_again": traffic.resent,
-        "failed_visibly_then_retried": failed,
-        "answers_saved": len(traffic.saved),
-        "answers_lost": answers_lost,
-        "stray_originals": stored["stray_originals"],
-    }

@@ -1,0 +1,50 @@
+"""A mail server that notes which calls it has been warned of. It can be taken out of service."""
+
+import email
+import email.policy
+import re
+import socketserver
+import time
+from collections import defaultdict
+from typing import Any
+
+_WARNING = re.compile(r"self-harm.*\n.*/calls/(\d+)/")
+
+
+class MailServer(socketserver.ThreadingTCPServer):
+    daemon_threads = True
+
+    def __init__(self) -> None:
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.is_down = False
+        # By a call's id, when each warning of it came.
+        self.warned_at: dict[int, list[float]] = defaultdict(list)
+
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        """Killed workers break their connections."""
+
+
+class _Handler(socketserver.StreamRequestHandler):
+    server: MailServer
+
+    def handle(self) -> None:
+        if self.server.is_down:
+            self.wfile.write(b"421 Not in service\r\n")
+            return
+        self.wfile.write(b"220 Ready\r\n")
+        for line in self.rfile:
+            command = line.strip().upper()
+            if command == b"DATA":
+                self.wfile.write(b"354 Go on\r\n")
+                self._take_message()
+            self.wfile.write(b"221 Bye\r\n" if command == b"QUIT" else b"250 OK\r\n")
+
+    def _take_message(self) -> None:
+        lines = []
+        while (line := self.rfile.readline()) != b".\r\n":
+            if not line:
+                raise ConnectionError
+            lines.append(line)
+        message = email.message_from_bytes(b"".join(lines), policy=email.policy.default)
+        for call in _WARNING.findall(message.get_content()):
+            self.server.warned_at[int(call)].append(time.monotonic())
