@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from django.db import transaction
+from django.utils import timezone
 
 from callqa.calls import lifecycle
 from callqa.calls.dialogues import dialogue_of, store_dialogue
@@ -200,9 +201,15 @@ def _give_transcript(
             dialogue = with_starts(dialogue, heard)
         dialogue = with_keypad_lines(dialogue, keyings_shown(heard))
     replace_transcript(call, dialogue)
+    priority = _in_turn(call, priority)
     if call.awaits_speech and not call.awaits_other_half:
         lifecycle.queue_recording(call, priority)
     lifecycle.request_assessment(call, priority, None if priority > 0 else UNHURRIED)
+
+
+def _in_turn(call: Call, priority: int) -> int:
+    """A backlog of history goes behind the last day's calls, whose alerts can still be acted on."""
+    return priority or (0 if call.date > timezone.now() - timedelta(days=1) else -1)
 
 
 def _add_recording(arrival: Arrival, copy: Path, side: str, call: Call) -> None:
@@ -221,7 +228,7 @@ def _add_recording(arrival: Arrival, copy: Path, side: str, call: Call) -> None:
     sound, wait = Call.Sound.PAIR if is_second_half else side or Call.Sound.WHOLE, None
     if side and not is_second_half:
         wait = OTHER_HALF_WAIT + timedelta(minutes=2 * source.minutes_between if source else 0)
-    lifecycle.recording_received(call, sound, arrival.priority, wait)
+    lifecycle.recording_received(call, sound, _in_turn(call, arrival.priority), wait)
     try:
         add_original(call, copy, side)
     except Exception as error:

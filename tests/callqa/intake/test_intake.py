@@ -11,7 +11,7 @@ from callqa.calls.files import originals_of, playback_of
 from callqa.calls.models import Call
 from callqa.intake.models import Import
 from callqa.intake.retrying import delete_leftovers
-from callqa.jobs.models import Job
+from callqa.jobs.models import Job, Lane
 from callqa.jobs.queue import enqueue
 from callqa.scoring import transcription
 from callqa.scoring.tasks import _give_up
@@ -210,3 +210,14 @@ def test_unredacted_leftovers_are_deleted_and_the_file_can_be_sent_again(no_mode
     fresh.unlink()
     assert take("a.wav", wav(1)).call.state == "transcribing"
     assert len(originals_of(Call.objects.get())) == 1
+
+
+def test_todays_calls_go_before_a_backlog_of_history(take):
+    last_week = timezone.now() - timedelta(days=7)
+    old = [
+        take(n, c, started_at=last_week).call for n, c in [("a.wav", wav(1)), ("b.txt", GOOD_CALL)]
+    ]
+    new = [take(n, c).call for n, c in [("c.wav", wav(2)), ("d.txt", POOR_CALL)]]
+    for at, lane in enumerate([Lane.SPEECH, Lane.QUICK]):
+        stages = Job.objects.claimable(lane).filter(name__startswith="scoring")
+        assert [job.arguments["call"] for job in stages] == [new[at].pk, old[at].pk]
