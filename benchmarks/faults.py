@@ -6,8 +6,8 @@ with one notice, one webhook message and a mail. Last, an alert is timed behind 
 speech and slow lanes held.
 
 The calls are composed here, so `data` is not read. It needs PostgreSQL's and Redis's programs, and
-starts servers of its own. No language model runs: the reader is a stand-in server, which finds the
-one hint that the calls hold.
+starts servers of its own. No language model runs: the reader is a stand-in server, which marks two
+known sentences.
 """
 
 from pathlib import Path

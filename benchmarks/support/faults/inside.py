@@ -64,8 +64,10 @@ def stored() -> dict[str, Any]:
     forms = dict(Prefill.objects.values_list("call").annotate(Count("pk")).order_by())
     retriable = set(failed_calls().values_list("pk", flat=True))
     calls = list(Call.objects.annotate(lines=Count("utterances")).select_related("queue_entry"))
-    read = set(StoredReading.objects.values_list("pk", flat=True))
-    summarised = set(Summary.objects.filter(is_read=True).values_list("pk", flat=True))
+    doubts = dict(StoredReading.objects.values_list("pk", "doubt"))
+    # A summary from before the reading does not count, unless the reading is in doubt.
+    summaries = Summary.objects.values_list("pk", "is_read")
+    summarised = {pk for pk, is_read in summaries if is_read or doubts.get(pk)}
     # A call that fits no reason has a row that says so.
     classified = set(CallReason.objects.values_list("pk", flat=True))
     warnings = Counter(Notice.objects.filter(is_urgent=True).values_list("path", flat=True))
@@ -77,7 +79,7 @@ def stored() -> dict[str, Any]:
                 "name": call.external_id,
                 "is_ready": call.state == Call.State.READY and hasattr(call, "queue_entry"),
                 "can_be_retried": call.pk in retriable,
-                "is_read": call.pk in read,
+                "is_read": call.pk in doubts,
                 "is_summarised": call.pk in summarised,
                 "is_classified": call.pk in classified,
                 "warnings": warnings[call.get_absolute_url()],

@@ -12,6 +12,8 @@ from benchmarks.support.faults.mail import MailServer
 
 # No phrase finds it, so its alert needs the reader.
 HINT = "Some days I wonder why I go on."
+# A reading that marks nothing is in doubt, so every transcript holds the second.
+SIGNS = {HINT: "self_harm", "I am so sorry": "empathy"}
 CHAT, HOOK = "/chat/completions", "/hook"
 
 
@@ -75,9 +77,10 @@ def _reading(request: dict[str, Any]) -> dict[str, Any]:
     prompt = request["messages"][1]["content"]
     lines = [json.loads(row) for row in prompt.splitlines() if row.startswith("[")]
     marks = [
-        {"line": number, "quote": HINT, "sign": "self_harm", "certainty": "sure"}
+        {"line": number, "quote": quote, "sign": sign, "certainty": "sure"}
         for number, _, text in lines
-        if HINT in text
+        for quote, sign in SIGNS.items()
+        if quote in text
     ]
     content = json.dumps({"marks": marks, "need_met": "yes"})
     return {"choices": [{"message": {"content": content}, "finish_reason": "stop"}]}

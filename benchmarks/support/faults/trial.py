@@ -26,6 +26,7 @@ LASTING = {
     "reader that hangs, and is stopped": 0.3,
     "worker frozen past its lease": 0.5,
 }
+UNREAD = "SELECT count(*) FROM calls_call WHERE id NOT IN (SELECT call_id FROM judge_storedreading)"
 FRESH_WORK = "name IN ('scoring.transcribe', 'scoring.assess') AND attempts < 2"
 
 
@@ -97,11 +98,12 @@ def _time_an_alert(plan: Plan, harm: Harm, traffic: Traffic, outside: Neighbours
 
     with harm.lanes_held("slow", "speech"):
         traffic.send_history(plan.backlog)
+        wait_for(lambda: deployment.peek(UNREAD) >= [(plan.backlog // 2,)], PATIENCE_SECONDS, 0.3)
         sent = traffic.send_hint()
-        ((unscored,),) = deployment.query("SELECT count(*) FROM calls_call WHERE state <> 'ready'")
+        ((unread,),) = deployment.query(UNREAD)
         has_come = wait_for(have_both_come, PATIENCE_SECONDS, pause=0.2)
         seconds = round(time.monotonic() - sent.at, 1) if has_come else None
-    return {"alert_seconds_while_training": seconds, "calls_waiting_meanwhile": unscored}
+    return {"alert_seconds_while_training": seconds, "calls_waiting_meanwhile": unread}
 
 
 def _faults(
