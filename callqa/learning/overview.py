@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from callqa.jobs.models import Job, State
 from callqa.jobs.queue import job_key
+from callqa.jobs.titles import title_of
 from callqa.rubrics.scopes import all_rubrics
 from callqa.trained.loading import load_ranker
 from callqa.trained.models import ModelKind, ModelVersion, Unreliable, current
@@ -13,12 +14,7 @@ from ml.ranking.wording import feature_list
 VERSIONS_SHOWN = 6
 FEATURES_SHOWN = 12
 STARTER_JOB = "trained.install_starter"
-JOB_TITLES = {
-    STARTER_JOB: "Preparing the starter models",
-    "learning.train": "Training",
-    "learning.tune_speech": "Tuning the speech model",
-    "scoring.reassess": "Assessing open calls again",
-}
+JOBS_SHOWN = (STARTER_JOB, "learning.train", "learning.tune_speech", "scoring.reassess")
 
 
 @dataclass(frozen=True)
@@ -45,7 +41,7 @@ def shelves(*, in_full: bool) -> list[Shelf]:
 
 
 def work_under_way() -> list[tuple[str, Job]]:
-    every = Job.objects.unfinished().filter(name__in=JOB_TITLES).order_by("-pk")
+    every = Job.objects.unfinished().filter(name__in=JOBS_SHOWN).order_by("-pk")
     # Of a chain's links the earliest is shown, which has the progress.
     jobs = list({job.name: job for job in every}.values())[::-1]
     if current(ModelKind.SENTENCES):
@@ -53,7 +49,7 @@ def work_under_way() -> list[tuple[str, Job]]:
     elif not any(job.name == STARTER_JOB for job in jobs):
         tries = Job.objects.filter(key=job_key(STARTER_JOB, {}), state=State.FAILED)
         jobs += tries.finished_within(timedelta(days=1)).order_by("-pk")[:1]
-    return [(JOB_TITLES[job.name], job) for job in jobs]
+    return [(title_of(job.name), job) for job in jobs]
 
 
 def ranker_features() -> list[tuple[str, float, float]]:

@@ -1,15 +1,16 @@
 """When the early-warning models are trained, and the work that is under way."""
 
 from callqa.accounts.models import User
-from callqa.jobs.models import Job, Lane
+from callqa.jobs.models import Job
 from callqa.jobs.queue import enqueue
+from callqa.jobs.titles import title_of
 from callqa.learning.models import Run
 from callqa.live.models import Log
 from callqa.reviews.models import Review
 from callqa.trained.models import WARNINGS, ModelKind
 
 ENOUGH_NEW = 100
-JOB_TITLES = {"live.import_logs": "Importing a log", "live.train": "Training"}
+JOBS_SHOWN = ("live.import_logs", "live.train")
 
 
 def train_later(kind: ModelKind, by: User | None = None) -> None:
@@ -32,5 +33,5 @@ def train_what_is_due() -> None:
 
 
 def work_under_way() -> list[tuple[str, Job]]:
-    jobs = Job.objects.unfinished().filter(lane=Lane.SLOW, name__in=JOB_TITLES).order_by("pk")
-    return [(JOB_TITLES[job.name], job) for job in jobs]
+    jobs = Job.objects.unfinished().filter(name__in=JOBS_SHOWN).order_by("pk")
+    return [(title_of(job.name), job) for job in jobs]

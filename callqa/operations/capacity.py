@@ -12,7 +12,7 @@ from callqa.judge.backends import Server, current_judge
 from callqa.judge.backlog import seconds_a_call
 from callqa.judge.opinions import problem_of
 from callqa.judge.templatetags.judge import time_for
-from callqa.operations.status import RECENT, Backlog
+from callqa.operations.status import RECENT, Backlog, why_put_off
 from callqa.reviews.models import QueueEntry
 
 DAY = timedelta(days=1)
@@ -77,10 +77,10 @@ class Capacity:
         if not backlog.workers:
             command = f"callqa worker --lane {backlog.lane}"
             return f"{title} has no worker. Start one with “{command}”."
-        if not backlog.waiting:
-            return ""
         if self.obstacle:
             return f"{title} is held up. {self.obstacle}"
+        if not backlog.waiting:
+            return ""
         if self.load and self.load > 1:
             return (
                 f"{title} falls behind: {self.came_in:,} calls came in the last day, and it manages"
@@ -116,13 +116,14 @@ def _capacity(backlog: Backlog) -> Capacity:
             FOR_A_SERVER if isinstance(judge, Server) else advice,
             seconds_a_call(),
             QueueEntry.objects.filter(date__gte=since).count() + unheard.count(),
-            problem.problem if problem else "",
+            problem.problem if problem and backlog.waiting else "",
         )
+    obstacle = why_put_off(backlog.lane)
     if name := JOB_A_CALL.get(backlog.lane):
         jobs = Job.objects.filter(name=name, created_at__gte=since)
         came_in = jobs.unfinished().count() + jobs.finished_within(DAY).count()
-        return Capacity(backlog, advice, _pace(name, backlog.workers), came_in)
-    return Capacity(backlog, advice)
+        return Capacity(backlog, advice, _pace(name, backlog.workers), came_in, obstacle)
+    return Capacity(backlog, advice, obstacle=obstacle)
 
 
 def _pace(name: str, workers: int) -> float | None:

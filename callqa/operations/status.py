@@ -15,8 +15,8 @@ from django.db.models import Avg, Count, F, Min, Q
 from django.utils import timezone
 
 from callqa.jobs.models import Job, Lane, State, Worker
+from callqa.jobs.titles import title_of
 from callqa.judge.models import Waiting
-from callqa.operations.titles import title_of
 
 RECENT = timedelta(hours=1)
 LOW_SHARE_FREE = 0.1
@@ -66,6 +66,15 @@ def backlogs() -> list[Backlog]:
     if unread["calls"]:
         waiting[Lane.READING] = [unread["calls"], min(unread["since"], timezone.now())]
     return [Backlog(lane, workers[lane], running[lane], *waiting.get(lane, ())) for lane in Lane]
+
+
+def why_put_off(lane: Lane) -> str:
+    """Why the lane's jobs have been told to wait, as for a server that is down, if they have."""
+    # Being put off costs no attempt. The minute covers the next try, which may well fail too.
+    uncounted = Q(state=State.WAITING, attempts=0) | Q(state=State.RUNNING, attempts=1)
+    lately = Q(run_at__gt=timezone.now() - timedelta(minutes=1))
+    put_off = Job.objects.filter(uncounted, lately, lane=lane).exclude(error="")
+    return put_off.values_list("error", flat=True).first() or ""
 
 
 def throughput() -> list[Throughput]:

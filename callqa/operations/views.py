@@ -21,11 +21,11 @@ from callqa.accounts.access import Request, for_roles
 from callqa.api.conventions import HasRole
 from callqa.jobs import leases
 from callqa.jobs.models import Job
+from callqa.jobs.titles import title_of
 from callqa.operations import failures, status
 from callqa.operations.capacity import capacities
 from callqa.operations.metrics import Figures
 from callqa.operations.readiness import readiness
-from callqa.operations.titles import title_of
 
 FAILURES_LISTED = 20
 

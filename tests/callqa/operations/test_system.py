@@ -15,13 +15,14 @@ from callqa.accounts.models import AuditEntry
 from callqa.calls import lifecycle
 from callqa.calls.models import Call
 from callqa.celery import app
+from callqa.jobs import leases
 from callqa.jobs.models import Job, Lane, State, Worker
 from callqa.jobs.queue import enqueue
 from callqa.jobs.registry import kinds
+from callqa.jobs.titles import title_of
 from callqa.judge.backends import current_judge
 from callqa.judge.models import Usage
 from callqa.operations import readiness
-from callqa.operations.titles import title_of
 from tests.factories import scored_call, work
 
 pytestmark = pytest.mark.django_db
@@ -162,6 +163,14 @@ def test_the_readers_backlog_is_counted_in_calls_and_judged_by_its_pace(
     assert figures["callqa_jobs_waiting", "reading"] == 3
     assert figures["callqa_keeping_up", "reading"] == is_well
     assert figures["callqa_load", "reading"] == pytest.approx(3 * seconds / 86_400)
+
+
+def test_work_that_waits_for_a_server_is_not_taken_for_done(client_of, admin, every_worker):
+    enqueue("notices.mail", person=admin.pk)
+    leases.postpone(*leases.claim(Lane.SENDING), timedelta(hours=1), "The mail server is down.")
+    page = client_of(admin).get(reverse("operations:system")).text
+    assert "Sending is held up. The mail server is down." in page
+    assert metrics(client_of(admin))["callqa_keeping_up", "sending"] == 0
 
 
 def test_a_batchs_time_is_counted_once(client_of, admin, every_worker):

@@ -1,4 +1,4 @@
-"""What the System page calls each kind of job."""
+"""What pages call each kind of job."""
 
 # By a job's name or, failing that, by the app that it begins with.
 TITLES = {
