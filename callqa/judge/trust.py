@@ -61,6 +61,7 @@ def check_trust() -> None:
     for version in judged_versions():
         blind = reviews_under(version).filter(is_blind=True)[:LATEST_BLIND_REVIEWS]
         reviews = [review for review in blind if review.call_id not in learned]
+        weights = {r.pk: each.weight for r, each in zip(reviews, sampled(reviews), strict=True)}
         opinions = valid_opinions(backend.name).filter(call__in=[r.call_id for r in reviews])
         for digest, criterion in questions_in(version.rubric).items():
             criteria[digest] = criterion
@@ -69,9 +70,7 @@ def check_trust() -> None:
             answered = [r for r in reviews if criterion.option(r.values.get(criterion.key, ""))]
             add_trials([r.call_id for r in answered if r.call_id not in said], version)
             comparisons[digest] += [
-                Comparison(
-                    said[review.call_id], review.values[criterion.key], sampled(review).weight
-                )
+                Comparison(said[review.call_id], review.values[criterion.key], weights[review.pk])
                 for review in answered
                 if review.call_id in said
             ]

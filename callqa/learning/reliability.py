@@ -77,9 +77,9 @@ def _comparisons() -> Iterator[tuple[Criterion, Comparison]]:
     for version in versions_in_use():
         reviews = [review for review in latest if series_of(review) == version.series_id]
         again = load_calls([review.call for review in reviews], models_for)
-        for review, loaded in zip(reviews, again, strict=True):
+        for review, loaded, counted in zip(reviews, again, sampled(reviews), strict=True):
             machine = loaded.form(version.rubric).answers
-            human, weight = review.values, sampled(review).weight
+            human, weight = review.values, counted.weight
             for criterion in version.rubric.criteria:
                 value = human.get(criterion.key, "")
                 if value == NOT_APPLICABLE or criterion.option(value):

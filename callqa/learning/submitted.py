@@ -36,7 +36,7 @@ def latest_reviews() -> ReviewQuerySet:
 
 def comparable(reviews: Sequence[Review]) -> list[estimates.Review]:
     """Some of `latest_reviews` as a weighted sample, with every rubric's scores on one scale."""
-    return on_one_scale([sampled(review) for review in reviews], [*map(series_of, reviews)])
+    return on_one_scale(sampled(reviews), [*map(series_of, reviews)])
 
 
 def series_of(review: Review) -> int:

@@ -1,20 +1,25 @@
-"""The calls that a deal has to look at, which are few of a large centre's month.
+"""The calls that a deal chooses from.
 
-A call that is neither near the top of the list nor open to this deal's draws cannot be picked, and
-does not move the level that chances reach. So leaving it unread changes no chance and no weight.
+Any call in scope can be drawn, so all of them are read, but only as a few columns of numbers. The
+few that can get onto the list without a draw are read in full.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Collection
 
 import numpy as np
-from django.db.models import Count, Q
+from django.db.models import Case, Q, When
+from django.db.models.functions import Coalesce
+from numpy.typing import NDArray
 
-from callqa.reviews.models import QueueEntryQuerySet, Reranking
+from callqa.columns import columns_of
+from callqa.reviews.chances import chances_of
+from callqa.reviews.models import Dispute, QueueEntry, QueueEntryQuerySet, Reranking
+from callqa.reviews.models.queue_entry import is_free
 from callqa.reviews.queue import Queue
 from callqa.reviews.scale import TOP
-from ml.sampling.dealing import PER_AGENT, RANDOM_SHARE, Candidate, list_size, quota_room
-from ml.sampling.draws import RANDOM_PICKS, How, draw
+from ml.sampling.dealing import NO_AGENT, PER_AGENT, Candidate, Pool
+from ml.sampling.draws import How
 
 # What a review takes beyond hearing the call, and what reading an untimed transcript takes.
 FORM_SECONDS = 90
@@ -24,40 +29,42 @@ MOVED_UP = (Reranking.Kind.UP, Reranking.Kind.BAD)
 URGENCY_STEP = 3 * TOP
 # Read beyond those that can fit, so that a short call is there to fill the last minutes.
 SPARE = 100
-COLUMNS = (
-    *("pk", "agent", "duration", "sort_key", "has_auto_fail"),
-    *("urgency", "reranked", "chance", "drawn"),
-)
+COLUMNS = ("pk", "agent", "duration", "sort_key", "has_auto_fail", "urgency", "reranked", "drawn")
+# Where a call in scope stands. An owed one is open, and an earlier deal drew it.
+UNDRAWN, OWED, HELD, REVIEWED = range(4)
 
 
-def candidates_for(
-    queue: Queue,
-    minutes: int,
-    most: int | None,
-    due_of: Callable[[Iterable[int]], Mapping[int, int]],
-    rng: np.random.Generator,
-) -> tuple[list[Candidate], dict[int, int]]:
-    """The calls to deal from, and the quota draws that are due to the agents whose turn it is."""
-    free, enough = queue.takeable(queue.drawable), 60 * minutes // FORM_SECONDS + SPARE
-    top = _top_of_list(queue, minutes, enough)
-    size = list_size(top, minutes, most)
-    owed = _read(free.filter(drawn__in=RANDOM_PICKS), is_wanted=False)
-    pool = free.filter(drawn="").exclude(pk__in=[call.id for call in top if call.pinned])
-    counts = list(pool.values_list("agent", "chance").annotate(calls=Count("*")).order_by())
-    due = due_of(sorted({agent for agent, _, _ in counts if agent}))
-    fitting = [call for call in owed if call.seconds <= 60 * minutes]
-    due = _furthest_behind(due, fitting, quota_room(size, len(fitting)), rng)
-    # Fewer calls give a higher level, so whatever the quota draws do, the deal's stays below this.
-    others = np.array([row[1:] for row in counts if row[0] not in due]).reshape(-1, 2)
-    chances = np.repeat(others[:, 0], others[:, 1].astype(int))
-    level = draw(chances, RANDOM_SHARE * size, rng)[1] if len(chances) else 0
-    drawable = [
-        *_read(pool.filter(agent__in=due), is_wanted=False),
-        *_read(pool.filter(chance__lt=level).exclude(agent__in=due), is_wanted=False),
-        # More than a list holds, so that one which takes every candidate has taken every call.
-        *_read(free[:enough], is_wanted=False),
-    ]
-    return list({call.id: call for call in (*drawable, *owed, *top)}.values()), due
+class Candidates:
+    """One reading of a queue's scope. A call that comes in later has no part in the deal."""
+
+    def __init__(self, queue: Queue, minutes: int) -> None:
+        top = _top_of_list(queue, minutes, 60 * minutes // FORM_SECONDS + SPARE)
+        standing = Case(
+            When(state=QueueEntry.State.REVIEWED, then=REVIEWED),
+            When(~is_free(), then=HELD),
+            When(drawn="", then=UNDRAWN),
+            default=OWED,
+        )
+        numbers = "pk", Coalesce("agent", NO_AGENT), standing, "sort_key"
+        *whole, sort_keys = columns_of(queue.scope.scorable(), *numbers)
+        self.ids, self.agents, standings = np.array(whole, np.int64)[:, np.argsort(-sort_keys)]
+
+        disputed = Dispute.objects.against(queue.user).values_list("call", flat=True)
+        is_barred = np.isin(self.ids, [*disputed, *queue.blind])
+        is_pinned = np.isin(self.ids, [call.id for call in top if call.pinned])
+        is_undrawn = standings == UNDRAWN
+        in_pool = is_undrawn & ~is_barred & ~is_pinned
+        ids = self.ids[in_pool]
+        self.pool = Pool(ids, self.agents[in_pool], chances_of(ids), _read_drawn)
+        # Open calls that this deal's draws cannot take, and whose chances must therefore stay.
+        self.passed_over: NDArray[np.int64] = self.ids[is_undrawn & ~in_pool]
+        self.held: NDArray[np.int64] = self.ids[standings == HELD]
+        owed = _read_drawn(self.ids[(standings == OWED) & ~is_barred].tolist())
+        self.calls = list({call.id: call for call in (*owed, *top)}.values())
+
+
+def _read_drawn(ids: Collection[int]) -> list[Candidate]:
+    return _read(QueueEntry.objects.filter(pk__in=list(ids)), is_wanted=False)
 
 
 def _top_of_list(queue: Queue, minutes: int, enough: int) -> list[Candidate]:
@@ -82,21 +89,13 @@ def _top_of_list(queue: Queue, minutes: int, enough: int) -> list[Candidate]:
         rest = rest.exclude(pk__in=[call.id for call in some]).exclude(agent__in=full)
 
 
-def _furthest_behind(
-    due: Mapping[int, int], owed: Iterable[Candidate], room: int, rng: np.random.Generator
-) -> dict[int, int]:
-    """As many agents as the list has room for quota draws. Lots decide between equals."""
-    waiting = Counter(call.agent for call in owed if call.drawn == How.QUOTA)
-    behind = [agent for agent, count in due.items() if count > waiting[agent]]
-    behind.sort(key=lambda agent: (waiting[agent] - due[agent], rng.random()))
-    return {agent: due[agent] for agent in behind[:room]}
-
-
 def _read(rows: QueueEntryQuerySet, *, is_wanted: bool = True) -> list[Candidate]:
     """A call with an alert is dealt as a suspected auto-fail is, only sooner.
 
     So a draw is as likely to take it as any other call, and the weights hold.
     """
+    found = list(rows.values_list(*COLUMNS))
+    chances = chances_of([row[0] for row in found]).tolist()
     return [
         Candidate(
             id=pk,
@@ -109,7 +108,7 @@ def _read(rows: QueueEntryQuerySet, *, is_wanted: bool = True) -> list[Candidate
             drawn=How(drawn) if drawn else None,
             is_wanted=is_wanted,
         )
-        for pk, agent, duration, sort_key, auto_fail, urgency, reranked, chance, drawn in (
-            rows.values_list(*COLUMNS)
+        for (pk, agent, duration, sort_key, auto_fail, urgency, reranked, drawn), chance in zip(
+            found, chances, strict=True
         )
     ]

@@ -1,7 +1,7 @@
 """Dealing a list that fits a reviewer's time. `ml.sampling.dealing` chooses; this stores."""
 
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
@@ -14,20 +14,20 @@ from callqa.accounts.models import Centre, User
 from callqa.calls.models import Call
 from callqa.fields.scopes import telling_rubrics
 from callqa.notices.inbox import cancel_mail
-from callqa.reviews.candidates import candidates_for
+from callqa.reviews.candidates import Candidates
+from callqa.reviews.chances import editing_chances
 from callqa.reviews.holds import HOLD, held_until, hold, release
 from callqa.reviews.models import (
     Answer,
     Dispute,
     Prefill,
     QueueEntry,
-    QueueEntryQuerySet,
     Review,
     ReviewQuerySet,
 )
 from callqa.reviews.queue import Queue
 from callqa.reviews.queue_entries import mark_held
-from ml.sampling.dealing import Deal, Pick, deal
+from ml.sampling.dealing import NO_AGENT, Deal, Pick, deal
 from ml.sampling.draws import RANDOM_PICKS, How, quota_due
 
 
@@ -40,14 +40,16 @@ def deal_list(
     release(Review.objects.untouched().filter(replaced))
     with transaction.atomic():
         # Deals take turns, since each starts from the chances that the last one left.
-        if not Centre.objects.select_for_update().first():
-            Centre.objects.get_or_create(pk=1)
-        candidates, due = candidates_for(queue, minutes, most, _quota_due, rng)
-        dealt = deal(candidates, minutes, due, rng, most)
+        turn = Centre.objects.select_for_update()
+        centre = turn.first() or turn.get_or_create(pk=1)[0]
+        candidates = Candidates(queue, minutes)
+        due = _quota_due(np.unique(candidates.pool.agents).tolist(), centre.monthly_quota)
+        dealt = deal(candidates.calls, minutes, due, rng, most, candidates.pool)
         free = _lock(queue, dealt)
-        _store_draw(queue, dealt, free)
+        _store_draw(dealt, candidates, free)
         picks = _with_alerts([pick for pick in dealt.picks if pick.id in free])
-        return _give(picks, free, reviewer, HOLD + timedelta(minutes=2 * minutes))
+        pinned = [call.id for call in candidates.calls if call.pinned]
+        return _give(picks, free, pinned, reviewer, HOLD + timedelta(minutes=2 * minutes))
 
 
 def _with_alerts(picks: list[Pick]) -> list[Pick]:
@@ -61,45 +63,41 @@ def _with_alerts(picks: list[Pick]) -> list[Pick]:
     ]
 
 
-def _quota_due(agents: Iterable[int]) -> dict[int, int]:
-    quota, today = Centre.current().monthly_quota, timezone.localdate()
-    done = _reviews_this_month([How.QUOTA], Review.objects.live())
-    return {agent: quota_due(agent, done[agent], quota, today) for agent in agents}
-
-
-def _below_their_level(queue: Queue, dealt: Deal) -> Iterator[tuple[QueueEntryQuerySet, float]]:
-    """Yield the sets of calls whose chance is below the deal's level, each with that level.
-
-    These are mostly the newest calls: earlier deals have raised the others' chances already.
-    """
-    in_scope = queue.scope.scorable()
-    yield in_scope.filter(chance__lt=dealt.level), dealt.level
-    for agent, level in dealt.agent_levels.items():
-        yield in_scope.filter(agent=agent, chance__lt=level), level
+def _quota_due(agents: Iterable[int], quota: int) -> dict[int, int]:
+    done, today = _reviews_this_month([How.QUOTA], Review.objects.live()), timezone.localdate()
+    return {pk: quota_due(pk, done[pk], quota, today) for pk in agents if pk != NO_AGENT}
 
 
 def _lock(queue: Queue, dealt: Deal) -> dict[int, Call]:
-    """Lock the calls that the deal changes, and give the chosen ones that nobody took meanwhile."""
+    """Lock the chosen calls, and give those that nobody took meanwhile."""
     chosen = [*dealt.drawn, *(pick.id for pick in dealt.picks)]
-    changed = QueueEntry.objects.filter(pk__in=chosen).values("pk")
-    changed = changed.union(*(rows.values("pk") for rows, _ in _below_their_level(queue, dealt)))
-    # In one order, and before their rows in the lists, as everywhere.
-    locked = Call.objects.filter(pk__in=changed).order_by("pk").select_for_update()
+    # In one order, and before their rows in the lists and their chances, as everywhere.
+    locked = Call.objects.filter(pk__in=chosen).order_by("pk").select_for_update()
     list(locked.values_list("pk"))
     free = queue.takeable(queue.drawable).filter(pk__in=chosen)
     return Call.objects.in_bulk(list(free.values_list("pk", flat=True)))
 
 
-def _store_draw(queue: Queue, dealt: Deal, free: Container[int]) -> None:
-    for rows, level in _below_their_level(queue, dealt):
-        rows.update(chance=level)
-    for pk, how in dealt.drawn.items():
-        if pk in free:
-            QueueEntry.objects.filter(pk=pk).update(drawn=how)
+def _store_draw(dealt: Deal, candidates: Candidates, free: Container[int]) -> None:
+    """Raise the chances of the calls that were in the draw, and of those that have left it."""
+    held = QueueEntry.objects.filter(pk__in=candidates.held.tolist())
+    let_go = held.filter(state=QueueEntry.State.OPEN, drawn="").values_list("pk", flat=True)
+    with editing_chances(candidates.ids) as chances:
+        # Read under the lock: a call that is let go any later gets its chance back by itself.
+        missed = np.setdiff1d([*candidates.passed_over, *let_go], [p.id for p in dealt.picks])
+        levels = np.where(np.isin(candidates.ids, missed), 0, dealt.levels(candidates.agents))
+        np.maximum(chances, levels, out=chances)
+    for how in RANDOM_PICKS:
+        taken = [pk for pk, own in dealt.drawn.items() if own == how and pk in free]
+        QueueEntry.objects.filter(pk__in=taken).update(drawn=how)
 
 
 def _give(
-    picks: Sequence[Pick], calls: Mapping[int, Call], reviewer: User, period: timedelta
+    picks: Sequence[Pick],
+    calls: Mapping[int, Call],
+    pinned: Iterable[int],
+    reviewer: User,
+    period: timedelta,
 ) -> list[Review]:
     """Hold the picks, whose calls are locked and free, in a few queries however many they are."""
     ids = [pick.id for pick in picks]
@@ -110,7 +108,8 @@ def _give(
     known = {*answered, *Dispute.objects.filter(call__in=ids).values_list("call", flat=True)}
     # A form that an alert or a mood chose gives the machine's opinion away.
     telling = Prefill.objects.filter(pk__in=forms.values(), version__series__in=telling_rubrics())
-    known.update(telling.values_list("call", flat=True))
+    # And somebody who saw that opinion moved a pinned call to the top.
+    known.update(telling.values_list("call", flat=True), pinned)
     reviews = []
     for pick in picks:
         call = calls[pick.id]
@@ -119,7 +118,7 @@ def _give(
         else:
             review = Review(call=call, reviewer=reviewer, prefill_id=forms[pick.id])
             review.held_until = held_until(call, period)
-        review.pick, review.chance = pick.how, pick.chance
+        review.pick, review.chance, review.is_dealt = pick.how, pick.chance, True
         if pick.how.is_random and pick.id not in known:
             review.is_blind = True
             cancel_mail([reviewer], call.get_absolute_url())

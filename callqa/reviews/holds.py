@@ -11,11 +11,12 @@ from callqa.calls.models import Call
 from callqa.jobs.queue import enqueue
 from callqa.notices.inbox import notify
 from callqa.refusal import Refusal
+from callqa.reviews.chances import chances_of, restore_chances
 from callqa.reviews.checks import require_impartial
 from callqa.reviews.models import QueueEntry, Review
 from callqa.reviews.queue_entries import mark_released, refresh_entry
 from callqa.rubrics.models import RubricVersion
-from ml.sampling.draws import RANDOM_PICKS, How
+from ml.sampling.draws import How
 
 # Counted from the reviewer's last change, on top of the time that it takes to hear the call.
 HOLD = timedelta(minutes=30)
@@ -62,20 +63,20 @@ def _new_review(call: Call) -> Review:
         raise Refusal("This call has not been scored yet.")
     if prefill.awaits_bots_rubric:
         raise Refusal("A bot took this call, and no rubric for bots covers it.")
+    review = Review(call=call, prefill=prefill, chance=chances_of([call.pk]).item())
     # A call that a draw took stays part of the random slice, however its reviewer came to it.
-    drawn = QueueEntry.objects.filter(call=call).exclude(drawn="").first()
-    if drawn:
-        return Review(call=call, prefill=prefill, pick=drawn.drawn, chance=drawn.chance)
-    return Review(call=call, prefill=prefill)
+    if drawn := QueueEntry.objects.filter(call=call).values_list("drawn", flat=True).first():
+        review.pick, review.is_dealt = drawn, True
+    return review
 
 
 def open_for_review(call: Call, reviewer: User, how: How = How.HAND) -> Review:
     """Hold a call that the reviewer turned to, and let go of those they only listened into."""
-    glanced_at = reviewer.reviews.untouched().filter(chance=None, is_handed=False)
+    glanced_at = reviewer.reviews.untouched().filter(is_dealt=False, is_handed=False)
     release(glanced_at.exclude(call=call))
     with transaction.atomic():
         review = hold(call, reviewer)
-        if how != How.HAND and review.chance is None:
+        if how != How.HAND and not review.is_dealt:
             review.pick = how
             review.save(update_fields=["pick"])
     return review
@@ -88,19 +89,17 @@ def release(drafts: QuerySet[Review]) -> None:
     with transaction.atomic():
         # In one order, and before their rows in the lists, as everywhere.
         list(Call.objects.filter(pk__in=ids).order_by("pk").select_for_update().values_list("pk"))
-        calls = dict(drafts.filter(call__in=ids).values_list("pk", "call"))
-        gone = Review.objects.filter(pk__in=calls)
-        # No draw could take such a call while it was held, whatever was written meanwhile.
-        undrawn = gone.exclude(chance=None).exclude(pick__in=RANDOM_PICKS)
-        as_dealt = Subquery(undrawn.filter(call=OuterRef("pk")).values("chance"))
-        QueueEntry.objects.filter(pk__in=undrawn.values("call")).update(chance=as_dealt)
+        released = list(drafts.filter(call__in=ids).only("call", "pick", "chance", "reopened"))
+        gone = Review.objects.filter(pk__in=[draft.pk for draft in released])
+        # A reopened call does not return to the draws, since its review stands again.
+        restore_chances([draft for draft in released if not draft.reopened_id])
         # A draft had kept its call on the rubric that it was begun under.
         newest = RubricVersion.objects.filter(series=OuterRef("prefill__version__series"))
         outdated = gone.exclude(prefill__version=Subquery(newest.values("pk")[:1]))
         for call in outdated.values_list("call", flat=True):
             enqueue("scoring.assess", call=call)
         gone.delete()
-        mark_released(list(calls.values()))
+        mark_released([draft.call_id for draft in released])
 
 
 @transaction.atomic

@@ -102,7 +102,7 @@ class Queue:
 
     @cached_property
     def drawable(self) -> QueueEntryQuerySet:
-        return self.scope.exclude(pk__in=self._blind)
+        return self.scope.exclude(pk__in=self.blind)
 
     @cached_property
     def calls(self) -> QueueEntryQuerySet:
@@ -114,7 +114,7 @@ class Queue:
         return self.details.findings().where(self.user)
 
     @cached_property
-    def _blind(self) -> list[int]:
+    def blind(self) -> list[int]:
         # As a list, which is mostly empty and then costs the queries nothing.
         return [row["call"] for row in blind_calls_of(self.user)]
 
@@ -169,7 +169,7 @@ class Queue:
         # An open alert is work to do, so it belongs among the calls that are not yet reviewed.
         by_state = REVIEWED if self.progress == Progress.REVIEWED else Q()
         calls = calls.filter(by_state, self._by_severity, self._by_findings)
-        return calls.exclude(pk__in=self._blind).order_by("-urgency", "-sort_key", "pk")
+        return calls.exclude(pk__in=self.blind).order_by("-urgency", "-sort_key", "pk")
 
     @cached_property
     def alerts(self) -> int:

@@ -17,7 +17,7 @@ from ml.rubric.form import AutoFail, Criterion, Rubric, Severity
 SEVERITIES = {severity: level for level, severity in enumerate(Severity, start=1)}
 REASONS_SHOWN = 3
 NOT_READ = "not read yet"
-_DERIVED = [f.name for f in QueueEntry._meta.fields if f.name not in ("call", "chance", "drawn")]
+_DERIVED = [f.name for f in QueueEntry._meta.fields if f.name not in ("call", "drawn")]
 
 # Sent with `entries`, their `prefills` and the live `reviews` by call. Reports follow it.
 entries_refreshed = Signal()

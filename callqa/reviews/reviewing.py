@@ -13,6 +13,7 @@ from callqa.jobs.queue import enqueue
 from callqa.refusal import Refusal
 from callqa.reviews.alerts import clear_alerts
 from callqa.reviews.announcing import announce_first_scores, announce_review, tell_agent
+from callqa.reviews.chances import restore_chances
 from callqa.reviews.checks import (
     check_answer,
     criterion_of,
@@ -22,7 +23,7 @@ from callqa.reviews.checks import (
 )
 from callqa.reviews.disputes import settle_by
 from callqa.reviews.holds import HOLD, hold, release
-from callqa.reviews.models import Answer, Comment, Prefill, QueueEntry, Review
+from callqa.reviews.models import Answer, Comment, Prefill, Review
 from callqa.reviews.queue_entries import refresh_entry
 from callqa.reviews.scale import Scale, machine_sort_key
 from callqa.web.templatetags.display import whole
@@ -76,8 +77,6 @@ def submit_review(call: Call, reviewer: User, shown: Mapping[str, str] | None = 
     review.state = Review.State.SUBMITTED
     review.take_score(result)
     review.submitted_at, review.held_until = timezone.now(), None
-    if review.chance is None:
-        review.chance = QueueEntry.objects.get(call=call).chance
     if review.prefill.risk is not None:
         review.share_ahead = 1 - Scale().share_below(machine_sort_key(review.prefill))
     review.save()
@@ -139,6 +138,7 @@ def _restore(review: Review, by: User) -> None:
 def void_review(call: Call, by: User, reason: str) -> None:
     """Strike the review from scores and training. It stays on record, and the call is open."""
     review = _withdraw(call, by, Review.State.VOID)
+    restore_chances([review])
     call.history.create(actor=by, action=f"voided {review.reviewer}'s review", reason=reason)
     # The review had pinned its pre-filled form through any newer rubric or model.
     enqueue("scoring.assess", call=call.pk)
@@ -155,6 +155,7 @@ def reopen_review(call: Call, by: User, reason: str) -> Review:
         prefill=old.prefill,
         pick=old.pick,
         chance=old.chance,
+        is_dealt=True,
         held_until=timezone.now() + HOLD,
     )
     disputed = call.disputes.open().values("criterion")

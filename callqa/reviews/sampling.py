@@ -1,15 +1,22 @@
 """Submitted reviews as a weighted sample of all calls."""
 
+from collections.abc import Sequence
+
+from callqa.reviews.chances import chances_of
 from callqa.reviews.models import QueueEntry, QueueEntryQuerySet, Review, ReviewQuerySet
 from ml.sampling import estimates
 from ml.sampling.draws import How, weight
 
 
-def sampled(review: Review) -> estimates.Review:
-    """A scored review with its sampling weight. Select `call__queue_entry` with the review."""
-    assert review.score is not None
-    call = review.call.agent_id, review.call.queue_entry.chance
-    return _weighted(review.score, review.pick, review.chance, review.share_ahead, *call)
+def sampled(reviews: Sequence[Review]) -> list[estimates.Review]:
+    """Scored reviews with their sampling weights, in order. Select `call` with the reviews."""
+    chances = chances_of([review.call_id for review in reviews]).tolist()
+    found = []
+    for each, now in zip(reviews, chances, strict=True):
+        assert each.score is not None
+        picked = each.pick, each.chance, each.share_ahead
+        found.append(_weighted(each.score, *picked, each.call.agent_id, now))
+    return found
 
 
 def reviews_of(calls: QueueEntryQuerySet) -> ReviewQuerySet:
@@ -21,12 +28,15 @@ def sample_of(calls: QueueEntryQuerySet, hand_as: How = How.HAND) -> dict[int, e
 
     It reads only the few columns that it needs, since there can be thousands of reviews.
     """
-    known = {row[0]: row[1:] for row in _reviewed(calls).values_list("pk", "agent", "chance")}
+    agents = dict(_reviewed(calls).values_list("pk", "agent"))
+    chances = dict(zip(agents, chances_of([*agents]).tolist(), strict=True))
     rows = reviews_of(calls).values_list("call", "score", "pick", "chance", "share_ahead")
     return {
-        call: _weighted(score, hand_as if pick == How.HAND else pick, chance, ahead, *known[call])
+        call: _weighted(
+            score, hand_as if pick == How.HAND else pick, chance, ahead, agents[call], chances[call]
+        )
         for call, score, pick, chance, ahead in rows
-        if call in known and score is not None
+        if call in agents and score is not None
     }
 
 

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 from typing import Any
 
+from django.db import connection
 from django.db.models import F
 from django.utils import timezone
 
@@ -26,6 +27,7 @@ from callqa.judge.models import Waiting
 from callqa.notices.models import Notice
 from callqa.reports.models import Document, Fact, quarter_of
 from callqa.reports.rollups import roll_up_for_a_turn
+from callqa.reviews.chances import set_chances
 from callqa.reviews.models import Answer, Comment, Dispute, Prefill, QueueEntry, Review
 from callqa.tags.models import Label, Sentence
 
@@ -62,6 +64,7 @@ def seed(calls: int) -> None:
     with loading():
         fill_table("copies", COPIES, plan)
         _copy_calls()
+        _copy_chances()
         _copy_transcripts()
         _copy_reviews()
         _copy_labels()
@@ -155,7 +158,6 @@ def _copy_calls() -> None:
         reviewer_id="CASE WHEN c.is_reviewed THEN c.lead END",
         # What `scale.apart` does.
         sort_key="o.sort_key + (o.call_id - c.id % 100000) * 1e-12",
-        chance="c.chance",
         drawn="CASE WHEN c.is_reviewed THEN o.drawn ELSE '' END",
         **whose | details.changes(),
     )
@@ -188,6 +190,12 @@ def _copy_calls() -> None:
         at="c.date",
         is_read="c.age > 1",
     )
+
+
+def _copy_chances() -> None:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT id, chance FROM copies")
+        set_chances(*zip(*cursor.fetchall(), strict=True))
 
 
 def _copy_transcripts() -> None:

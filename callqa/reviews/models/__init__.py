@@ -1,4 +1,5 @@
 from callqa.reviews.models.alert import Alert
+from callqa.reviews.models.chance_block import ChanceBlock
 from callqa.reviews.models.dispute import Dispute
 from callqa.reviews.models.prefill import MachineAnswer, Prefill, StoredSpan, section_scores
 from callqa.reviews.models.queue_entry import QueueEntry, QueueEntryQuerySet, Reranking
@@ -15,6 +16,7 @@ from callqa.reviews.models.review import (
 __all__ = [
     "Alert",
     "Answer",
+    "ChanceBlock",
     "Comment",
     "Dispute",
     "Evidence",

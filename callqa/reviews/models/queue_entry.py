@@ -55,9 +55,13 @@ class QueueEntryQuerySet(models.QuerySet["QueueEntry"]):
         return self.filter(urgency__isnull=False, urgency__in=QueueEntry.Urgency.values)
 
     def free(self) -> Self:
-        """Still to be reviewed, and in nobody's hands."""
-        abandoned = Q(state=QueueEntry.State.IN_REVIEW, held_until__lte=timezone.now())
-        return self.filter(Q(state=QueueEntry.State.OPEN) | abandoned)
+        return self.filter(is_free())
+
+
+def is_free() -> Q:
+    """Still to be reviewed, and in nobody's hands."""
+    abandoned = Q(state=QueueEntry.State.IN_REVIEW, held_until__lte=timezone.now())
+    return Q(state=QueueEntry.State.OPEN) | abandoned
 
 
 class QueueEntry(Details):
@@ -100,8 +104,7 @@ class QueueEntry(Details):
     # That of its gravest open alert, if it has one. It puts the call above every sort key.
     urgency = models.PositiveSmallIntegerField(choices=Urgency, null=True)
 
-    # How likely it is that some random draw so far took this call, and whether one did.
-    chance = models.FloatField(default=0)
+    # Whether a random draw took this call. `chances.py` holds how likely that was.
     drawn = models.CharField(max_length=10, choices=PICKS, blank=True)
 
     objects = QueueEntryQuerySet.as_manager()
@@ -120,13 +123,22 @@ class QueueEntry(Details):
                 name="queue_of_agent",
             ),
             models.Index(fields=["team", "date"]),
-            # A deal counts a month's calls by their chance, and finds the lowest, from this alone.
+            # A deal reads all of a month's calls from this alone.
             models.Index(
-                fields=["date", "chance", "drawn", "state", "held_until", "agent", "team", "call"],
-                name="queue_chances",
+                fields=[
+                    "date",
+                    "sort_key",
+                    "drawn",
+                    "state",
+                    "held_until",
+                    "agent",
+                    "team",
+                    "call",
+                ],
+                name="queue_draws",
             ),
             models.Index(
-                fields=["date", "team", "agent", "chance", "call"],
+                fields=["date", "team", "agent", "call"],
                 condition=Q(state="reviewed"),
                 name="queue_reviewed",
             ),

@@ -83,8 +83,10 @@ class Review(models.Model):
     reopened = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
 
     pick = models.CharField(max_length=10, choices=PICKS, default=How.HAND.value)
-    # Its call's running chance when it was dealt; see `ml.sampling.draws`. None if never dealt.
+    # Its call's running chance when the review took it; see `ml.sampling.draws`.
     chance = models.FloatField(null=True)
+    # A list, a draw or an earlier review settled the pick, so the draft is more than a glance.
+    is_dealt = models.BooleanField(default=False)
     is_blind = models.BooleanField(default=False)
     # The share of calls that the machine ranked ahead of this one when it was submitted.
     share_ahead = models.FloatField(null=True)
@@ -121,6 +123,10 @@ class Review(models.Model):
     @property
     def is_held(self) -> bool:
         return self.is_draft and self.held_until is not None and self.held_until > timezone.now()
+
+    @property
+    def is_drawn(self) -> bool:
+        return How(self.pick).is_random
 
     @property
     def hides_machine(self) -> bool:

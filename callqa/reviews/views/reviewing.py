@@ -73,7 +73,7 @@ def delete_comment(request: Request, pk: int, comment: int) -> HttpResponse:
 def submit(request: Request, pk: int) -> HttpResponse:
     call = reviewable(request, pk)
     values = forms.SubmitForm(request.POST).values()
-    was_dealt = request.user.reviews.drafts().filter(call=call).exclude(chance=None).exists()
+    was_dealt = request.user.reviews.drafts().filter(call=call, is_dealt=True).exists()
     with transaction.atomic():
         if values["text"]:
             reviewing.add_comment(call, request.user, values["text"], values["moment"])

@@ -16,6 +16,7 @@ from callqa.refusal import Refusal
 from callqa.reviews.holds import hand_over
 from callqa.reviews.models import QueueEntry
 from callqa.reviews.reviewing import save_answer, void_review
+from tests.callqa.reviews.drawing import give_chance, stored_chances
 from tests.factories import person, reviewed, scored_call
 
 FRIDAY = date(2027, 1, 8)
@@ -78,7 +79,7 @@ def test_a_share_keeps_to_its_teams_and_raises_only_their_chances(
     ours = [scored_call(agent) for _ in range(3)]
     [review] = deal(assign(supervisor, head, 1, teams=[team]))
     assert review.call in ours
-    chances = dict(QueueEntry.objects.values_list("pk", "chance"))
+    chances = stored_chances()
     assert chances[elsewhere.pk] == 0
     assert all(chances[call.pk] > 0 for call in ours)
 
@@ -93,7 +94,8 @@ def test_a_filter_on_findings_steers_the_risk_picks_but_not_the_blind_ones(
     angry = assign(supervisor, colleague, details=CallFilter.parse({"mood": "negative"}))
     blind = set()
     for seed in range(5):
-        QueueEntry.objects.update(chance=0, drawn="")
+        give_chance(0)
+        QueueEntry.objects.update(drawn="")
         dealt = deal(angry, seed)
         assert len(dealt) == 2
         assert {review.call for review in dealt if not review.is_blind} <= {*calls[:2]}

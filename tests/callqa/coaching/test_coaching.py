@@ -13,6 +13,7 @@ from callqa.reports.weaknesses import weaknesses
 from callqa.reviews.disputes import acknowledge
 from callqa.reviews.models import QueueEntry, Review
 from callqa.reviews.sampling import sample_for_averages
+from tests.callqa.reviews.drawing import give_chance
 from tests.factories import GOOD_CALL, POOR_CALL, person, reviewed, scored_call
 
 NAMELESS_CALL = GOOD_CALL.replace(", my name is Dana", "")
@@ -27,7 +28,7 @@ def test_the_average_is_not_dragged_down_by_calls_picked_for_being_bad(agent, su
         reviewed(scored_call(agent), supervisor, agent_name="no")
     Review.objects.update(pick="random", chance=0.1)
     assert reviewed(scored_call(agent), supervisor, no_profanity="no").score == 0
-    QueueEntry.objects.update(chance=0.1)
+    give_chance(0.1)
     scores = Scores(agent, agent)
     # Each random review stands for ten calls, and the one chosen by hand for itself.
     assert (scores.average.value, scores.average.n) == (pytest.approx(30 * 96 / 31), 3)
@@ -41,14 +42,14 @@ def test_opening_bad_calls_by_hand_does_not_lift_the_average(agent, supervisor):
     for call in calls[1:]:
         reviewed(call, supervisor)
     Review.objects.exclude(call=calls[0]).update(pick="random", chance=1)
-    QueueEntry.objects.update(chance=1)
+    give_chance(1)
     assert Scores(agent, agent).average.value == pytest.approx(75)
 
 
 def test_a_call_chosen_by_hand_counts_only_for_the_draws_that_it_missed(call, supervisor):
-    QueueEntry.objects.update(chance=0.2)
+    give_chance(0.2)
     reviewed(call, supervisor)
-    QueueEntry.objects.update(chance=0.5)
+    give_chance(0.5)
     assert sample_for_averages(QueueEntry.objects.all())[call.pk].weight == pytest.approx(0.75)
 
 

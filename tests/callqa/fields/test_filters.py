@@ -18,6 +18,7 @@ from callqa.reviews.disputes import contest
 from callqa.reviews.holds import hold
 from callqa.reviews.models import Alert, QueueEntry, Review
 from callqa.reviews.queue import Queue
+from tests.callqa.reviews.drawing import give_chance
 from tests.factories import POOR_CALL, reviewed, scored_call
 
 
@@ -149,7 +150,8 @@ def test_no_filter_tells_what_the_machine_found_in_a_blind_call(calls, superviso
 def test_a_dealt_list_follows_the_filter_but_its_blind_calls_do_not(calls, supervisor):
     refund, move, _ = calls
     Centre.objects.update_or_create(pk=1, defaults={"monthly_quota": 0})
-    QueueEntry.objects.filter(pk=move.pk).update(drawn="random", chance=0.5)
+    QueueEntry.objects.filter(pk=move.pk).update(drawn="random")
+    give_chance(0.5, move)
     angry = Queue(supervisor, details=CallFilter.parse({"mood": "negative"}))
     dealt = deal_list(angry, 60, np.random.default_rng(0))
     assert {review.call_id: review.is_blind for review in dealt} == {

@@ -18,6 +18,7 @@ from callqa.reviews.models import QueueEntry, Review
 from callqa.reviews.queue import Queue
 from callqa.rubrics.scopes import scope_state
 from callqa.scoring.assessment import assess_calls
+from tests.callqa.reviews.drawing import give_chance
 from tests.callqa.rubrics.test_scopes import published
 from tests.factories import GOOD_CALL, reviewed, scored_call
 from tests.reader import MANAGER
@@ -76,7 +77,8 @@ def test_an_alert_chooses_the_rubric_at_the_first_assessment(agent, admin):
 def test_a_form_that_an_alert_chose_never_passes_for_a_blind_review(agent, admin, supervisor):
     published("Complaints", admin, conditions={"alert": ["complaint"]})
     angry, calm = scored_call(agent, f"{GOOD_CALL}\nCustomer: {MANAGER}"), scored_call(agent)
-    QueueEntry.objects.update(drawn="random", chance=0.5)
+    QueueEntry.objects.update(drawn="random")
+    give_chance(0.5)
     # At most half of a list is drawn.
     for _ in range(4):
         scored_call(agent)

@@ -3,9 +3,10 @@ from callqa.jobs.queue import enqueue
 from callqa.jobs.worker import run_pending
 from callqa.judge import checking
 from callqa.reviews.holds import hold
-from callqa.reviews.models import QueueEntry, Review
+from callqa.reviews.models import Review
 from callqa.rubrics.models import Series
 from ml.sampling.draws import How
+from tests.callqa.reviews.drawing import give_chance
 from tests.factories import GOOD_CALL, POOR_CALL, reviewed, scored_call
 from tests.ml.judge.samples import lines_in, reply
 
@@ -71,6 +72,6 @@ def blind_reviews(agent, supervisor, count, value=None):
         call = scored_call(agent, GOOD_CALL if number % 3 else POOR_CALL)
         draft = Review.objects.filter(pk=hold(call, supervisor).pk)
         draft.update(is_blind=True, pick=How.RANDOM, chance=0.1)
-        QueueEntry.objects.filter(call=call).update(chance=0.1)
+        give_chance(0.1, call)
         reviewed(call, supervisor, refunded=value or truth(call))
     Job.objects.all().delete()

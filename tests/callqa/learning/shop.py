@@ -6,6 +6,7 @@ import random
 from callqa.learning.gate import is_held_out
 from callqa.reviews.holds import hold
 from callqa.reviews.models import QueueEntry, Review
+from tests.callqa.reviews.drawing import give_chance
 from tests.factories import reviewed, scored_call
 
 RUBRIC = """\
@@ -64,7 +65,7 @@ def shop_call(agent, *lines, held_out=False, **fields):
 def reviewed_blind(call, reviewer, **answers):
     hold(call, reviewer)
     Review.objects.filter(call=call).update(pick="random", chance=0.5, is_blind=True)
-    QueueEntry.objects.filter(call=call).update(chance=0.5)
+    give_chance(0.5, call)
     return reviewed(call, reviewer, **answers)
 
 

@@ -5,8 +5,9 @@ from callqa.calls.models import Call
 from callqa.learning.proof import Proof
 from callqa.learning.transcription_errors import errors_by_transcriber
 from callqa.reviews.holds import hold
-from callqa.reviews.models import QueueEntry, Review
+from callqa.reviews.models import Review
 from callqa.reviews.transcript_edits import correct_text
+from tests.callqa.reviews.drawing import give_chance
 from tests.factories import POOR_CALL, reviewed, scored_call
 
 
@@ -21,7 +22,7 @@ def month(agent, supervisor):
     """20 calls, 4 of them bad. Half are drawn at random, and the other two bad ones are picked."""
     good = [scored_call(agent, site="Leeds") for _ in range(16)]
     bad = [scored_call(agent, POOR_CALL, site="Manila") for _ in range(4)]
-    QueueEntry.objects.update(chance=0.5)
+    give_chance(0.5)
     for call in good[:8]:
         dealt(call, supervisor, "random")
     for call, pick in zip(bad, ["random", "random", "risk", "risk"], strict=True):
@@ -59,7 +60,7 @@ def test_a_weighted_share_is_shown_with_its_interval_and_the_plain_count(
     month, supervisor, client_of
 ):
     heavy = Review.objects.filter(pick="random", call__site="Manila").first()
-    QueueEntry.objects.filter(call=heavy.call).update(chance=0.01)
+    give_chance(0.01, heavy.call)
     page = client_of(supervisor).get(reverse("learning:proof")).text
     assert '71% <span class="help">18%–97%</span><div class="help">counted 8 of 10</div>' in page
 

@@ -27,6 +27,7 @@ from tests.callqa.operations.elsewhere import (
     new_postgresql_database,
     released_installation,
 )
+from tests.callqa.reviews.drawing import stored_chances
 from tests.factories import PASSWORD
 
 TOKEN = "10bde2ee012857c8bcb5c35b8a16e9c01b1ac6f8c60788ab08e49f7c691abacf"
@@ -124,6 +125,16 @@ def test_a_released_ranker_keeps_its_signals_when_a_tag_is_renamed(tmp_path, no_
         prefill = Prefill.objects.get(call=OPEN, is_current=True)
         assert (prefill.version.number, prefill.risk) == (3, pytest.approx(0.0149, abs=0.001))
         assert "Mentions the offer: clearest sign" in [name for name, *_ in ranker_features()]
+
+
+def test_released_chances_survive_exactly(tmp_path, no_cache_table):
+    with released_installation(tmp_path / "home"):
+        with connection.cursor() as cursor:
+            cursor.execute("UPDATE reviews_standing SET chance = call_id % 5 / 7.0")
+        call_command("migrate", verbosity=0, skip_checks=True)
+        chances = stored_chances()
+        assert chances == {pk: pk % 5 / 7 for pk in chances}
+        assert chances[OPEN] == 3 / 7
 
 
 def back_up_without_migrating(tmp_path):

@@ -15,6 +15,7 @@ from callqa.reviews.models import QueueEntry, Review
 from callqa.reviews.queue import Queue, Show, take_next
 from callqa.reviews.reranking import move
 from callqa.reviews.views import lists
+from tests.callqa.reviews.drawing import give_chance, stored_chances
 from tests.callqa.reviews.test_alerts import saying
 from tests.factories import SWEARING_CALL, reviewed, scored_call
 from tests.reader import HINT, MANAGER, SOLICITOR
@@ -96,10 +97,11 @@ def test_an_alert_leaves_a_calls_chance_of_being_drawn_alone(top, supervisor):
     Centre.objects.create(monthly_quota=100)
     for seed in range(20):
         release(Review.objects.drafts())
-        QueueEntry.objects.update(chance=0, drawn="")
+        give_chance(0)
+        QueueEntry.objects.update(drawn="")
         first = deal_list(Queue(supervisor), 15, np.random.default_rng(seed))[0]
         assert first.call == top[0]
-        assert len(set(QueueEntry.objects.values_list("chance", flat=True))) == 1
+        assert len(set(stored_chances().values())) == 1
         if first.is_blind:
             break
     assert first.is_blind

@@ -14,6 +14,7 @@ from callqa.reviews.models import QueueEntry, Review
 from callqa.reviews.queue import Queue, Show, take_next
 from callqa.reviews.queue_entries import refresh_entries
 from callqa.reviews.sampling import sampled
+from tests.callqa.reviews.drawing import give_chance, stored_chances
 from tests.factories import POOR_CALL, SWEARING_CALL, fill_in, reviewed, scored_call
 
 
@@ -130,30 +131,21 @@ def test_the_queues_own_next_call_counts_in_the_average(calls, supervisor):
     heard = reviewed(take_next(Queue(supervisor)), supervisor)
     by_hand = reviewed(calls[1], supervisor)
     deal(supervisor, minutes=600)
-    assert [sampled(Review.objects.get(pk=r.pk)).weight for r in (heard, by_hand)] == [1, 0]
+    assert [each.weight for each in sampled([heard, by_hand])] == [1, 0]
 
 
-def test_reading_few_calls_gives_the_level_that_reading_all_would(calls, supervisor, monkeypatch):
+def test_a_draw_raises_the_lowest_chances_first(calls, supervisor):
     Centre.objects.create(monthly_quota=0)
-    monkeypatch.setattr(candidates, "SPARE", 0)
-    QueueEntry.objects.update(chance=0.5)
-    newest = QueueEntry.objects.filter(call__in=calls[-4:])
-    newest.update(chance=0)
-    read, _ = candidates.candidates_for(
-        Queue(supervisor), 5, None, lambda _: {}, np.random.default_rng(0)
-    )
-    assert {call.pk for call in calls[-4:]} <= {call.id for call in read}
-    assert len(read) < len(calls)
+    give_chance(0.5, *calls[:-4])
     # A tenth of a list of two, spread over the four calls that no draw has covered.
     assert len(deal(supervisor, minutes=5)) == 2
-    assert list(newest.values_list("chance", flat=True)) == pytest.approx([0.05] * 4)
-    assert QueueEntry.objects.filter(chance=0.5).count() == len(calls) - 4
+    assert list(stored_chances().values()) == pytest.approx([0.5] * 9 + [0.05] * 4)
 
 
 def test_one_agents_risky_calls_do_not_hide_the_others(calls, agent, supervisor, monkeypatch):
     monkeypatch.setattr(candidates, "SPARE", -10)
     Centre.objects.create(monthly_quota=0)
-    QueueEntry.objects.update(chance=1)
+    give_chance(1)
     QueueEntry.objects.filter(agent=agent).update(sort_key=0.99, has_auto_fail=False, urgency=None)
     QueueEntry.objects.exclude(agent=agent).update(sort_key=0.1, has_auto_fail=False, urgency=None)
     dealt = deal(supervisor, minutes=26)
