@@ -148,11 +148,13 @@ class Reasons(Dimension):
         return {**{str(pk): name for pk, name in reasons}, NONE: "No reason found"}
 
     def clean(self, value: str) -> str:
-        """A reason's id, from its id or its name."""
+        """A reason's id, from its id or its name, or from those of one that was merged into it."""
         named = {name.casefold(): pk for pk, name in self.choices.items()}
-        if value not in self.choices and value.casefold() not in named:
-            raise ValidationError("There is no such reason. It may have been merged or split.")
-        return value if value in self.choices else named[value.casefold()]
+        if found := value if value in self.choices else named.get(value.casefold()):
+            return found
+        if successor := apps.get_model("reasons", "FormerReason").objects.successor_of(value):
+            return str(successor)
+        raise ValidationError("There is no such reason. It may have been renamed or removed.")
 
     def label_of(self, value: str) -> str:
         return self.choices.get(value, "A removed reason")

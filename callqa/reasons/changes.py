@@ -14,7 +14,7 @@ from callqa.free_text import masked
 from callqa.jobs.queue import enqueue
 from callqa.reasons.assigning import CALLS_AT_ONCE, encoded, move_calls
 from callqa.reasons.following import check_names_from
-from callqa.reasons.models import LONGEST_NAME, TEACHES, CallReason, Reason
+from callqa.reasons.models import LONGEST_NAME, TEACHES, CallReason, FormerReason, Reason
 from callqa.reasons.names import create_reason, delete_unless_used
 from callqa.reasons.statements import stacked
 from callqa.refusal import Refusal
@@ -64,6 +64,7 @@ def merge_some(pk: int) -> bool:
         move_calls(reason.calls.filter(pk__in=ids), reason.merged_into_id)
         return True
     replace_value("reason", str(pk), [str(reason.merged_into_id)])
+    FormerReason.objects.record(reason)
     return not delete_unless_used(pk)
 
 

@@ -2,6 +2,7 @@ from typing import Self
 
 from django.db import models
 from django.db.models import Q
+from django.utils.crypto import salted_hmac
 
 from callqa.accounts.models import User
 from callqa.calls.models import Call
@@ -51,6 +52,38 @@ class Reason(models.Model):
     @property
     def version(self) -> str:
         return version_of(self.name, self.is_splitting)
+
+
+class FormerReasonQuerySet(models.QuerySet["FormerReason"]):
+    def record(self, reason: Reason) -> None:
+        """Call it before a merged reason is deleted."""
+        self.filter(successor=reason).update(successor=reason.merged_into_id)
+        known = {"successor_id": reason.merged_into_id, "name_key": _key_of(reason.name)}
+        self.update_or_create(pk=reason.pk, defaults=known)
+
+    def successor_of(self, id_or_name: str) -> int | None:
+        which = Q(name_key=_key_of(id_or_name))
+        if id_or_name.isdecimal() and len(id_or_name) <= LONGEST_NAME:
+            which |= Q(pk=int(id_or_name))
+        return self.filter(which).values_list("successor", flat=True).last()
+
+
+def _key_of(name: str) -> str:
+    return salted_hmac("reason name", name.casefold().encode(errors="replace")).hexdigest()
+
+
+class FormerReason(models.Model):
+    """Where a merged reason's calls went, so that a bookmark that names it still opens."""
+
+    id = models.BigIntegerField(primary_key=True)
+    # A keyed hash, since the name may be the words of a call that is erased later.
+    name_key = models.CharField(max_length=40)
+    successor = models.ForeignKey(Reason, models.CASCADE, related_name="+")
+
+    objects = FormerReasonQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return f"former reason {self.pk}"
 
 
 class CallReason(models.Model):

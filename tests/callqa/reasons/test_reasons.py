@@ -80,6 +80,26 @@ def test_earlier_calls_get_reasons_newest_first(centre, monkeypatch):
     assert reason_of(*centre.gas) == expected
 
 
+def test_a_bookmark_follows_its_reason_through_two_merges(call, supervisor, admin, client_of):
+    first, second, last = (Reason.objects.create(name=name) for name in ("Gas", "Leaks", "Faults"))
+    changes.correct_reason(call, first, supervisor)
+    for reason, into in ((first, second), (second, last)):
+        changes.merge(reason, into, admin)
+        while changes.merge_some(reason.pk):
+            pass
+    assert list(Reason.objects.all()) == [last]
+    client, search = client_of(supervisor), reverse("reports:search")
+    for old in (first.pk, second.pk, "gas"):
+        for path in (search, reverse("reviews:queue")):
+            page = client.get(path, {"reason": old, "show": "all"}).text
+            assert call.get_absolute_url() in page
+            assert "selected>Faults" in page
+        listed = api_of(supervisor).get(reverse("api:call-list"), {"reason": old}).json()
+        assert [each["id"] for each in listed["results"]] == [call.pk]
+    for unknown in ("Water", "9" * 30, "9" * 5000):
+        assert "There is no such reason" in client.get(search, {"reason": unknown}).text
+
+
 def test_an_admin_renames_merges_and_splits(centre, admin, agent, client_of):
     gas, debits = reason_of(centre.gas[0]), reason_of(centre.debits[0])
     client_of(agent).post(f"{reverse('reports:save_filter')}?reason={gas.name}", {"name": "Gas"})
