@@ -7,6 +7,7 @@ a few blocks, give or take the hours by which the viewer's time zone differs.
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 
+from django.db.models import Q
 from django.utils import timezone
 
 from callqa.reports.models import QUARTER_SECONDS, ChangedBlock, quarter_of
@@ -33,6 +34,12 @@ def rolled_up_before() -> int:
 def noted_before() -> int:
     """The quarter before which a change to a call's facts must be noted."""
     return block_of(quarter_of(timezone.now() - RECENT)).start
+
+
+def unchanged_in(span: range) -> Q:
+    """A filter for what is stored of the blocks that touch a stretch of time, if it still holds."""
+    touches = Q(start__gte=block_of(span.start).start, start__lt=span.stop)
+    return touches & ~Q(start__in=ChangedBlock.objects.values("start"))
 
 
 def note_changes(quarters: Iterable[int]) -> None:

@@ -26,6 +26,8 @@ from callqa.reports.traits import Joined, count
 # "calls", and either each measure's "<name>_sum" and "<name>_count", or the calls with each trait.
 Sums = Counter[Any]
 Key = Expression | F
+# Names in `MEASURES`, or None for the traits.
+Measures = Sequence[str] | None
 
 
 def _share(of: Q, among: Q) -> Case:

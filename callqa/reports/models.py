@@ -127,20 +127,40 @@ class Rollup(models.Model):
     # The block's first quarter.
     start = models.IntegerField()
     layout = models.CharField(max_length=16)
-    # Names the filter that its calls match, unless it holds all the block's calls.
-    among = models.CharField(max_length=16, blank=True, db_default="", default="")
     # A [team id, value of the grouping's key] for each row of the two compressed matrices.
     groups = models.JSONField()
     sums = models.BinaryField()
     traits = models.BinaryField()
 
     class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["layout", "among", "start"], name="each_rollup_once")
-        ]
+        constraints = [models.UniqueConstraint(fields=["layout", "start"], name="each_rollup_once")]
 
     def __str__(self) -> str:
         return f"rollup {self.layout} from quarter {self.start}"
+
+
+class PackedBlock(models.Model):
+    """One packing of a block's facts into columns, which all have its calls in one order."""
+
+    start = models.IntegerField(unique=True)
+    calls = models.IntegerField()
+
+    def __str__(self) -> str:
+        return f"facts packed from quarter {self.start}"
+
+
+class PackedColumn(models.Model):
+    """A key, a measure or the traits of each of a block's calls. `packing.py` knows the format."""
+
+    block = models.ForeignKey(PackedBlock, models.CASCADE, related_name="+")
+    layout = models.CharField(max_length=60)
+    # The type of the compressed cells, as numpy names it.
+    kind = models.CharField(max_length=4)
+    values = models.JSONField()
+    packed = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"column {self.layout} of block {self.block_id}"
 
 
 class ChangedBlock(models.Model):

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from django.db.models import Case, F, Q, When
@@ -11,15 +11,12 @@ from django.db.models import Case, F, Q, When
 from callqa.accounts.models import User
 from callqa.fields.filters import EVERY_CALL
 from callqa.reports.blocks import rolled_up_before
-from callqa.reports.measures import Key, Sums, sums_of, traits_of
+from callqa.reports.measures import Key, Measures, Sums, sums_of, traits_of
 from callqa.reports.models import Fact, FactQuerySet
-from callqa.reports.rollups import Rolled
+from callqa.reports.rollups import SITE, TEAM, Rolled
 from callqa.reports.selection import NOBODY, Selection
+from callqa.reports.sifting import Condition, Sieve, Sifted
 from callqa.reviews.models import blind_calls_of
-
-# Names in `MEASURES`, or None for the traits.
-Measures = Sequence[str] | None
-TEAM = F("team")
 
 
 class Summing:
@@ -57,7 +54,7 @@ class Summing:
         if rolled and any(blocks):
             missing, surplus = self._differences(missing, zip(self.periods, blocks, strict=True))
             for total, own in zip(found, blocks, strict=True):
-                for sums in rolled.sums(own).values():
+                for sums in rolled.sums(own, is_by_key=False).values():
                     total.update(sums)
             for at, sums in _by_stretch(surplus, blocks, measures).items():
                 found[at].subtract(sums)
@@ -82,25 +79,37 @@ class Summing:
 
     @cached_property
     def _suits_rollups(self) -> bool:
-        """Rollups know a call's date, its team, one key and one filter. The rest needs facts."""
-        rest = replace(self.selection, since=None, until=None, team="", details=EVERY_CALL)
+        """Blocks know a call's date, team, site and groups. The rest needs facts."""
+        chosen = self.selection
+        rest = replace(chosen, since=None, until=None, team="", site="", details=EVERY_CALL)
         is_recent = self.span.start >= rolled_up_before()
-        if rest != Selection() or self.selection.team == NOBODY or is_recent:
+        # Each database has its own idea of which other letters differ only in being capitals.
+        if rest != Selection() or chosen.team == NOBODY or not chosen.site.isascii() or is_recent:
             return False
-        chosen = self.selection.details.chosen
-        return len(chosen) < 2 and all(dimension.is_group(value) for dimension, value in chosen)
+        return all(dimension.is_group(value) for dimension, value in chosen.details.chosen)
 
-    def _rolled(self, key: Key, measures: Measures) -> Rolled | None:
+    def _rolled(self, key: Key, measures: Measures) -> Rolled | Sifted | None:
+        """The rollups if they have the key and the filters, since they are the quickest to read."""
         if not self._suits_rollups:
             return None
-        if not self.selection.details:
-            return Rolled(key, self.span, self._teams, measures)
-        ((dimension, value),) = self.selection.details.chosen
-        if key not in (TEAM, dimension.key):
-            return Rolled(key, self.span, self._teams, measures, among=dimension.where(value))
-        rolled = Rolled(dimension.key, self.span, self._teams, measures)
-        rolled.narrow(dimension, value, is_by_team=key == TEAM)
-        return rolled
+        match self.selection.site, self.selection.details.chosen:
+            case "", ():
+                return Rolled(key, self.span, self._teams, measures)
+            case "", ((dimension, value),) if key in (TEAM, dimension.key):
+                rolled = Rolled(dimension.key, self.span, self._teams, measures)
+                rolled.narrow(dimension, value, is_by_team=key == TEAM)
+                return rolled
+        return Sifted(self._sieve, key, measures)
+
+    @cached_property
+    def _sieve(self) -> Sieve:
+        chosen = self.selection.details.chosen
+        conditions: list[Condition] = [(d.key, partial(d.keys_with, value)) for d, value in chosen]
+        if (teams := self._teams) is not None:
+            conditions.append((TEAM, lambda _: teams))
+        if site := self.selection.site.lower():
+            conditions.append((SITE, lambda sites: [s for s in sites if s.lower() == site]))
+        return Sieve(self.span, conditions)
 
     @cached_property
     def _teams(self) -> set[int] | None:
@@ -132,6 +141,7 @@ class Summing:
         own = Q(agent=self.user)
         held = Fact.objects.filter(Q() if self._teams is None else Q(team__in=self._teams))
         held = held.filter(*(each.where(value) for each, value in self.selection.details.chosen))
+        held = held.filter(Q(site__iexact=site) if (site := self.selection.site) else Q())
         taken_out = (own | Q(pk__in=self._blind)) & _within(rolled)
         return facts.filter(_within(gaps) | own), held.filter(_within(overhangs) | taken_out)
 

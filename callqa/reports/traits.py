@@ -5,11 +5,12 @@ each trait would make the table forty times as long.
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from django.db.models import Aggregate, Q, TextField
+from numpy.typing import NDArray
 
 # Past ASCII, in which SQLite's LIKE would take "a" for "A".
 _FIRST_CHARACTER = 0x100
@@ -25,9 +26,21 @@ def unpack(packed: str) -> list[int]:
 
 def count(packed: Iterable[str]) -> Counter[int]:
     """How often each trait's id occurs."""
-    codes = np.frombuffer("".join(packed).encode("utf-32-le"), "<u4")
-    counts = np.bincount(codes)[_FIRST_CHARACTER:].tolist()
+    counts = np.bincount(_codes(packed))[_FIRST_CHARACTER:].tolist()
     return Counter({pk: times for pk, times in enumerate(counts) if times})
+
+
+def bit_planes(packed: Sequence[str]) -> NDArray[np.uint8]:
+    """A column of bytes for each call, with the bit at each of its traits' ids set, and bit 0."""
+    ids = _codes(packed) - _FIRST_CHARACTER
+    bits = np.zeros((ids.max(initial=0) + 1, len(packed)), bool)
+    bits[ids, np.repeat(np.arange(len(packed)), [len(each) for each in packed])] = True
+    bits[0] = True
+    return np.packbits(bits, axis=0, bitorder="little")
+
+
+def _codes(packed: Iterable[str]) -> NDArray[np.uint32]:
+    return np.frombuffer("".join(packed).encode("utf-32-le"), "<u4")
 
 
 def having_any(ids: Iterable[int]) -> Q:

@@ -7,8 +7,8 @@ from django.utils import timezone
 from callqa.calls.models import Call
 from callqa.calls.signals import details_changed
 from callqa.fields.filters import CallFilter
-from callqa.reports import rollups, summing
-from callqa.reports.models import ChangedBlock, Fact, Rollup, quarter_of
+from callqa.reports import summing
+from callqa.reports.models import ChangedBlock, Fact, PackedBlock, PackedColumn, Rollup, quarter_of
 from callqa.reports.rollups import roll_up_for_a_turn
 from callqa.reports.selection import Selection
 from callqa.reports.tallies import Tally
@@ -33,12 +33,16 @@ def tally(user, days=365, *, is_totals=False, **filters):
     return Tally(user, selection, is_totals=is_totals)
 
 
+def filters(**given):
+    return CallFilter.parse(given)
+
+
 def everything(counted):
     def plain(sums):
         return {name: round(value, 6) for name, value in sums.items() if round(value, 6)}
 
     groups = [
-        *counted.sums_by_group("automatic_score", "ended_negative"),
+        *counted.sums_by_group("ended_negative", "duration", "automatic_score"),
         *counted.sums_by_group("automatic_score", by="alert"),
         *counted.traits_by_group(by="mood"),
         *counted.traits_by_group(by="team"),
@@ -64,6 +68,9 @@ def add_calls(agents, count):
                 quarter=quarter_of(date),
                 is_scorable=rng.random() < 0.9,
                 automatic_score=rng.choice([None, 100, rng.uniform(0, 100)]),
+                site=rng.choice(["", "Leeds", "leeds", "Cork"]),
+                duration=rng.choice([None, 60, 1e6, rng.uniform(0, 300)]),
+                satisfaction=rng.choice([None, 25, 100]),
                 mood=rng.choice(["", "negative", "positive"]),
                 alert_keys=rng.choice(["", ",complaint,", ",complaint,vulnerable,"]),
                 traits=pack(rng.sample(range(1, 3 + at // 20), 2)),
@@ -82,8 +89,6 @@ def test_rollups_give_what_the_facts_give(agent, supervisor, outsider, admin, mo
     add_calls([agent, lead, person("Omar Diaz", "agent", team=other_team), None], 250)
     blind = hold(scored_call(agent, started_at=days_ago(45)), supervisor)
     Review.objects.filter(pk=blind.pk).update(is_blind=True)
-    # Filters then have rollups of their own in some blocks, and not in others.
-    monkeypatch.setattr(rollups, "COMMON_CALLS", 16)
     roll_up()
 
     def views():
@@ -92,9 +97,16 @@ def test_rollups_give_what_the_facts_give(agent, supervisor, outsider, admin, mo
             ("America/St_Johns", lambda: tally(lead, 50)),
             ("Asia/Kathmandu", lambda: tally(head, 100, team=str(other_team.pk))),
             ("Pacific/Pago_Pago", lambda: tally(admin, 44, is_totals=True)),
-            ("Asia/Tokyo", lambda: tally(lead, details=CallFilter.parse({"alert": "any"}))),
-            ("Etc/GMT+8", lambda: tally(head, 99, details=CallFilter.parse({"mood": "none"}))),
-            ("Asia/Tokyo", lambda: tally(lead, details=CallFilter.parse({"alert": "complaint"}))),
+            ("Asia/Tokyo", lambda: tally(lead, details=filters(alert="any"))),
+            ("Etc/GMT+8", lambda: tally(head, 99, details=filters(mood="none"))),
+            ("Asia/Tokyo", lambda: tally(lead, details=filters(alert="complaint"))),
+            ("Asia/Tokyo", lambda: tally(lead, site="LEEDS", details=filters(mood="negative"))),
+            ("Asia/Kathmandu", lambda: tally(head, site="cork")),
+            ("Etc/GMT+8", lambda: tally(head, details=filters(alert="any", length="60-180"))),
+            (
+                "UTC",
+                lambda: tally(admin, is_totals=True, details=filters(mood="none", survey="csat")),
+            ),
         ]:
             with timezone.override(zone):
                 yield everything(viewed())
@@ -118,14 +130,28 @@ def test_old_calls_are_read_from_rollups(old_call, supervisor):
     assert tally(supervisor).sums("automatic_score")["automatic_score_sum"] == score
 
 
-def test_a_common_filter_is_read_from_rollups(agent, supervisor, monkeypatch):
-    monkeypatch.setattr(rollups, "COMMON_CALLS", 1)
+def test_filtered_old_calls_are_read_from_packed_columns(agent, supervisor):
     scored_call(agent, started_at=days_ago(60), direction="outbound")
     roll_up()
     score = Fact.objects.get().automatic_score
     Fact.objects.update(automatic_score=1)
-    outbound = tally(supervisor, details=CallFilter.parse({"direction": "outbound"}))
-    assert outbound.sums("automatic_score")["automatic_score_sum"] == score
+    found = tally(supervisor, details=filters(direction="outbound", alert="none"))
+    assert found.sums("automatic_score")["automatic_score_sum"] == score
+    assert not tally(supervisor, details=filters(direction="inbound")).traits_by_group()
+
+
+def test_a_block_that_is_packed_again_during_a_report_is_summed_afresh(old_call, agent, supervisor):
+    found = tally(supervisor, details=filters(reason="none", alert="none"))
+    assert found.sums()["calls"] == 1
+    scored_call(agent, started_at=old_call.started_at)
+    roll_up()
+    assert found.sums("scorable")["scorable_count"] == 2
+
+
+def test_blocks_from_before_there_were_columns_are_packed(old_call):
+    PackedBlock.objects.all().delete()
+    roll_up()
+    assert PackedBlock.objects.get().calls == 1
 
 
 def test_a_change_to_an_old_call_shows_at_once(old_call, supervisor):
@@ -144,3 +170,4 @@ def test_an_erased_call_leaves_reports_at_once_and_rollups_soon(old_call, superv
     assert tally(supervisor).sums()["calls"] == 0
     roll_up()
     assert not Rollup.objects.exists()
+    assert not PackedColumn.objects.exists()
