@@ -14,7 +14,7 @@ from callqa.intake.formats import UNKNOWN_KIND, is_clutter, is_recording, is_tra
 from callqa.intake.masking import masked_file_name
 from callqa.notices.webhooks import PrivateAddress, allowed_address
 from callqa.storage.scratch import scratch_folder
-from ml.errors import UnreadableFile
+from ml.errors import UnreadableFile, why_unreachable
 from ml.speech.audio import MAX_GIGABYTES
 from ml.tables.text import MAX_MEGABYTES
 
@@ -185,7 +185,7 @@ class Bucket:
         except exceptions.ParamValidationError:
             raise Unreachable("Write an S3 prefix like s3://bucket/calls/.") from None
         except exceptions.BotoCoreError as error:
-            raise Unreachable(f"{what} cannot be reached ({type(error).__name__}).") from None
+            raise Unreachable(f"{what} cannot be reached: {why_unreachable(error)}.") from None
 
 
 def _check_endpoint(url: str) -> None:

@@ -16,7 +16,7 @@ from typing import Any
 import httpx2
 
 from ml.dialogue import Word
-from ml.errors import ModelUnavailable, ServerBusy
+from ml.errors import ModelUnavailable, ServerBusy, why_unreachable
 from ml.retrying import WORTH_RETRYING, wait_asked_by, with_retries
 from ml.speech.audio import RATE
 from ml.speech.language import language_of_text
@@ -105,7 +105,7 @@ class Remote:
         try:
             return with_retries(send, self._endpoint.retries, self._endpoint.first_wait)
         except httpx2.RequestError as error:
-            raise self._failure(f"did not answer ({type(error).__name__})") from error
+            raise self._failure(f"cannot be reached: {why_unreachable(error)}") from error
 
     def _failure(self, cause: str) -> ModelUnavailable:
         return ModelUnavailable(f"The transcription server {self._client.base_url.host} {cause}.")
