@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from datetime import timedelta
 from pathlib import Path
 from typing import TypeVar
 
@@ -34,12 +35,14 @@ from callqa.pacing import with_pauses
 from callqa.storage.scratch import scratch_folder
 from ml.errors import UnreadableFile
 from ml.filenames import mask_name
+from ml.tables.rows import opening_once
 from ml.transcripts.read import Transcript, holds_table, read_inline_audio, read_transcripts
 from ml.transcripts.vcon import InlineAudio
 
 Part = TypeVar("Part", Transcript, InlineAudio)
 # With more calls than this, a file is a backlog, and new calls are scored ahead of its own.
 BACKLOG = 200
+TO_READ, TO_READ_A_MEGABYTE = timedelta(minutes=15), timedelta(minutes=1)
 
 
 def take_in(
@@ -88,6 +91,13 @@ def account_for(arrival: Arrival, path: Path, progress: Progress = unwatched) ->
     return file
 
 
+def time_to_read(path: Path) -> timedelta:
+    """How long a job may spend on the file without a sign of progress."""
+    with suppress(OSError):  # Reading it will say what is wrong.
+        return TO_READ + TO_READ_A_MEGABYTE * path.stat().st_size / 2**20
+    return TO_READ
+
+
 def _message(error: UnreadableFile, name: str) -> str:
     error.location = mask_name(error.location)
     return storable(error.naming(name))
@@ -103,6 +113,7 @@ def _read(arrival: Arrival, path: Path, progress: Progress) -> ImportResult:
     return (_read_table if holds_table(path) else _read_conversations)(arrival, path, progress)
 
 
+@opening_once()
 def _read_table(arrival: Arrival, path: Path, progress: Progress) -> ImportResult:
     try:
         if (kind := kind_of(arrival.batch, path)) == TableKind.UTTERANCES:

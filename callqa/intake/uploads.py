@@ -19,27 +19,30 @@ from callqa.accounts.models import User
 from callqa.calls.keys import keyed
 from callqa.intake.arrival import Arrival
 from callqa.intake.details import Details
-from callqa.intake.files import account_for
+from callqa.intake.files import account_for, time_to_read
 from callqa.intake.formats import is_recording, is_transcript, suffix_of
 from callqa.intake.models import Import, ImportedFile, Outcome
 from callqa.intake.results import Interrupted
+from callqa.jobs.deadlines import time_limit
 from callqa.jobs.errors import StorageFailed
 from callqa.jobs.models import Job
 from callqa.jobs.queue import enqueue
 from callqa.storage.discarding import discard
 from callqa.storage.stored import Stored
+from ml.tables.rows import read_sheets
 from ml.tables.text import MAX_MEGABYTES
 
 JOB = "intake.read_upload"
 # What one request may take in itself. Together they come to a few seconds at most.
 FILES_AT_ONCE = 20
-RECORDS_AT_ONCE = 200
+RECORDS_AT_ONCE = 100
 BYTES_AT_ONCE = 200_000
 # JSON may spend a hundred bytes on each word's times, or hold the recording.
 JSON_BYTES_AT_ONCE = 5_000_000
 # If the request dies while it stores a file, the job still runs after this long, and tidies up.
 STORED_WITHIN = timedelta(hours=1)
 IN_LINE = "It is waiting to be read."
+UPLOADS = Stored("uploads")
 SENDER = "sender.json"
 
 
@@ -87,7 +90,7 @@ class Upload:
             )
             enqueue(JOB, file=file.pk, delay=STORED_WITHIN)
         try:
-            (folder_of(file.pk) / f"file{_known_suffix(name)}").take(path)
+            (folder_of(file.pk) / _stored_name(name)).take(path)
             # Last, so that it also shows that the file is whole.
             (folder_of(file.pk) / SENDER).write_bytes(_as_json(name, self.details))
         except Exception as error:
@@ -111,7 +114,7 @@ def was_sent_before(file: ImportedFile) -> bool:
 
 
 def folder_of(file: int) -> Stored:
-    return Stored(f"uploads/{file}")
+    return UPLOADS / str(file)
 
 
 def read_waiting(pk: int, job: Job) -> None:
@@ -119,13 +122,13 @@ def read_waiting(pk: int, job: Job) -> None:
     folder = folder_of(pk)
     waiting = _waiting(pk).select_related("batch").first()
     if waiting and (folder / SENDER).exists():
-        (stored,) = (each for each in folder.files() if each.name != SENDER)
         name, details, zone = _from_json((folder / SENDER).read_bytes())
+        stored = folder / _stored_name(name)
 
         def report(done: int, total: int) -> None:
             job.report(done / total, f"{done:,} of {total:,}")
 
-        with stored.local_file() as path, timezone.override(zone):
+        with stored.local_file() as path, timezone.override(zone), time_limit(time_to_read(path)):
             file = account_for(Arrival.of(waiting.batch, name, details), path, report)
         file.pk, file.stamp = pk, waiting.stamp
         file.save()
@@ -152,15 +155,25 @@ def _share_of_text(path: Path) -> float:
         return 0  # It is no text, or is refused unread.
     if suffix_of(path.name) in (".json", ".vcon"):
         return size / JSON_BYTES_AT_ONCE
-    # A small workbook may unpack to a great deal, of which at least half is markup.
-    with suppress(zipfile.BadZipFile, OSError, ValueError), zipfile.ZipFile(path) as workbook:
-        size = max(size, sum(part.file_size for part in workbook.infolist()) // 2)
+    if size <= BYTES_AT_ONCE and zipfile.is_zipfile(path):
+        with suppress(zipfile.BadZipFile, ValueError):  # Reading it will say what is wrong.
+            size = max(size, _size_of_workbook(path))
     return size / BYTES_AT_ONCE
 
 
-def _known_suffix(name: str) -> str:
-    """Any other might be part of a customer's name or number."""
-    return suffix_of(name) if is_recording(name) or is_transcript(name) else ""
+def _size_of_workbook(path: Path) -> int:
+    """Its text may be thousands of times as long as the file."""
+    with zipfile.ZipFile(path) as workbook:
+        # Most of this is markup.
+        size = sum(part.file_size for part in workbook.infolist()) // 5
+    if size > BYTES_AT_ONCE:
+        return size
+    return sum(len(cell) for rows in read_sheets(path) for row in rows for cell in row.cells)
+
+
+def _stored_name(name: str) -> str:
+    """Only a known suffix is kept, since the rest may hold a customer's name or number."""
+    return "file" + (suffix_of(name) if is_recording(name) or is_transcript(name) else "")
 
 
 def _as_json(name: str, details: Details) -> bytes:

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from enum import StrEnum
 from typing import NamedTuple, Self
 from unicodedata import normalize
 
 from ml.errors import UnreadableFile
 from ml.tables.columns import BadCell, quoted
-from ml.tables.numbers import parse_number
+from ml.tables.numbers import as_number, parse_number
 
 
 class Kind(StrEnum):
@@ -192,8 +191,8 @@ def _parts(text: str) -> tuple[float | None, str]:
     """A cell's number and its words. Either may be missing."""
     if re.fullmatch("[★⭐]+☆*", text):
         return len(text.rstrip("☆")), ""
-    with suppress(BadCell):
-        return parse_number(text.removesuffix("%")), "%" * text.endswith("%")
+    if (number := as_number(text.removesuffix("%"))) is not None:
+        return number, "%" * text.endswith("%")
     if found := _LABELLED.fullmatch(text):
         return parse_number(found[1] or found[4]), found[2] or found[3]
     return None, text

@@ -21,6 +21,8 @@ Synonyms = Mapping[str, str]
 _TITLE_ROWS = 25
 # A column's name is read again with each of its cells.
 _LONGEST_NAME = 200
+# A bad row costs far more than a good one, because its message is redacted.
+_MOST_BAD_ROWS = 5_000
 _FOOTERS = {"total", "totals", "grandtotal", "average"}
 
 
@@ -80,8 +82,9 @@ class Table:
         cells = enumerate(zip(self.header, row.cells, strict=False))
         return {name: cell for at, (name, cell) in cells if name and cell and at not in known}
 
-    def read(self, read_row: Callable[[Row], T]) -> Records[T]:
-        records, problems = [], []
+    def read(self, read_row: Callable[[Row], T], *, to_first_problem: bool = False) -> Records[T]:
+        records: list[T] = []
+        problems = []
         for row in self.rows:
             try:
                 if any(row.cells[len(self.header) :]):
@@ -92,6 +95,11 @@ class Table:
                 records.append(read_row(row))
             except BadCell as error:
                 problems.append(UnreadableFile(str(error), location=f"row {row.number}"))
+                if to_first_problem:
+                    break
+                if len(problems) == _MOST_BAD_ROWS and not records:
+                    cause = f"{problems[0]} None of the first {_MOST_BAD_ROWS:,} rows can be used."
+                    raise UnreadableFile(cause, location=problems[0].location) from None
         return Records(tuple(records), tuple(problems))
 
 
@@ -102,13 +110,13 @@ def read_table(
     needs: Sequence[Sequence[str]],
     columns: Mapping[str, str] | None = None,
     implied_header: Callable[[Row], Sequence[str] | None] = lambda row: None,
-    only_top: bool = False,
+    most_rows: int | None = None,
 ) -> Table:
     """The first sheet with a column for one field of each group in `needs`.
 
     `columns` overrules the synonyms: it maps a field to a column's name, or to its number from 1.
     `implied_header` recognises a known export that has no header by one of its rows.
-    `only_top` reads no further than it takes to find the header.
+    With `most_rows`, the rest of the sheet is not read.
     """
     chosen = {field: name.strip() for field, name in (columns or {}).items() if name.strip()}
     if unknown := chosen.keys() - synonyms.keys():
@@ -136,8 +144,8 @@ def read_table(
             lacking.append(problem)
             continue
         # Exports that were pasted one below another repeat the header.
-        body = [row for row in chain(body, () if only_top else rows) if row.cells != header]
-        if body and _key(body[-1].cells[0]) in _FOOTERS:
+        body = list(islice((row for row in chain(body, rows) if row.cells != header), most_rows))
+        if body and len(body) != most_rows and _key(body[-1].cells[0]) in _FOOTERS:
             body.pop()
         return Table([name[:_LONGEST_NAME] for name in header], positions, body)
     raise lacking[0] if lacking else UnreadableFile("holds no rows")

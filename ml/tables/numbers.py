@@ -17,7 +17,13 @@ _WORDED = re.compile(
 
 
 def parse_number(text: str, *, whole: bool = False) -> float:
-    """Parse a number, with or without thousands separators, or raise `BadCell`.
+    if (number := as_number(text, whole=whole)) is None:
+        raise BadCell(f"{quoted(text)} is not a number.")
+    return number
+
+
+def as_number(text: str, *, whole: bool = False) -> float | None:
+    """A number with or without thousands separators, or None if the text is something else.
 
     A lone dot or comma is the decimal mark, unless the column is of `whole` numbers.
     """
@@ -26,7 +32,7 @@ def parse_number(text: str, *, whole: bool = False) -> float:
     if (grouped := _GROUPED.fullmatch(digits)) and (whole or marks > 1):
         digits = digits.replace(grouped[1], "")
     if not re.fullmatch(r"[+-]?(?:\d{1,15}(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d\d?)?", digits):
-        raise BadCell(f"{quoted(text)} is not a number.")
+        return None
     return float(digits.replace(",", "."))
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
@@ -11,7 +10,7 @@ from ml.errors import UnreadableFile
 from ml.tables.call_records import CALL_ID, FILE_NAME, base_name
 from ml.tables.columns import BadCell, Records, Table, quoted, read_table
 from ml.tables.dates import DateOrder, parse_moment, shown_order, stated_zone
-from ml.tables.numbers import parse_number
+from ml.tables.numbers import as_number, parse_number
 from ml.tables.rows import Row
 
 COLUMNS = {
@@ -75,12 +74,8 @@ def _scale(table: Table) -> float:
     heading = table.heading("score")
     if stated := re.search(r"(?:out of|/|\b[01] ?[-–]) ?([1-9]\d{0,3})\b", heading, re.IGNORECASE):
         return float(stated[1])
-    bare = []
-    for row in table.rows:
-        if not table.cell(row, "out_of"):
-            with suppress(BadCell):
-                bare.append(parse_number(table.cell(row, "score")))
-    highest = max(bare, default=0)
+    bare = (table.cell(row, "score") for row in table.rows if not table.cell(row, "out_of"))
+    highest = max(filter(None, map(as_number, bare)), default=0)
     # A spreadsheet stores 85% as 0.85.
     if highest <= 1:
         return 1

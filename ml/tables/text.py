@@ -11,6 +11,7 @@ from ml.errors import UnreadableFile
 MAX_MEGABYTES = 50
 # Each costs hundreds of bytes to hold, however short it is.
 MAX_LINES = 2_000_000
+MAX_CELLS = 10_000_000
 _UNSTORABLE = re.compile("\x1b\\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff\u200b\ufeff]")
 # Left to choose among every encoding, chardet reads a short Windows file as a Mac one.
 _ENCODINGS = (

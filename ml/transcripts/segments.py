@@ -15,7 +15,7 @@ from ml.tables.columns import Records, Table
 from ml.tables.dates import DateOrder
 from ml.tables.numbers import parse_seconds
 from ml.tables.rows import Row
-from ml.tables.text import storable
+from ml.tables.text import MAX_CELLS, storable
 from ml.transcripts.turns import Conversation, RawWord
 from ml.transcripts.utterance_table import ALL_COLUMNS, read_turns
 
@@ -48,6 +48,8 @@ def read_segments(
     entries = _as_whole_words(entries)
     header = list(dict.fromkeys(key for entry in entries for key in entry if key != "words"))
     header = header[:_MOST_KEYS]
+    if len(entries) * len(header) > MAX_CELLS:
+        raise UnreadableFile(f"is over the limit of {MAX_CELLS:,} values, counting missing ones")
     rows = [
         Row(number, tuple(_as_cell(entry.get(key)) for key in header))
         for number, entry in enumerate(entries, 1)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, tzinfo
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 
@@ -61,15 +62,22 @@ ALL_COLUMNS = COLUMNS | {
 _CHANNELS = {"0": 0, "left": 0, "ch_0": 0, "1": 1, "right": 1, "ch_1": 1}
 _HAS_DATE = re.compile(r"\d[-./]\d\d?[-./]\d|[^\W\d]{3}.{0,30}\d{2}|^\d{10}")
 _STATES_SECONDS = re.compile(r"(?:[\W_][sS]|(?i:secs?|seconds))\W*$")
+_MOST_WORDS = MOST_CHARACTERS // 4
 _Time = str | datetime | None
 
 
 def read_utterance_table(
     path: Path, zone: tzinfo, date_order: DateOrder | None, columns: Mapping[str, str] | None
 ) -> Records[Conversation]:
-    table = read_table(
-        path, ALL_COLUMNS, needs=[("text",)], columns=columns, implied_header=_headless
+    read = partial(
+        read_table, path, ALL_COLUMNS, needs=[("text",)], columns=columns, implied_header=_headless
     )
+    table = read(most_rows=MOST_TURNS + 1)
+    if len(table.rows) > MOST_TURNS and "id" in table.positions:
+        table = read()
+    elif len(table.rows) > MOST_TURNS:
+        _check_is_one_call(table)  # This refuses it, unless each row is one word.
+        table = read(most_rows=_MOST_WORDS + 1)
     return read_turns(table, zone, date_order, {})
 
 
@@ -114,8 +122,8 @@ def read_turns(
     conversations: list[Conversation] = []
     problems: list[UnreadableFile] = []
     for key, rows in grouped.items():
-        read = replace(table, rows=rows).read(read_row)
-        problems += read.problems[:1]
+        read = replace(table, rows=rows).read(read_row, to_first_problem=True)
+        problems += read.problems
         if not read.problems:
             own_id = "" if re.fullmatch(r"#\d+", key) else key
             conversations.append(_conversation(own_id, read.records, bool(states_unit)))
@@ -176,8 +184,8 @@ def _check_is_one_call(table: Table) -> tuple[str, ...]:
     texts = table.column("text")
     likely = next(_likely_ids(table), None)
     advice = 'upload it again with that as the "Id column", or rename it "Conversation id"'
-    is_long = len(texts) > MOST_TURNS and any(" " in text for text in texts[:1000])
-    if is_long or sum(map(len, texts)) > MOST_CHARACTERS:
+    most_rows = MOST_TURNS if any(" " in text for text in texts[:1000]) else _MOST_WORDS
+    if len(texts) > most_rows or sum(map(len, texts)) > MOST_CHARACTERS:
         guess = f" It may be {quoted(likely)}." if likely else ""
         raise TooLong(f"Which column is the id of each call?{guess} Please {advice}")
     if likely:

@@ -18,7 +18,7 @@ from callqa.calls.removed import NAME_OF_REMOVED_FILE
 from callqa.intake.arrival import Arrival
 from callqa.intake.copies import describe_again
 from callqa.intake.details import Details
-from callqa.intake.files import account_for
+from callqa.intake.files import account_for, time_to_read
 from callqa.intake.formats import is_table, reading_order
 from callqa.intake.models import Import, ImportedFile, Outcome, TableKind
 from callqa.intake.results import in_chunks
@@ -46,8 +46,8 @@ SETTLE = timedelta(seconds=60)
 TABLE_PATIENCE = timedelta(minutes=10)
 # A backlog is taken in turns this long, between which other sources and uploads are read.
 TURN_SECONDS = 20
-# The time limits for listing a source, and for reading one of its files.
-TO_LIST, TO_READ, TO_READ_A_MEGABYTE = (timedelta(minutes=minutes) for minutes in (60, 15, 1))
+# The time limit for listing a source.
+TO_LIST = timedelta(hours=1)
 STILL_WRITTEN = "It is still being written."
 BEING_READ = "It is being read."
 CRASHES = "stopped the worker that was reading it, and was set aside"
@@ -155,7 +155,7 @@ class Collection:
             if self._marks_files:
                 row.reason = BEING_READ
                 file = replace(file, row=_save(row, file).pk)
-            with self._location.fetch(file.entry) as path, time_limit(_time_to_read(path)):
+            with self._location.fetch(file.entry) as path, time_limit(time_to_read(path)):
                 row = (
                     _read_anew(arrival, path, outdated) if outdated else account_for(arrival, path)
                 )
@@ -173,12 +173,6 @@ class Collection:
         if self.batch is None:
             self.batch = Import.objects.create(title=self.source.name, source=self.source)
         return self.batch
-
-
-def _time_to_read(path: Path) -> timedelta:
-    with suppress(OSError):  # Reading it will say what is wrong.
-        return TO_READ + TO_READ_A_MEGABYTE * path.stat().st_size / 2**20
-    return TO_READ
 
 
 def _read_anew(arrival: Arrival, path: Path, earlier: ImportedFile) -> ImportedFile:

@@ -61,7 +61,7 @@ def kind_of(batch: Import, path: Path) -> TableKind:
 
 
 def _columns(path: Path, synonyms: Synonyms) -> Mapping[str, str]:
-    table = read_table(path, synonyms, needs=[], only_top=True)
+    table = read_table(path, synonyms, needs=[], most_rows=0)
     return {field: table.header[position] for field, position in table.positions.items()}
 
 
@@ -94,7 +94,7 @@ def _lists_phone_lines(path: Path) -> bool:
 
 def _headless_kind(path: Path) -> TableKind:
     """The kind of a table with no header: a transcript up to two columns, else call records."""
-    is_narrow = len(read_table(path, {}, needs=[], only_top=True).header) <= 2
+    is_narrow = len(read_table(path, {}, needs=[], most_rows=0).header) <= 2
     return TableKind.UTTERANCES if is_narrow else TableKind.RECORDS
 
 

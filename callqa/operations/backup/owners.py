@@ -7,12 +7,13 @@ from contextlib import closing, contextmanager
 from uuid import UUID
 
 from callqa.calls.models import Call
+from callqa.intake.uploads import UPLOADS
 from callqa.storage.stored import Stored
 from callqa.trained.models import ModelVersion
 
 _OWNED = re.compile(r"(?:calls|models)/[^/]+/(?P<owner>[0-9a-f]{32})/(?P<is_original>originals/)?")
-# The first two are made again when needed. Uploads that wait to be read are not yet redacted.
-_PASSING = re.compile(r"ready$|secret-key-check$|uploads/")
+# Each is made again when it is needed.
+_PASSING = re.compile(r"ready$|secret-key-check$")
 
 
 def is_passing(file: Stored) -> bool:
@@ -51,7 +52,8 @@ class Owners:
 
     def _is_settled(self, file: Stored) -> bool:
         if not (owned := _OWNED.match(file.key)):
-            return not is_passing(file)
+            # An upload that waits to be read is not yet redacted, and its sender still has it.
+            return not (is_passing(file) or file.key.startswith(f"{UPLOADS.key}/"))
         query = "SELECT keeps_original, awaited FROM owners WHERE key = ?"
         if not (owner := self._notes.execute(query, [owned["owner"]]).fetchone()):
             return False

@@ -86,7 +86,7 @@ def read_labels(path: Path, tags: Sequence[Tag]) -> Records[Entry]:
 
 
 def _table(path: Path, reader: "_Reader") -> Records[Entry]:
-    table = read_table(path, COLUMNS, needs=[["text"], ["tags"]])
+    table = read_table(path, COLUMNS, needs=[["text"], ["tags"]], most_rows=MAX_ROWS + 1)
     _check_length(len(table.rows))
 
     def entry(row: Row) -> Entry:
@@ -125,7 +125,7 @@ def _parsed(line: str) -> LabelRow:
 
 def _check_length(rows: int) -> None:
     if rows > MAX_ROWS:
-        raise UnreadableFile(f"has {rows:,} rows, and the limit is {MAX_ROWS:,}")
+        raise UnreadableFile(f"is over the limit of {MAX_ROWS:,} rows")
 
 
 def _plain(text: str | None) -> str:

@@ -7,6 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 from knox.models import AuthToken
 
+from benchmarks.support.oversized import shared_string
 from callqa.calls.models import Call, Utterance
 from callqa.intake import files, uploads
 from callqa.intake.models import ImportedFile
@@ -14,7 +15,7 @@ from callqa.intake.sources.collecting import Collection
 from callqa.jobs import leases
 from callqa.jobs.models import Job, Lane, LeaseLost
 from callqa.jobs.worker import run_pending
-from callqa.operations.backup.owners import is_passing
+from callqa.operations.backup.owners import Owners, notebook
 from callqa.storage.stored import Stored
 
 CHATS = "Chat id,Speaker,Text\n" + "".join(
@@ -26,6 +27,7 @@ CHATS = "Chat id,Speaker,Text\n" + "".join(
 def small_allowance(monkeypatch):
     monkeypatch.setattr(uploads, "RECORDS_AT_ONCE", 2)
     monkeypatch.setattr(uploads, "FILES_AT_ONCE", 2)
+    uploads.UPLOADS.delete_folder()
 
 
 @pytest.fixture
@@ -46,11 +48,7 @@ def read():
 
 
 def left_in_storage():
-    return [file for pk in ImportedFile.objects.values_list("pk") for file in kept(*pk)]
-
-
-def kept(pk):
-    return list(uploads.folder_of(pk).files())
+    return list(uploads.UPLOADS.files())
 
 
 def states():
@@ -60,7 +58,9 @@ def states():
 def test_a_long_table_is_read_after_the_reply_and_then_deleted(upload, agent, either_storage):
     assert "It is waiting to be read." in upload({"chats.csv": CHATS}, site="Leeds").text
     assert not Call.objects.exists()
-    assert [is_passing(file) for file in left_in_storage()] == [True, True]
+    with notebook() as notes:
+        assert set(left_in_storage()).isdisjoint(Owners(notes).settled_files())
+    assert len(left_in_storage()) == 2
     read()
     assert ImportedFile.objects.get().reason == "3 calls."
     assert list(Call.objects.values_list("agent", "site")) == [(agent.pk, "Leeds")] * 3
@@ -74,6 +74,12 @@ def test_files_past_the_allowance_wait_and_so_do_all_after_them(upload):
     assert states() == ["imported", "imported", "waiting", "waiting", "waiting"]
     read()
     assert states() == ["imported"] * 5
+
+
+def test_a_small_workbook_waits_if_its_text_is_long(upload):
+    upload({"a.xlsx": shared_string(rows=2, characters=70)})
+    upload({"b.xlsx": shared_string(rows=10, characters=30_000)})
+    assert states() == ["imported", "waiting"]
 
 
 def test_a_job_reads_times_in_the_zone_of_the_senders_browser(client_of, admin, monkeypatch):

@@ -5,10 +5,13 @@ from datetime import UTC, datetime
 import openpyxl
 import pytest
 
+from benchmarks.support.oversized import shared_string
 from ml.errors import UnreadableFile
 from ml.tables.call_records import CallRecord, read_call_records
+from ml.tables.json_lines import json_lines, parse_json
 from ml.tables.past_scores import read_past_scores
 from ml.tables.people import Person, read_people
+from ml.tables.rows import opening_once
 
 WHEN = datetime(2026, 3, 25, 14, 30, tzinfo=UTC)
 RECORD = CallRecord(
@@ -177,3 +180,48 @@ def test_a_row_wider_than_any_spreadsheet_is_refused(saved):
     with pytest.raises(UnreadableFile, match="20,001 cells, and the limit is 16,384") as refusal:
         read_call_records(saved("Call id,Agent\n" + "a," * 20_000))
     assert refusal.value.location == "row 2"
+
+
+def test_text_that_a_workbook_repeats_counts_towards_its_unpacked_size(tmp_path):
+    (tmp_path / "calls.xlsx").write_bytes(shared_string(rows=10_000, characters=31_000))
+    with pytest.raises(UnreadableFile, match="unpacks to over the limit of 200 MB"):
+        read_call_records(tmp_path / "calls.xlsx")
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        (lambda: ("," * 10_000 + "\n") * 1001, "limit of 10,000,000 cells"),
+        (lambda: "1," + "a" * 1_000_000, "1,000,001 characters, and the limit is 1,000,000"),
+    ],
+)
+def test_a_text_table_has_limits_on_its_cells_and_on_a_rows_length(saved, rows, cause):
+    with pytest.raises(UnreadableFile, match=cause):
+        read_call_records(saved(CLEAN * 50 + rows()))
+
+
+@pytest.mark.parametrize(
+    ("item", "count", "cause"), [("{}", 10**6, "objects and lists"), ("0", 10**7 + 2, "values")]
+)
+def test_json_that_would_not_fit_in_memory_is_refused(item, count, cause):
+    with pytest.raises(UnreadableFile, match=f"is over the limit of .* {cause}"):
+        parse_json("[" + f"{item}," * (count - 1) + f"{item}]")
+
+
+def test_json_lines_have_a_limit_of_their_own():
+    with pytest.raises(UnreadableFile, match="limit of 400,000 lines of JSON"):
+        json_lines("x\n" * 400_001)
+
+
+def test_a_file_is_opened_once_in_a_block_and_afresh_after_it(saved):
+    with opening_once():
+        first = read_call_records(saved(CLEAN))
+        assert read_call_records(saved("Call id\n9")) == first
+    assert read_call_records(saved("Call id\n9")).records[0].call_id == "9"
+
+
+def test_a_table_is_refused_when_all_of_its_first_rows_are_bad(saved):
+    with pytest.raises(UnreadableFile, match="None of the first 5,000 rows") as refusal:
+        read_past_scores(saved("Call id,Score\n" + "7,\n" * 5000 + "8,85"))
+    assert refusal.value.location == "row 2"
+    assert len(read_past_scores(saved("Call id,Score\n8,85\n" + "7,\n" * 5001)).records) == 1
