@@ -14,8 +14,6 @@ from ml.errors import why_unreachable
 
 NOTICES_KEPT = timedelta(days=90)
 DELIVERIES_KEPT = timedelta(days=7)
-# For a reply that trickles in, which no time-out catches. An alert may have to wait for two.
-TIME_TO_DELIVER = timedelta(seconds=20)
 PAUSE_FOR_MAIL = timedelta(seconds=30)
 
 
@@ -51,7 +49,7 @@ def _count_as_unanswered(failed: Job, error: str) -> None:
         webhooks.record_attempt(waiting, error, is_taken=False, is_slow=True)
 
 
-@job("notices.deliver", Lane.SENDING, on_failure=_count_as_unanswered, time_limit=TIME_TO_DELIVER)
+@job("notices.deliver", Lane.SENDING, on_failure=_count_as_unanswered)
 def deliver(this: Job, delivery: int) -> None:
     if this.error == OVERRAN:
         # Another try now would hold up other mail and webhooks for as long again.

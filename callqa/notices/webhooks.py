@@ -5,10 +5,13 @@ import hmac
 import ipaddress
 import json
 import socket
+import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from datetime import timedelta
-from typing import Any, Literal
+from http.client import HTTPException
+from typing import Any, Literal, cast
 from urllib.parse import unquote
 
 import urllib3
@@ -16,6 +19,8 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
+from urllib3.connection import HTTPConnection, HTTPSConnection
+from urllib3.util.ssl_match_hostname import CertificateError
 
 from callqa.jobs.queue import enqueue
 from callqa.notices.inbox import URGENT, USUAL
@@ -29,7 +34,7 @@ WANTING: dict[Event, Q] = {
     "review.withdrawn": Q(review_submitted=True),
     "alert.raised": Q(alert_raised=True),
 }
-TIMEOUT = urllib3.Timeout(total=10)
+SECONDS_TO_ANSWER = 10.0
 # A webhook that takes longer goes behind other messages of the same urgency.
 SLOW_SECONDS = 2.0
 PAUSES = [timedelta(minutes=minutes) for minutes in (1, 5, 30, 120, 720)]
@@ -69,7 +74,9 @@ def deliver(delivery: Delivery, priority: int) -> None:
         outcome = f"It answered {status}."
     except PrivateAddress:
         outcome = "Its address is private, and CALLQA_PRIVATE_WEBHOOKS is not set."
-    except (OSError, UnicodeError, urllib3.exceptions.HTTPError) as error:
+    except CertificateError:
+        outcome = "Its certificate is for another name."
+    except (OSError, ValueError, HTTPException, urllib3.exceptions.HTTPError) as error:
         outcome = f"It could not be reached: {why_unreachable(error)}."
     is_taken = status is not None and 200 <= status < 300
     is_slow = time.monotonic() - began > SLOW_SECONDS
@@ -96,27 +103,42 @@ def _post(delivery: Delivery) -> int:
     host, port = (url.host or "").strip("[]"), url.port or (443 if url.scheme == "https" else 80)
     # Connecting to the very address that was checked, so that a second look-up cannot differ.
     address = allowed_address(host, port)
-    pool = (
-        urllib3.HTTPSConnectionPool(address, port, server_hostname=host, assert_hostname=host)
+    connection = (
+        HTTPSConnection(address, port, server_hostname=host, assert_hostname=host)
         if url.scheme == "https"
-        else urllib3.HTTPConnectionPool(address, port)
+        else HTTPConnection(address, port)
     )
     body = json.dumps(delivery.body).encode()
     headers = {"Host": url.netloc or host, "Content-Type": "application/json"}
     headers |= _signature(delivery, body)
     if url.auth:
         headers |= urllib3.make_headers(basic_auth=unquote(url.auth))
-    with pool:
-        reply = pool.urlopen(
-            "POST",
-            url.request_uri,
-            body,
-            headers,
-            retries=False,
-            timeout=TIMEOUT,
-            preload_content=False,
-        )
-        return reply.status
+    with _open_for_a_time(connection):
+        connection.request("POST", url.request_uri, body, headers, preload_content=False)
+        return connection.getresponse().status
+
+
+@contextmanager
+def _open_for_a_time(connection: HTTPConnection) -> Iterator[None]:
+    """Connect, and hang up when the time is over. A time-out misses a reply that trickles in."""
+    connection.timeout, end = SECONDS_TO_ANSWER, time.monotonic() + SECONDS_TO_ANSWER
+    with closing(connection):
+        connection.connect()
+        line = cast(socket.socket, connection.sock)
+
+        def hang_up() -> None:
+            with suppress(OSError):
+                # Beneath TLS, whose state belongs to the thread that is reading.
+                socket.socket.shutdown(line, socket.SHUT_RDWR)
+
+        timer = threading.Timer(end - time.monotonic(), hang_up)
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
+            if time.monotonic() >= end:
+                raise TimeoutError
 
 
 def allowed_address(host: str, port: int) -> str:

@@ -1,7 +1,8 @@
 import base64
 import hmac
 import json
-from contextlib import nullcontext
+import time
+from contextlib import nullcontext, suppress
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from threading import Thread
 
@@ -110,6 +111,20 @@ def test_a_slow_webhook_holds_up_the_others_only_once(receiver, monkeypatch):
     webhooks.announce("alert.raised", ["a", "b"])
     run_pending()
     assert sent == ["slow a", "quick a", "quick b", "slow b", "quick score", "slow score"]
+
+
+def test_a_reply_that_trickles_in_is_cut_off(receiver, monkeypatch):
+    def trickle(self):
+        with suppress(OSError):
+            self.wfile.write(b"HTTP/1.1 200 OK\r\nWait: ")
+            while self.wfile.write(b"a"):
+                time.sleep(0.01)
+
+    monkeypatch.setattr(Receiver, "do_POST", trickle)
+    monkeypatch.setattr(webhooks, "SECONDS_TO_ANSWER", 0.2)
+    webhooks.announce("call.scored", [{}])
+    run_pending()
+    assert Delivery.objects.get().outcome == "It could not be reached: it did not answer in time."
 
 
 def test_the_log_says_in_plain_words_why_a_webhook_was_not_reached(receiver):
