@@ -26,6 +26,7 @@ IN_BOTH = {
     "sending worker killed": 4,
     "slow worker killed while it finds reasons": 1,
     "webhook that hangs": 1,
+    "mail server that hangs": 1,
     "mail server down": 1,
     "reader that hangs, and is stopped": 1,
     "web server killed": 12,

@@ -72,7 +72,7 @@ class Harm:
         return bool(held) and _signal(held[0][1].kill)
 
     def hang(self, outside: Neighbours, path: str, press: Callable[[str], int]) -> bool:
-        """Until the worker lets go: a webhook's at its deadline, the reader's when Stop is pressed.
+        """Until the worker lets go: a webhook's after a time, the reader's when Stop is pressed.
 
         The reader's deadline is over a quarter of an hour.
         """
@@ -88,6 +88,17 @@ class Harm:
 
         if not wait_for(has_let_go, PATIENCE_SECONDS, pause=2):
             raise RuntimeError(f"The hang at {path} was never ended.")
+        return True
+
+    def hang_mail(self, outside: Neighbours) -> bool:
+        """Until the job's deadline ends its worker."""
+        mail = outside.mail
+        mail.is_to_hang = True
+        if not wait_for(lambda: mail.is_hanging, PATIENCE_SECONDS):
+            mail.is_to_hang = False
+            return False
+        if not wait_for(lambda: not mail.is_hanging, PATIENCE_SECONDS, pause=1):
+            raise RuntimeError("The mail server's hang was never ended.")
         return True
 
     def stop_mail(self, outside: Neighbours, seconds: float) -> bool:

@@ -22,7 +22,8 @@ LASTING = {
     "recording that kills its worker": 0.1,
     "slow worker killed while it finds reasons": 0.1,
     "webhook that hangs": 0.2,
-    "mail server down": 0.4,
+    "mail server that hangs": 0.25,
+    "mail server down": 0.6,
     "reader that hangs, and is stopped": 0.3,
     "worker frozen past its lease": 0.5,
 }
@@ -117,6 +118,7 @@ def _faults(
         "webhook that hangs": partial(harm.hang, outside, HOOK, traffic.press),
         "reader that hangs, and is stopped": partial(harm.hang, outside, CHAT, traffic.press),
         "slow worker killed while it finds reasons": harm.kill_discovery,
+        "mail server that hangs": partial(harm.hang_mail, outside),
         # In the full run, for longer than a job's attempts last.
         "mail server down": partial(harm.stop_mail, outside, 1.5 * plan.lease_seconds),
         "web server killed": partial(harm.kill, "web"),
