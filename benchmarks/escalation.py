@@ -2,6 +2,9 @@
 
 The peers' rows are skipped without `pip install '.[peers]'`, in an environment of its own.
 CALLQA_BENCHMARK_DIALOGUES times fewer generated dialogues than 70,000.
+
+Settings are chosen on the design half: the first dialogue of each data set, the third, and so on.
+`other_half` figures take the same five-fold predictions, for the remaining dialogues alone.
 """
 
 import os
@@ -30,7 +33,7 @@ from benchmarks.support.table import print_table
 from ml.escalation.features import Features
 from ml.escalation.simulation import simulated_logs
 from ml.escalation.slipper import SlipperClassifier
-from ml.escalation.training import TURNS, rules_for, train_warning
+from ml.escalation.training import examples_of, rules_after, train_warning
 from ml.escalation.turns import Scheme, Turn
 from ml.rubric.file import read_rubric
 from ml.rubric.form import Rubric
@@ -123,7 +126,7 @@ def star(data: Path, rubric: Rubric) -> dict[str, Any]:
     figures: dict[str, Any] = {}
     for turn in (1, 3, 5):
         texts = [" ".join(each.text for each in turns[:turn]) for turns in dialogues]
-        figures |= shown(_compared(dialogues, annoyed, texts, turn, rubric))
+        figures |= shown(_compared(dialogues, annoyed, texts, range(len(texts)), turn, rubric))
     return figures
 
 
@@ -131,8 +134,8 @@ def betold(path: Path, rubric: Rubric) -> dict[str, Any]:
     """Late hang-ups and transfers, among the calls that go on after the turn."""
     figures: dict[str, Any] = {}
     for turn in (5, 8):
-        dialogues, failed, intents = zip(*calls_going_on(path, turn), strict=True)
-        found = _compared(dialogues, failed, intents, turn, rubric)
+        dialogues, failed, intents, positions = zip(*calls_going_on(path, turn), strict=True)
+        found = _compared(dialogues, failed, intents, positions, turn, rubric)
         figures |= shown({f"betold_{key}": figure for key, figure in found.items()})
     return figures
 
@@ -141,18 +144,16 @@ def _compared(
     dialogues: Sequence[Sequence[Turn]],
     labels: Sequence[bool],
     texts: Sequence[str],
+    positions: Sequence[int],
     turn: int,
     rubric: Rubric,
 ) -> dict[str, Any]:
     """The AUC after this turn, beside that of logistic regression on the TF-IDF of `texts`."""
     failed, features = np.array(labels), Features(rubric.tags, rubric.terms)
-    examples = [features.of(turns[:turn]) for turns in dialogues]
-    wholes = [features.of(turns[:TURNS]) for turns in dialogues]
-    ours = np.zeros(len(examples))
+    examples, ours = examples_of(dialogues, labels, features), np.zeros(len(failed))
     for train, test in FOLDS.split(failed, failed):
-        known = [examples[at] for at in train]
-        rules = rules_for(known, [labels[at] for at in train], [wholes[at] for at in train])
-        ours[test] = [rules.probability(examples[at]) for at in test]
+        rules = rules_after(turn, [examples[at] for at in train], features)
+        ours[test] = [rules.probability(features.of(dialogues[at][:turn])) for at in test]
     baseline = make_pipeline(
         TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True),
         LogisticRegression(class_weight="balanced"),
@@ -164,10 +165,14 @@ def _compared(
             roc_auc_score(failed[rows], ours[rows]) - roc_auc_score(failed[rows], theirs[rows])
         )
 
+    other = np.flatnonzero(np.array(positions) % 2)
     return {
         f"auc_at_{turn}": float(roc_auc_score(failed, ours)),
         f"logistic_auc_at_{turn}": float(roc_auc_score(failed, theirs)),
         f"lead_interval_at_{turn}": interval(lead, len(failed)),
+        f"other_half_auc_at_{turn}": float(roc_auc_score(failed[other], ours[other])),
+        f"other_half_lead_at_{turn}": lead(other),
+        f"other_half_interval_at_{turn}": interval(lambda rows: lead(other[rows]), len(other)),
     }
 
 

@@ -14,11 +14,13 @@ class Call(NamedTuple):
     failed: bool
     # Both parties' intents so far, in order, for a baseline.
     intents: str
+    # Its place in the file, from 0.
+    position: int
 
 
 def calls_going_on(path: Path, turn: int) -> Iterator[Call]:
     """The calls in which either party says anything after the caller's turn of this number."""
-    for call in json.loads(path.read_bytes()):
+    for position, call in enumerate(json.loads(path.read_bytes())):
         said = call["utterances_annotations"]
         intents = [each["intent"] for each in said]
         replies = [at for at, each in enumerate(said) if each["caller_name"] == "nlu"]
@@ -28,4 +30,5 @@ def calls_going_on(path: Path, turn: int) -> Iterator[Call]:
             Turn(activity=" ".join(intents[before + 1 : at]), interpretation=intents[at])
             for before, at in zip([-1, *replies], replies, strict=False)
         ]
-        yield Call(turns, call["LUHF"] == "luhf", " ".join(intents[: replies[turn - 1] + 1]))
+        so_far = " ".join(intents[: replies[turn - 1] + 1])
+        yield Call(turns, call["LUHF"] == "luhf", so_far, position)

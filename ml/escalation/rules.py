@@ -47,14 +47,18 @@ class Rule:
 
 
 def terms_of(facts: Facts) -> list[str]:
-    """Every word, tag and step of the dialogue so far, each with the fact that holds it."""
-    return [
-        name.replace("{}", word)
-        for name, fact in facts.items()
+    """What a scorecard weighs: each word, tag and step, and each power of two that an amount
+    has reached."""
+    terms = []
+    for name, fact in facts.items():
+        if isinstance(fact, str):
+            terms.append(name.replace("{}", fact))
+        elif not isinstance(fact, frozenset):
+            terms += [f"{name} >= {2**power}" for power in range(int(fact).bit_length())]
         # The last turn's words are among the others already.
-        if isinstance(fact, frozenset) and not name.startswith("the last ")
-        for word in fact
-    ]
+        elif not name.startswith("the last "):
+            terms += [name.replace("{}", word) for word in fact]
+    return terms
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,55 +1,77 @@
-"""Fitting a scorecard: logistic regression on the TF-IDF of a dialogue's words and steps.
+"""Fitting a scorecard: logistic regression on the TF-IDF of a dialogue's words, steps and amounts.
 
 This is not in Schmitt, Hank and Liscombe. Most words say too little to earn a rule, but together
 they say as much as the rules do, and the two err on different dialogues.
 """
 
+from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
-from sklearn.feature_extraction.text import TfidfVectorizer
+from scipy.special import log_expit, logit
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold
+from sklearn.preprocessing import normalize
 
 from ml.escalation.conditions import FEWEST_USES, Flags, Floats, Indices
-from ml.escalation.rules import Facts, Scorecard, terms_of
+from ml.escalation.rules import Scorecard
 from ml.escalation.slipper import calibrate
 
 MOST_TERMS = 5000
+# By chance alone, a fitted scale seldom raises the log-likelihood by more than this.
+CHANCE_GAIN = 2.0
+
+# A dialogue's terms after the turn in question, and then after some of its later turns.
+Snapshots = Sequence[Sequence[str]]
 
 
 def fit_scorecard(
-    examples: Sequence[Facts], failed: Flags, wholes: Sequence[Facts], folds: int
-) -> tuple[Scorecard, Floats]:
-    """A scorecard, and what it adds to each example's log-odds when fitted without it.
+    dialogues: Sequence[Snapshots], failed: Flags, folds: int
+) -> tuple[Scorecard, Floats] | None:
+    """A scorecard, and what it adds to each dialogue's log-odds when fitted without that one.
 
-    `wholes`, which may be empty, are the same dialogues as they went on. What a caller says late
-    in one failed call, another says early, so they teach as much as the examples do.
+    What a caller says late in one failed call, another says early, so later snapshots teach as much
+    as the first. A dialogue's snapshots share one vote, or their number would tell its length.
     """
-    count, nothing = len(examples), (Scorecard({}), np.zeros(len(examples)))
-    if (folds := min(folds, int(failed.sum()), int((~failed).sum()))) < 2:
-        return nothing
-    copies = 2 if wholes else 1
-    # As for rules, a word must be in several dialogues, though each may be here twice.
-    fewest = copies * (FEWEST_USES - 1) + 1
-    tfidf = TfidfVectorizer(analyzer=terms_of, min_df=fewest, max_features=MOST_TERMS)
-    try:
-        inputs = tfidf.fit_transform([*examples, *wholes])
-    except ValueError:  # No term is common enough.
-        return nothing
+    folds, terms = min(folds, int(failed.sum()), int((~failed).sum())), _common_terms(dialogues)
+    if folds < 2 or not terms:
+        return None
+    sizes = np.array([len(snapshots) for snapshots in dialogues])
+    owners = np.repeat(np.arange(len(sizes)), sizes)
+    votes = 1 / sizes[owners]
+    counts = CountVectorizer(analyzer=iter, vocabulary=terms).transform(chain(*dialogues))
+    idf = np.log((1 + len(sizes)) / (1 + counts.T @ votes)) + 1
+    inputs = normalize(counts.multiply(idf).tocsr())
+    firsts = inputs[sizes.cumsum() - sizes]
 
-    def weights_from(rows: Indices) -> Floats:
-        both = np.concatenate([rows + copy * count for copy in range(copies)])
-        model = LogisticRegression(C=1 / copies, class_weight="balanced", solver="liblinear")
-        return np.asarray(model.fit(inputs[both], failed[both % count]).coef_[0])
+    def weights_from(chosen: Indices) -> Floats:
+        rows = np.flatnonzero(np.isin(owners, chosen))
+        model = LogisticRegression(class_weight="balanced", solver="liblinear")
+        return np.asarray(model.fit(inputs[rows], failed[owners[rows]], votes[rows]).coef_[0])
 
-    held_out = np.zeros(count)
+    held_out = np.zeros(len(sizes))
     for rest, held in StratifiedKFold(folds, shuffle=True, random_state=0).split(failed, failed):
         # Centred, since each fold's model has a level of its own.
-        sums = inputs[:count] @ weights_from(rest)
+        sums = firsts @ weights_from(rest)
         held_out[held] = sums[held] - sums.mean()
-    _, scale, _ = calibrate(held_out, failed)
-    weights = scale * weights_from(np.arange(count))
-    terms = zip(tfidf.get_feature_names_out(), tfidf.idf_.tolist(), weights.tolist(), strict=True)
-    level = float((inputs[:count] @ weights).mean())
-    return Scorecard({term: (idf, weight) for term, idf, weight in terms}, -level), scale * held_out
+    scale = _scale(held_out, failed)
+    weights = scale * weights_from(np.arange(len(sizes)))
+    by_term = dict(zip(terms, zip(idf.tolist(), weights.tolist(), strict=True), strict=True))
+    return Scorecard(by_term, -float((firsts @ weights).mean())), scale * held_out
+
+
+def _scale(held_out: Floats, failed: Flags) -> float:
+    """Platt's scale, as far as it is clearly better than 1. On weak signals it is mostly noise."""
+    loss, scale, _ = calibrate(held_out, failed)
+    odds = held_out + logit(failed.mean())
+    gain = -float(log_expit(np.where(failed, odds, -odds)).sum()) - loss * len(failed)
+    return 1 + (scale - 1) * (1 - CHANCE_GAIN / max(gain, CHANCE_GAIN))
+
+
+def _common_terms(dialogues: Sequence[Snapshots]) -> list[str]:
+    """As for rules, a term must be in several dialogues, however many snapshots have it."""
+    uses = Counter(chain.from_iterable(set(chain(*snapshots)) for snapshots in dialogues))
+    common = (term for term, count in uses.items() if count >= FEWEST_USES)
+    return sorted(common, key=lambda term: (-uses[term], term))[:MOST_TERMS]

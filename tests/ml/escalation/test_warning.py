@@ -6,6 +6,7 @@ from sklearn.metrics import roc_auc_score
 
 from ml.escalation import training
 from ml.escalation.features import Features
+from ml.escalation.rules import terms_of
 from ml.escalation.turns import Outcome, Scheme, Turn, turns_of
 from ml.escalation.warning import EarlyWarning
 from ml.patterns.tags import Tag
@@ -42,13 +43,33 @@ def test_a_word_that_came_late_in_failed_calls_counts_when_it_comes_early():
 
     failed, features = [True, False] * 20, Features()
     calls = [call(fails, range(8)) for fails in failed]
-    first, wholes = [features.of(c[:1]) for c in calls], [features.of(c) for c in calls]
     unseen = [features.of(call(fails, range(1))) for fails in failed * 10]
+    learned = (
+        training.rules_after(1, training.examples_of(known, failed, features), features)
+        for known in ([turns[:1] for turns in calls], calls)
+    )
     without, with_later = (
-        roc_auc_score(failed * 10, [rules.log_odds(facts) for facts in unseen])
-        for rules in (training.rules_for(first, failed, later) for later in ((), wholes))
+        roc_auc_score(failed * 10, [rules.log_odds(facts) for facts in unseen]) for rules in learned
     )
     assert with_later > max(0.95, without + 0.02)
+
+
+def test_the_scorecard_weighs_amounts_and_the_last_step():
+    facts = {"{} silences": 5, "{} barge-ins": 0, "the last activity was {}": "pin"}
+    silences = [f"{{}} silences >= {count}" for count in (1, 2, 4)]
+    assert terms_of(facts) == [*silences, "the last activity was pin"]
+
+
+def test_a_word_of_one_dialogue_is_not_kept_however_many_turns_follow_it():
+    dialogues = [[Turn("Name?", "zebedee"), *[FINE] * 9], *[[FINE]] * 9]
+    (rules,) = training.train_warning(dialogues, [True, False] * 5).by_turn
+    assert not any("zebedee" in term for term in rules.scorecard.terms)
+
+
+@pytest.mark.parametrize(("of_failed", "risk"), [(1, 0.5), (0.25, 0.2), (0, 0.5)])
+def test_risks_are_those_of_all_calls_though_bad_ones_were_labelled_more_often(of_failed, risk):
+    model = training.train_warning([[FINE]] * 20, [True, False] * 10, weights=[of_failed, 1] * 10)
+    assert model.forecast([FINE]).risk == pytest.approx(risk, abs=0.01)
 
 
 def test_a_saved_model_forecasts_the_same(model, tmp_path):
