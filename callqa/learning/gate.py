@@ -76,7 +76,11 @@ def folds_against(
         # Whatever a version does not list, it may have learned from.
         listed = (call for call in learning if rival.lists_lessons and str(call).isdigit())
         unseen = [call for call in listed if int(call) not in seen]
-    folds = (frozenset(c for c in unseen if _lot(c, "half") % count == n) for n in range(count))
+    return folds_of(unseen, count)
+
+
+def folds_of(calls: Collection[CallId], count: int) -> list[frozenset[CallId]]:
+    folds = (frozenset(c for c in calls if _lot(c, "half") % count == n) for n in range(count))
     return [fold for fold in folds if fold]
 
 

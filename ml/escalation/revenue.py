@@ -76,10 +76,10 @@ class Trial:
             risks,
             so_far,
             whole,
-            np.array([log.outcome is Outcome.AUTOMATED for log in logs]),
-            np.array([log.outcome is Outcome.PARTLY_AUTOMATED for log in logs]),
-            np.array([scheme.escalates(log.outcome) for log in logs]),
-            np.array(chooses),
+            np.array([log.outcome is Outcome.AUTOMATED for log in logs], bool),
+            np.array([log.outcome is Outcome.PARTLY_AUTOMATED for log in logs], bool),
+            np.array([scheme.escalates(log.outcome) for log in logs], bool),
+            np.array(chooses, bool),
         )
 
     @property

@@ -23,7 +23,7 @@ def train_bot(db, monkeypatch):
     # Keys settle which logs are held out, so they must not hang on the installation's secret.
     monkeypatch.setattr("callqa.live.logs.log_key", str)
 
-    def trained(count=200):
+    def trained(count=300):
         store_logs(new_import("bot.jsonl"), bot_logs(count), lambda *_: None)
         return train(ModelKind.BOT_WARNING, lambda *_: None)
 

@@ -43,7 +43,7 @@ def test_an_uploaded_log_is_redacted_stored_once_and_deleted(client_of, admin):
 def test_the_command_trains_on_what_it_can_read_and_fails_for_the_rest(db, tmp_path, capsys):
     lines = [
         json.dumps({"id": g.id, "outcome": g.outcome, "turns": [t.as_dict() for t in g.turns]})
-        for g in bot_logs(250)
+        for g in bot_logs(400)
     ]
     (tmp_path / "bot.jsonl").write_text("\n".join(lines))
     with pytest.raises(CommandError):
@@ -63,6 +63,22 @@ def test_a_worse_model_is_not_used_and_an_older_one_can_be(train_bot, client_of,
             log.save()
     assert training.train(ModelKind.BOT_WARNING, lambda *_: None).outcome == Run.Outcome.WORSE
     assert current(ModelKind.BOT_WARNING) == first
+
+
+def test_scarce_logs_are_held_out_in_turn_unless_the_rival_learned_from_them(train_bot):
+    first = train_bot(24)
+    assert (first.outcome, first.data["held out"] < 10) == (Run.Outcome.PROMOTED, True)
+    assert [(f.current, f.candidate, f.in_turn) for f in first.figures[1:]] == [(0.5, 1, True)]
+    assert train_bot(24).outcome == Run.Outcome.UNTESTED
+    more = train_bot(60)
+    assert (more.against, more.figures[0].calls) == (first.version, 60 - first.data["dialogues"])
+
+
+def test_a_model_with_no_log_held_out_can_be_priced(train_bot, client_of, admin, monkeypatch):
+    monkeypatch.setattr(training, "is_held_out", lambda _: False)
+    assert train_bot(24).outcome == Run.Outcome.PROMOTED
+    prices = {"per_minute": 0.1, "automated": 1, "partly_automated": 0, "scheme": "L1"}
+    assert "Too few held-out" in client_of(admin).post("/escalation/", prices, follow=True).text
 
 
 def test_prices_set_the_policy_and_none_is_followed_where_none_pays(
@@ -89,6 +105,7 @@ def test_prices_set_the_policy_and_none_is_followed_where_none_pays(
 
 def test_agents_calls_are_learned_from_their_reviews(agent, supervisor, send, monkeypatch):
     monkeypatch.setattr(training, "FEWEST_HELD_OUT_OF_EACH", 1)
+    monkeypatch.setattr(training, "ENOUGH_HELD_OUT_OF_EACH", 1)
     monkeypatch.setattr(training, "is_held_out", lambda call: int(call) <= calls[4].pk)
     calls = [scored_call(agent, GOOD_CALL if n % 5 else POOR_CALL) for n in range(25)]
     for call in calls:
@@ -116,6 +133,7 @@ def test_new_logs_make_training_due_and_leave_the_other_models_schedule_alone(
 
 def test_the_demo_fills_the_board_with_risks(admin, monkeypatch):
     monkeypatch.setattr("ml.escalation.training.TURNS", 2)
+    monkeypatch.setattr(training, "ENOUGH_HELD_OUT_OF_EACH", 0)
     Team.objects.create(name=TEAM)
     teach_bot(admin.pk, lambda *_: None, count=200)
     assert LiveDialogue.objects.in_progress().exclude(risk=None).count() == CALLERS
