@@ -15,9 +15,10 @@ from callqa.learning.models import Run
 from callqa.live import training
 from callqa.live.models import LiveDialogue, Log, LogImport
 from callqa.live.schedule import train_what_is_due
-from callqa.reviews.models import QueueEntry, Review
+from callqa.reviews.models import Review
 from callqa.trained.models import ModelKind, current
 from tests.callqa.live.conftest import bot_logs
+from tests.callqa.reviews.drawing import give_chance
 from tests.factories import GOOD_CALL, POOR_CALL, reviewed, scored_call
 
 TABLE = b"""id,turn,outcome,prompt,text
@@ -111,7 +112,7 @@ def test_agents_calls_are_learned_from_their_reviews(agent, supervisor, send, mo
     for call in calls:
         reviewed(call, supervisor)
     Review.objects.update(pick="random", chance=1)
-    QueueEntry.objects.update(chance=1)
+    give_chance(1)
     run = training.train(ModelKind.AGENT_WARNING, lambda *_: None)
     assert run.outcome == Run.Outcome.PROMOTED, run.reason
     prompt, text = (line.partition(": ")[2] for line in POOR_CALL.splitlines()[:2])
