@@ -3,6 +3,7 @@
 import uuid
 
 from django.conf import settings
+from django.db import transaction
 from django.utils import timezone
 
 from callqa.accounts.models import User
@@ -88,7 +89,8 @@ def scored_call(agent=None, transcript=GOOD_CALL, *, is_read=True, **fields):
 
 def fill_in(call, reviewer, **answers):
     """Give these answers, and the best one wherever the form is still unsure."""
-    review = hold(call, reviewer)
+    with transaction.atomic():
+        review = hold(call, reviewer)
     for criterion in review.prefill.version.rubric.criteria:
         if review.values.get(criterion.key, "unsure") == "unsure":
             answers.setdefault(criterion.key, criterion.best.key)

@@ -39,8 +39,8 @@ class StandingSerializer(serializers.ModelSerializer[QueueEntry]):
         fields = ["review_state", "score", "is_passed", "has_auto_fail", "risk", "reasons"]
 
     @cached_property
-    def _blind_calls(self) -> set[int]:
-        return {row["call"] for row in blind_calls_of(person(self.context["request"]))}
+    def _blind_calls(self) -> frozenset[int]:
+        return blind_calls_of(person(self.context["request"]))
 
     def to_representation(self, entry: QueueEntry) -> dict[str, Any]:
         shown, user = super().to_representation(entry), person(self.context["request"])

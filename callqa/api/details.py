@@ -42,7 +42,7 @@ class DetailsFilter(BaseFilterBackend):
             return queryset
         entries = QueueEntry.objects.filter(chosen.where(user))
         if chosen.findings():
-            entries = entries.exclude(pk__in=[row["call"] for row in blind_calls_of(user)])
+            entries = entries.exclude(pk__in=blind_calls_of(user))
         return queryset.filter(**{f"{view.call_lookup}__in": entries.values("pk")})
 
     def get_schema_operation_parameters(self, view: Any) -> list[Any]:

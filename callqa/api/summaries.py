@@ -46,8 +46,8 @@ class SummaryFields(serializers.Serializer[Call]):
         return self._about[call.pk].get("summarised_from")
 
     @cached_property
-    def _blind(self) -> set[int]:
-        return {row["call"] for row in blind_calls_of(person(self.context["request"]))}
+    def _blind(self) -> frozenset[int]:
+        return blind_calls_of(person(self.context["request"]))
 
     @cached_property
     def _about(self) -> dict[int, dict[str, Any]]:

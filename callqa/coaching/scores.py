@@ -14,8 +14,9 @@ from django.utils import timezone
 
 from callqa.accounts.models import User
 from callqa.calls.models import seen_by
-from callqa.reviews.models import Prefill, QueueEntry, QueueEntryQuerySet, Review
+from callqa.reviews.models import Prefill, QueueEntry, QueueEntryQuerySet, Review, blind_calls_of
 from callqa.reviews.sampling import reviews_of, sample_for_averages
+from ml.sampling import estimates
 from ml.sampling.estimates import Estimate, agent_averages, review_weights
 
 DAYS = 90
@@ -28,15 +29,21 @@ def recent(calls: QueueEntryQuerySet, days: int = DAYS) -> QueueEntryQuerySet:
 
 
 def fair_averages(agents: Sequence[User], viewer: User) -> dict[int, Estimate]:
-    """By agent, the average that reviewers would give over all of that agent's calls.
+    """By agent, the average that reviewers would give over all of that agent's calls."""
+    return _averages(_sample_with_teams(agents, viewer).values())
 
-    An interval borrows from the spread in the agent's team, so it is the same on every page.
-    """
+
+def _sample_with_teams(agents: Sequence[User], viewer: User) -> dict[int, estimates.Review]:
     own = QueueEntry.objects.filter(seen_by(viewer), agent__in=agents)
     colleagues = QueueEntry.objects.filter(team__in={agent.team_id for agent in agents})
+    return sample_for_averages(recent(own | colleagues.exclude(agent__in=agents)))
+
+
+def _averages(reviews: Iterable[estimates.Review]) -> dict[int, Estimate]:
+    """An interval borrows from the spread in the agent's team, so it is the same on every page."""
     by_team = defaultdict(list)
-    teams = dict(User.objects.values_list("pk", "team"))
-    for review in sample_for_averages(recent(own | colleagues.exclude(agent__in=agents))).values():
+    teams = dict(User.objects.values_list("pk", "team").order_by())
+    for review in reviews:
         if review.agent in teams:
             by_team[teams[review.agent]].append(review)
     return {pk: mean for sample in by_team.values() for pk, mean in agent_averages(sample).items()}
@@ -84,8 +91,12 @@ class Scores:
         self._with_team = self.calls | colleagues.exclude(agent=None) if agent.team else self.calls
 
     @cached_property
+    def _sample(self) -> dict[int, estimates.Review]:
+        return _sample_with_teams([self.agent], self._viewer)
+
+    @cached_property
     def average(self) -> Estimate | None:
-        return fair_averages([self.agent], self._viewer).get(self.agent.pk)
+        return _averages(self._sample.values()).get(self.agent.pk)
 
     @cached_property
     def reviews(self) -> list[Review]:
@@ -146,18 +157,23 @@ class Scores:
         It is weighted like the average, since most reviews are of calls picked for being bad.
         """
         sums: dict[tuple[str, int], list[float]] = defaultdict(lambda: [0.0, 0.0])
-        samples = sample_for_averages(self._with_team)
+        blind = blind_calls_of(self._viewer)
+        samples = {
+            call: sample
+            for call, sample in self._sample.items()
+            if sample.agent and not (sample.agent == self.agent.pk and call in blind)
+        }
         weights: dict[int, tuple[int, float]] = {}
         for agent in agent_averages(list(samples.values())):
             own = {call: sample for call, sample in samples.items() if sample.agent == agent}
             counted = zip(own, review_weights([*own.values()]).tolist(), strict=True)
             weights |= {call: (agent, weight) for call, weight in counted if weight}
-        for call, sections in reviews_of(self._with_team).values_list("call", "sections"):
-            if call in weights:
-                agent, weight = weights[call]
-                for key, value in sections.items():
-                    sums[key, agent][0] += weight * value
-                    sums[key, agent][1] += weight
+        reviews = Review.objects.submitted().filter(call__in=weights)
+        for call, sections in reviews.values_list("call", "sections"):
+            agent, weight = weights[call]
+            for key, value in sections.items():
+                sums[key, agent][0] += weight * value
+                sums[key, agent][1] += weight
         means: dict[str, dict[int, float]] = defaultdict(dict)
         for (key, agent), (total, weight) in sums.items():
             means[key][agent] = total / weight

@@ -4,7 +4,6 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
-from plotly import graph_objects as go
 
 from callqa.accounts.access import Request, for_roles
 from callqa.accounts.models import Centre, User
@@ -14,7 +13,7 @@ from callqa.coaching.scores import DAYS, Scores, summaries
 from callqa.reports.rates import before_and_after
 from callqa.reports.weaknesses import split, weaknesses
 from callqa.reviews.forms import ActionForm
-from callqa.web.charts import Chart, chart
+from callqa.web.charts import Chart, unchecked_chart
 from callqa.web.forms import shown_on
 from callqa.web.middleware import back
 from callqa.web.seen import version_of
@@ -76,34 +75,39 @@ def _scores_page(request: Request, agent: User) -> HttpResponse:
 
 def _trend(found: Scores) -> Chart:
     weeks = found.automatic_by_week()
-    automatic = go.Scatter(
-        x=[week.date() for week, _ in weeks],
-        y=[mean for _, mean in weeks],
-        name="Automatic, weekly",
-        meta="muted",
-        line={"dash": "dot"},
-    )
-    reviewed = go.Scatter(
-        x=[timezone.localdate(review.call.date) for review in found.reviews],
-        y=[review.score for review in found.reviews],
-        customdata=[review.call.get_absolute_url() for review in found.reviews],
-        name="Reviewed calls",
-        mode="markers",
-        marker={"size": 9},
-    )
+    mondays = [week.date() for week, _ in weeks]
+    review_days = [timezone.localdate(review.call.date) for review in found.reviews]
+    automatic = {
+        "type": "scatter",
+        "x": mondays,
+        "y": [mean for _, mean in weeks],
+        "name": "Automatic, weekly",
+        "meta": "muted",
+        "line": {"dash": "dot"},
+    }
+    reviewed = {
+        "type": "scatter",
+        "x": review_days,
+        "y": [review.score for review in found.reviews],
+        "customdata": [review.call.get_absolute_url() for review in found.reviews],
+        "name": "Reviewed calls",
+        "mode": "markers",
+        "marker": {"size": 9},
+    }
     caption = "Most reviewed calls were picked for looking bad, so they lie below the average."
     axis = {"range": [-4, 104], "hoverformat": ".0f"}
     # Whole days apart, or a short history shows each date twice. Plotly counts in milliseconds.
-    days = [*automatic.x, *reviewed.x]
+    days = mondays + review_days
     step = 1 + (max(days) - min(days)).days // MOST_TICKS
     dates = {"tickformat": "%e %b", "dtick": step * 86_400_000}
-    return chart("Trend", caption, [automatic, reviewed], yaxis=axis, xaxis=dates)
+    return unchecked_chart("Trend", caption, [automatic, reviewed], yaxis=axis, xaxis=dates)
 
 
 def _actions(request: Request, agent: User) -> dict[str, object]:
     every = agent.coaching.select_related("coach")
     page = Paginator(every, ACTIONS_A_PAGE).get_page(request.GET.get("page"))
-    rows = [(action, *before_and_after(action, request.user)) for action in page]
+    rates = before_and_after(list(page), request.user)
+    rows = [(action, *own) for action, own in zip(page, rates, strict=True)]
     return {"page": page, "actions": rows}
 
 

@@ -95,7 +95,7 @@ def awaited_reading(request: Request, pk: int) -> HttpResponse:
 def awaited(request: Request, pk: int, key: str) -> HttpResponse:
     """Polled from the review page, which also tells the judge that somebody is waiting."""
     call = get_object_or_404(Call.objects.reviewable_by(request.user), pk=pk)
-    if Call.objects.filter(pk=pk, pk__in=blind_calls_of(request.user)).exists():
+    if pk in blind_calls_of(request.user):
         return HttpResponse()
     prefill = get_object_or_404(Prefill, call=call, is_current=True)
     explanation = explanations_of(prefill, call.reviews.live().first(), is_supervisor=True).get(key)

@@ -1,7 +1,11 @@
 """Whether coaching helped: how often an agent met a criterion before and after."""
 
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cache
+from operator import itemgetter
 
 from callqa.accounts.models import User
 from callqa.coaching.models import Action
@@ -25,18 +29,30 @@ class Rate:
         return self.met / self.calls if self.calls else None
 
 
-def before_and_after(action: Action, viewer: User) -> tuple[Rate, Rate]:
-    """The criterion in the month before the action and in the month after it."""
-    month, is_met = timedelta(days=DAYS), _verdicts(action.criterion)
-    quarters = quarter_of(action.at - month), quarter_of(action.at + month)
-    calls = Fact.objects.visible_to(viewer).filter(agent=action.agent_id, quarter__range=quarters)
+def before_and_after(actions: Sequence[Action], viewer: User) -> list[tuple[Rate, Rate]]:
+    """For each of one agent's actions, its criterion in the month before and the month after."""
+    if not actions:
+        return []
+    month = timedelta(days=DAYS)
+    spans = [(quarter_of(each.at - month), quarter_of(each.at + month)) for each in actions]
+    calls = Fact.objects.visible_to(viewer).filter(
+        agent=actions[0].agent_id, quarter__range=(min(spans)[0], max(spans)[1])
+    )
+    rows = list(calls.order_by("date").values_list("date", "quarter", "traits"))
+    verdicts = cache(_verdicts)
 
-    def rate(**when: object) -> Rate:
-        counts = count(calls.filter(**when).values_list("traits", flat=True))
+    def rate(start: int, stop: int, is_met: dict[int, bool]) -> Rate:
+        counts = count(traits for _, _, traits in rows[start:stop])
         met = sum(counts[pk] for pk in is_met if is_met[pk])
         return Rate(met, sum(counts[pk] for pk in is_met))
 
-    return rate(date__lt=action.at), rate(date__gte=action.at)
+    rates = []
+    for action, (first, last) in zip(actions, spans, strict=True):
+        start = bisect_left(rows, first, key=itemgetter(1))
+        middle = bisect_left(rows, action.at, key=itemgetter(0))
+        stop, is_met = bisect_right(rows, last, key=itemgetter(1)), verdicts(action.criterion)
+        rates.append((rate(start, middle, is_met), rate(middle, stop, is_met)))
+    return rates
 
 
 def _verdicts(criterion: str) -> dict[int, bool]:

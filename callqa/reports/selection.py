@@ -1,7 +1,7 @@
 """Which calls a search, a report or an export is about. A figure's link is one of these too."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from django.db import models
@@ -92,7 +92,10 @@ class Selection:
         """The selected calls that a person may see, in order."""
         facts = Fact.objects.visible_to(viewer)
         first = [f"-{self.order}"] if self.order else []
-        return self.among(facts, viewer).order_by(*first, "-quarter", "-date", "-pk")
+        # An agent sees only their own, and a search can use that.
+        is_own = viewer.is_agent and not (viewer.is_supervisor or self.agent)
+        narrowed = replace(self, agent=str(viewer.pk)) if is_own else self
+        return narrowed.among(facts, viewer).order_by(*first, "-quarter", "-date", "-pk")
 
     def _who_and_when(self) -> Iterable[Q]:
         for name, chosen in (("team", self.team), ("agent", self.agent)):
@@ -117,7 +120,8 @@ class Selection:
 
     def _contents(self) -> Iterable[Q]:
         if self.q:
-            yield Q(pk__in=calls_saying(self.phrases, self.speaker) if self.phrases else [])
+            agent = int(self.agent) if self.agent and self.agent != NOBODY else None
+            yield Q(pk__in=calls_saying(self.phrases, self.speaker, agent) if self.phrases else [])
         if self.tag:
             yield _any_of(Trait.objects.filter(kind=Trait.Kind.TAG, key=self.tag))
         if self.answer:

@@ -122,8 +122,8 @@ class Summing:
         return teams & chosen if chosen else teams
 
     @cached_property
-    def _blind(self) -> list[int]:
-        return [row["call"] for row in blind_calls_of(self.user)]
+    def _blind(self) -> frozenset[int]:
+        return blind_calls_of(self.user)
 
     def _differences(
         self, facts: FactQuerySet, covers: Iterable[tuple[range, list[range]]]

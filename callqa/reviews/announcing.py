@@ -56,14 +56,14 @@ def _warn_of_auto_fail(people: Iterable[User], call: Call) -> None:
 
 
 def scores_blind(person: User, call: Call) -> bool:
-    return Call.objects.filter(pk=call.pk, pk__in=blind_calls_of(person)).exists()
+    return call.pk in blind_calls_of(person)
 
 
 def notices_of(person: User) -> QuerySet[Notice]:
     """A person's inbox. Notices about a call that they score blind wait until they have."""
     notices = person.notices.all()
-    for row in blind_calls_of(person) if person.is_supervisor else ():
-        notices = notices.exclude(about(reverse("reviews:call", args=[row["call"]])))
+    for call in blind_calls_of(person):
+        notices = notices.exclude(about(reverse("reviews:call", args=[call])))
     return notices
 
 

@@ -14,24 +14,33 @@ from callqa.refusal import Refusal
 from callqa.reviews.chances import chances_of, restore_chances
 from callqa.reviews.checks import require_impartial
 from callqa.reviews.models import QueueEntry, Review
-from callqa.reviews.queue_entries import mark_released, refresh_entry
+from callqa.reviews.queue_entries import mark_released, note_hold, refresh_entry
 from callqa.rubrics.models import RubricVersion
 from ml.sampling.draws import How
 
 # Counted from the reviewer's last change, on top of the time that it takes to hear the call.
 HOLD = timedelta(minutes=30)
+# A hold is not renewed for less than this, so most answers rewrite nothing of the call's row.
+SLACK = timedelta(minutes=1)
 HANDED_HOLD = timedelta(days=3)
 
 
-@transaction.atomic
 def hold(call: Call, reviewer: User, period: timedelta = HOLD) -> Review:
-    """The reviewer's draft for a call: their own, a new one, or one that was abandoned."""
+    """The reviewer's draft for a call: their own, a new one, or one that was abandoned.
+
+    Call this in the transaction of the change to the draft.
+    """
     call.lock()
     if call.not_scorable:
         raise Refusal("This call is marked as not scorable.")
     review = call.reviews.live().select_related("prefill__version").first() or _new_review(call)
     if review.is_submitted:
         raise Refusal(f"{review.reviewer} has already submitted a review of this call.")
+    review.prefill.call = call
+    until = held_until(call, period)
+    is_fresh = review.held_until is not None and review.held_until > until - SLACK
+    if is_fresh and review.reviewer_id == reviewer.pk:
+        return review
     require_impartial(call, reviewer)
     if review.pk and review.reviewer_id != reviewer.pk:
         if review.is_held:
@@ -40,16 +49,10 @@ def hold(call: Call, reviewer: User, period: timedelta = HOLD) -> Review:
             call.history.create(actor=reviewer, action=f"took over {review.reviewer}'s draft")
             text = f"{reviewer} took over your draft of the call {call}"
             notify([review.reviewer], text, call.get_absolute_url())
-    until = held_until(call, period)
     review.held_until = max(until, review.held_until or until)
-    is_renewal = review.pk and review.reviewer_id == reviewer.pk
     review.pass_to(reviewer)
     review.save()
-    if is_renewal:
-        # Every saved answer comes here, and nothing else in the call's row has changed.
-        QueueEntry.objects.filter(call=call).update(held_until=review.held_until)
-    else:
-        refresh_entry(call)
+    note_hold(review)
     return review
 
 

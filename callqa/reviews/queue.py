@@ -1,6 +1,7 @@
 """The ranked lists of calls: the worst 20%, the best 20%, or all. Open alerts come on top."""
 
 import math
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
@@ -8,7 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from django.db import models
-from django.db.models import Avg, Count, F, Max, Min, Q
+from django.db.models import Avg, Count, Exists, F, Max, Min, OuterRef, Q
 from django.utils import timezone
 
 from callqa.accounts.models import Team, User
@@ -18,6 +19,7 @@ from callqa.refusal import Refusal
 from callqa.reviews.holds import open_for_review
 from callqa.reviews.models import (
     Dispute,
+    Prefill,
     QueueEntry,
     QueueEntryQuerySet,
     ReviewQuerySet,
@@ -114,9 +116,8 @@ class Queue:
         return self.details.findings().where(self.user)
 
     @cached_property
-    def blind(self) -> list[int]:
-        # As a list, which is mostly empty and then costs the queries nothing.
-        return [row["call"] for row in blind_calls_of(self.user)]
+    def blind(self) -> frozenset[int]:
+        return blind_calls_of(self.user)
 
     def takeable(self, calls: QueueEntryQuerySet) -> QueueEntryQuerySet:
         return calls.free().exclude(pk__in=Dispute.objects.against(self.user).values("call"))
@@ -249,8 +250,11 @@ def take_next(queue: Queue, skipped: Call | None = None) -> Call | None:
     if call := _next_of_their_own(queue.user, skipped):
         open_for_review(call, queue.user)
         return call
+    its_form = Prefill.objects.filter(call=OuterRef("pk"), is_current=True)
     for part in _rest_of_list(queue, skipped):
-        for row in queue.takeable(part).select_related("call")[:TRIES]:
+        # Calls that cannot be held would use up the tries.
+        rows = queue.takeable(part).filter(Exists(its_form))
+        for row in rows.only("reranked", "has_auto_fail")[:TRIES]:
             with suppress(Refusal):
                 open_for_review(row.call, queue.user, _why(row, queue))
                 return row.call
@@ -269,7 +273,7 @@ def _why(row: QueueEntry, queue: Queue) -> How:
 
 def waiting_for(reviewer: User) -> ReviewQuerySet:
     theirs = of_call(supervised_by(reviewer) & Q(not_scorable=""))
-    return reviewer.reviews.waiting().filter(theirs).select_related("call__agent")
+    return reviewer.reviews.waiting().filter(theirs)
 
 
 def _next_of_their_own(reviewer: User, skipped: Call | None) -> Call | None:
@@ -277,16 +281,22 @@ def _next_of_their_own(reviewer: User, skipped: Call | None) -> Call | None:
     if skipped:
         # The list only moves forward, so that skipping through it comes to an end.
         drafts = drafts.filter(pk__gt=drafts.filter(call=skipped).values("pk"))
-    draft = drafts.first()
+    draft = drafts.select_related("call").first()
     return draft.call if draft else None
 
 
-def _rest_of_list(queue: Queue, skipped: Call | None) -> list[QueueEntryQuerySet]:
-    """The parts of the list that come after the skipped call, or all if it is not in the list."""
+def _rest_of_list(queue: Queue, skipped: Call | None) -> Iterator[QueueEntryQuerySet]:
+    """The parts of the list that come after the skipped call, or all if it is not in the list.
+
+    They come one by one, since finding where the ranked part ends means counting a month's calls.
+    """
     if skipped and (passed := queue.alerted.filter(call=skipped).first()):
         as_urgent = Q(urgency=passed.urgency, sort_key__lt=passed.sort_key)
-        return [queue.alerted.filter(as_urgent | Q(urgency__lt=passed.urgency)), queue.ranked]
-    if skipped and (passed := queue.ranked.filter(call=skipped).first()):
+        yield queue.alerted.filter(as_urgent | Q(urgency__lt=passed.urgency))
+        yield queue.ranked
+    elif skipped and (passed := queue.ranked.filter(call=skipped).first()):
         beyond = "sort_key__gt" if queue.show == Show.BEST else "sort_key__lt"
-        return [queue.ranked.filter(**{beyond: passed.sort_key})]
-    return [queue.alerted, queue.ranked]
+        yield queue.ranked.filter(**{beyond: passed.sort_key})
+    else:
+        yield queue.alerted
+        yield queue.ranked

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from django.db.models import Case, F, OuterRef, Subquery, Value, When
+from django.db.models import Case, F, OuterRef, Prefetch, Subquery, Value, When
 from django.dispatch import Signal
 
 from callqa.calls.models import Call
@@ -10,6 +10,7 @@ from callqa.fields.details import details_to_store
 from callqa.reviews.entry_details import follow_rubrics
 from callqa.reviews.models import Alert, Prefill, QueueEntry, Reranking, Review
 from callqa.reviews.scale import Scale, apart, machine_sort_key
+from callqa.rubrics.models import RubricVersion
 from ml.ranking.wording import with_answer
 from ml.rubric.arithmetic import hidden_criteria, score
 from ml.rubric.form import AutoFail, Criterion, Rubric, Severity
@@ -31,12 +32,14 @@ def refresh_entry(call: Call) -> None:
     refresh_entries([call])
 
 
-def refresh_entries(calls: Sequence[Call]) -> None:
+def refresh_entries(calls: Sequence[Call], scale: Scale | None = None) -> None:
     live = Review.objects.live().filter(call__in=calls).prefetch_related("answers")
     reviews = {review.call_id: review for review in live}
-    prefills = Prefill.objects.filter(call__in=calls, is_current=True).prefetch_related("version")
+    prefills = Prefill.objects.filter(call__in=calls, is_current=True).prefetch_related(
+        Prefetch("version", RubricVersion.objects.select_related("series").defer("series__draft"))
+    )
     rerankings = {each.call_id: each for each in Reranking.objects.filter(call__in=calls)}
-    scale, by_id = Scale(), {call.pk: call for call in calls}
+    scale, by_id = scale or Scale(), {call.pk: call for call in calls}
     entries = [
         _entry(by_id[p.call_id], p, reviews.get(p.call_id), rerankings.get(p.call_id), scale)
         for p in prefills
@@ -60,6 +63,16 @@ def mark_held(drafts: Sequence[Review]) -> None:
         state=QueueEntry.State.IN_REVIEW,
         reviewer=Subquery(its_draft.values("reviewer")),
         held_until=Subquery(its_draft.values("held_until")),
+    )
+
+
+def note_hold(draft: Review) -> None:
+    """A quicker `refresh_entry` for a call whose draft is new, renewed or in other hands."""
+    was_open = When(state=QueueEntry.State.OPEN, then=Value(QueueEntry.State.IN_REVIEW))
+    QueueEntry.objects.filter(pk=draft.call_id).update(
+        state=Case(was_open, default=F("state")),
+        reviewer=draft.reviewer_id,
+        held_until=draft.held_until,
     )
 
 

@@ -24,7 +24,7 @@ from callqa.reviews.checks import (
 from callqa.reviews.disputes import settle_by
 from callqa.reviews.holds import HOLD, hold, release
 from callqa.reviews.models import Answer, Comment, Prefill, Review
-from callqa.reviews.queue_entries import refresh_entry
+from callqa.reviews.queue_entries import refresh_entries, refresh_entry
 from callqa.reviews.scale import Scale, machine_sort_key
 from callqa.web.templatetags.display import whole
 from ml.rubric.arithmetic import score
@@ -34,7 +34,12 @@ from ml.rubric.arithmetic import score
 def save_answer(call: Call, reviewer: User, key: str, value: str) -> Review:
     review = hold(call, reviewer)
     check_answer(review.prefill.version.rubric, key, value)
-    review.answers.update_or_create(criterion=key, defaults={"value": value, "is_touched": True})
+    Answer.objects.bulk_create(
+        [Answer(review=review, criterion=key, value=value, is_touched=True)],
+        update_conflicts=True,
+        unique_fields=["review", "criterion"],
+        update_fields=["value", "is_touched"],
+    )
     return review
 
 
@@ -51,8 +56,20 @@ def weigh_evidence(utterance: Utterance, reviewer: User, key: str, *, is_added: 
 
 
 @transaction.atomic
-def add_comment(call: Call, author: User, text: str, moment: float | None = None) -> Comment:
-    return hold(call, author).comments.create(author=author, text=masked(text), moment=moment)
+def add_comment(
+    call: Call, author: User, text: str, moment: float | None = None
+) -> tuple[Comment, bool]:
+    """Gives the comment and whether it is new: a page that got no reply sends its text again."""
+    said = {"author": author, "text": masked(text), "moment": moment}
+    comments = hold(call, author).comments
+    if earlier := comments.filter(**said).first():
+        return earlier, False
+    return comments.create(**said), True
+
+
+@transaction.atomic
+def delete_comment(call: Call, by: User, pk: int) -> None:
+    hold(call, by).comments.filter(pk=pk).delete()
 
 
 @transaction.atomic
@@ -77,8 +94,9 @@ def submit_review(call: Call, reviewer: User, shown: Mapping[str, str] | None = 
     review.state = Review.State.SUBMITTED
     review.take_score(result)
     review.submitted_at, review.held_until = timezone.now(), None
+    scale = Scale()
     if review.prefill.risk is not None:
-        review.share_ahead = 1 - Scale().share_below(machine_sort_key(review.prefill))
+        review.share_ahead = 1 - scale.share_below(machine_sort_key(review.prefill))
     review.save()
     call.history.create(actor=reviewer, action="submitted a review")
     audit.record(
@@ -89,7 +107,7 @@ def submit_review(call: Call, reviewer: User, shown: Mapping[str, str] | None = 
     tell_agent(call, f"{reviewer} reviewed your call {call}")
     _announce_if_unread(review.prefill)
     announce_review(review)
-    refresh_entry(call)
+    refresh_entries([call], scale)
     return review
 
 

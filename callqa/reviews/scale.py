@@ -8,9 +8,10 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from functools import cached_property
 
-from django.db.models import OuterRef, Subquery
+from django.db.models import OuterRef, Subquery, Value
 
 from callqa.reviews.models import Prefill, QueueEntry
+from callqa.rubrics.models import Series
 
 SAMPLE = 2000
 # A rubric with fewer recent scores has no scale of its own yet, and uses that of all calls.
@@ -37,7 +38,9 @@ class Scale:
     def _recent(self) -> list[tuple[float | None, float | None, int]]:
         form = Prefill.objects.filter(call=OuterRef("pk"), is_current=True)
         latest = QueueEntry.objects.scorable().order_by("-date")
-        series = Subquery(form.values("version__series"))
+        # Looking up each call's rubric takes most of the time, and with one rubric tells nothing.
+        has_several = Series.objects.count() > 1
+        series = Subquery(form.values("version__series")) if has_several else Value(0)
         return list(latest.values_list("risk", "score", series)[:SAMPLE])
 
     @cached_property

@@ -9,7 +9,7 @@ from callqa.rubrics.clarity import looks_built_in
 from ml.assessment import NOT_APPLICABLE, UNSURE
 from ml.rubric.answers import JUDGE_IS_SILENT, NONE_FOUND
 from ml.rubric.arithmetic import NodeScore, Score, score
-from ml.rubric.form import Criterion, Rubric
+from ml.rubric.form import AutoFail, Criterion, Rubric
 from ml.rubric.verdicts import NOT_HEARD
 
 
@@ -66,6 +66,10 @@ class Row:
             for o in self.criterion.options
         ]
         return [*options, (NOT_APPLICABLE, "N/A", "na")]
+
+    @property
+    def can_auto_fail(self) -> bool:
+        return self.criterion is not None and self.criterion.auto_fail != AutoFail.NONE
 
     @property
     def can_be_contested(self) -> bool:
@@ -147,11 +151,14 @@ class CallSheet(Sheet):
         self._review_id = review.pk if review else None
         self._verdicts = list(review.evidence.all()) if review else []
         self.is_blind = bool(review and review.hides_machine)
-        own = prefill.starting_values if is_editable and not review else prefill.values
-        values = review.values if review else own
+        own = review.own_values if review else {}
+        if review:
+            values = review.form_with(own)
+        else:
+            values = prefill.starting_values if is_editable else prefill.values
         if review and review.is_submitted:
             self.label = "Reviewed"
-        elif values == prefill.values and not (self.is_blind or (review and review.answers.all())):
+        elif values == prefill.values and not (self.is_blind or own):
             self.label, self.is_automatic = "Automatic", True
         super().__init__(prefill.version.rubric, values)
 

@@ -14,7 +14,7 @@ from callqa.web.seen import require_unchanged, version_of
 
 def is_hidden_from(user: User, call: Call) -> bool:
     """Whether they have yet to score this call blind."""
-    return any(row["call"] == call.pk for row in blind_calls_of(user))
+    return call.pk in blind_calls_of(user)
 
 
 def correction_version(correction: MoodCorrection | None) -> str:

@@ -14,6 +14,7 @@ from django.utils.cache import patch_cache_control
 from django.utils.http import url_has_allowed_host_and_scheme
 from django_htmx.http import HttpResponseClientRedirect, trigger_client_event
 
+from callqa.per_page import showing_a_page
 from callqa.refusal import Refusal
 from callqa.web.api_replies import API_PREFIX, api_reply
 
@@ -32,7 +33,10 @@ class PageMiddleware:
         with contextlib.suppress(KeyError, ValueError, OSError, ZoneInfoNotFoundError):
             timezone.activate(request.COOKIES["time_zone"])
         is_api = request.path_info.startswith(API_PREFIX)
-        response = api_reply(request, self.get_response) if is_api else self.get_response(request)
+        with showing_a_page() if request.method == "GET" else contextlib.nullcontext():
+            response = (
+                api_reply(request, self.get_response) if is_api else self.get_response(request)
+            )
         if response.status_code == 302 and _is_htmx(request):
             target = response["Location"]
             if urlsplit(target).path == resolve_url("accounts:sign_in"):

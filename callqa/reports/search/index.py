@@ -17,6 +17,7 @@ from callqa.calls.models import Call
 from callqa.jobs.queue import enqueue
 from callqa.reports.models import Document
 from callqa.reports.search.words import Phrase, terms_of
+from callqa.reviews.models import QueueEntry
 from ml.dialogue import Speaker
 
 Ids = RawSQL | QuerySet[Document, Any]
@@ -31,6 +32,8 @@ MOST_BYTES = 900_000
 # A phrase's hits cost more, since each one's text is read.
 RARE_WORD_CALLS = 20_000
 RARE_PHRASE_CALLS = 5000
+# About a year's. With more hits than these, reading one agent's calls is quicker.
+CALLS_OF_AN_AGENT = 5000
 PAGES_AT_ONCE = 500
 # The longest that a waiting SQLite writer sleeps before it tries again.
 PAUSE_SECONDS = 0.1
@@ -63,14 +66,15 @@ def _words(terms: str) -> list[str]:
     return [term[1:] for term in terms.split()]
 
 
-def calls_saying(phrases: Sequence[Phrase], speaker: str = "") -> Ids:
+def calls_saying(phrases: Sequence[Phrase], speaker: str = "", agent: int | None = None) -> Ids:
     """A subquery for `pk__in` of the calls that hold every phrase.
 
-    The phrases' terms must be only letters and digits.
+    The phrases' terms must be only letters and digits. If just one `agent`'s calls are wanted,
+    others may be left out.
     """
     letters = [LETTERS[speaker]] if speaker else [*LETTERS.values(), ANYONE_ELSE]
     wanted = [[_spoken(letter, phrase) for letter in letters] for phrase in phrases]
-    return _in_fts5(wanted) if connection.vendor == "sqlite" else _in_tsvector(wanted)
+    return _in_fts5(wanted) if connection.vendor == "sqlite" else _in_tsvector(wanted, agent)
 
 
 def _in_fts5(wanted: list[list[list[str]]]) -> RawSQL:
@@ -79,7 +83,7 @@ def _in_fts5(wanted: list[list[list[str]]]) -> RawSQL:
     return RawSQL("SELECT rowid FROM reports_index WHERE reports_index MATCH %s", [query])
 
 
-def _in_tsvector(wanted: list[list[list[str]]]) -> Ids:
+def _in_tsvector(wanted: list[list[list[str]]], agent: int | None) -> Ids:
     """A PostgreSQL subquery of the calls that hold every phrase.
 
     It fetches every hit of a rare search, and tries call after call for a common one. Left to
@@ -94,7 +98,13 @@ def _in_tsvector(wanted: list[list[list[str]]]) -> Ids:
         found = " OR ".join(["strpos(' ' || terms || ' ', %s) > 0"] * len(ways))
         hits = hits.filter(_holds(found, *(f" {way} " for way in ways)))
     if not phrases:
-        is_rare = json.loads(hits.explain(format="json"))[0]["Plan"]["Plan Rows"] <= RARE_WORD_CALLS
+        expected = json.loads(hits.explain(format="json"))[0]["Plan"]["Plan Rows"]
+        is_rare = expected <= RARE_WORD_CALLS
+        if is_rare and agent and expected > CALLS_OF_AN_AGENT:
+            sql, values = (
+                QueueEntry.objects.filter(agent=agent).values("pk").query.sql_with_params()
+            )
+            hits = hits.filter(_holds(f"call_id = ANY(ARRAY({sql}))", *values))
     elif is_rare := len(few := _with_pairs_of(phrases)) <= RARE_PHRASE_CALLS:
         hits = hits.filter(_holds("call_id = ANY(%s::bigint[])", few))
     if not is_rare:

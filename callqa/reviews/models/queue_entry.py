@@ -122,7 +122,13 @@ class QueueEntry(Details):
                 fields=["agent", "date", "state", "automatic_score", "team", "call"],
                 name="queue_of_agent",
             ),
-            models.Index(fields=["team", "date"]),
+            models.Index(
+                fields=[
+                    *("team", "date", "state", "sort_key"),
+                    *("score", "is_passed", "has_auto_fail", "agent", "call"),
+                ],
+                name="queue_of_team",
+            ),
             # A deal reads all of a month's calls from this alone.
             models.Index(
                 fields=[

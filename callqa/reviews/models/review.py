@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from callqa.accounts.models import User
 from callqa.calls.models import Call, Utterance, seen_by, supervised_by
+from callqa.per_page import once_a_page
 from callqa.reviews.models.prefill import Prefill, section_scores
 from ml.rubric.arithmetic import Score
 from ml.sampling.draws import How
@@ -53,13 +54,17 @@ class ReviewQuerySet(models.QuerySet["Review"]):
         return self.filter(submitted | of_call(supervised_by(user)))
 
 
-def blind_calls_of(user: User) -> models.QuerySet[Any, Any]:
+@once_a_page
+def blind_calls_of(user: User) -> frozenset[int]:
     """The ids of the calls that a person has yet to score blind, in a review or a round.
 
     No page may tell them what anyone else made of these, not even by a position in a list.
     """
-    drafts = user.reviews.drafts().filter(is_blind=True).values("call")
-    return drafts.union(user.scorecards.to_do(user).order_by().values("item__call"))
+    if not user.is_supervisor:
+        return frozenset()
+    # Read now, since it is mostly empty and then costs the queries that use it nothing.
+    drafts = user.reviews.drafts().filter(is_blind=True).values_list("call", flat=True)
+    return frozenset(drafts.union(user.scorecards.to_do(user).order_by().values("item__call")))
 
 
 class Review(models.Model):
@@ -133,9 +138,15 @@ class Review(models.Model):
         return self.is_blind and self.is_draft
 
     @property
+    def own_values(self) -> dict[str, str]:
+        return {answer.criterion: answer.value for answer in self.answers.all()}
+
+    @property
     def values(self) -> dict[str, str]:
+        return self.form_with(self.own_values)
+
+    def form_with(self, own: dict[str, str]) -> dict[str, str]:
         """The form as it stands: the person's answers, over the machine's while it is a draft."""
-        own = {answer.criterion: answer.value for answer in self.answers.all()}
         if not self.is_draft or self.is_blind:
             return own
         return self.prefill.starting_values | own

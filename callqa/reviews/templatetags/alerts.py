@@ -14,12 +14,16 @@ from callqa.reviews.models import Alert, QueueEntry
 register = template.Library()
 
 CALLS_IN_THE_BANNER = 3
+SHOWN_IN_THE_BANNER = ("call__started_at", "call__received_at", "call__agent__name")
 
 
 @register.inclusion_tag("reviews/self_harm_banner.html")
 def self_harm_banner(user: User) -> dict[str, Any]:
-    waiting = Alert.objects.open().of_self_harm().select_related("call__agent").order_by("-call")
-    theirs = list(waiting.visible_to(user)[: CALLS_IN_THE_BANNER + 1]) if user.is_supervisor else []
+    if not (user.is_supervisor or user.is_admin):
+        return {}
+    waiting = Alert.objects.open().of_self_harm().order_by("-call")
+    named = waiting.select_related("call__agent").only(*SHOWN_IN_THE_BANNER)
+    theirs = list(named.visible_to(user)[: CALLS_IN_THE_BANNER + 1]) if user.is_supervisor else []
     unseen = waiting.unsupervised().exclude(call__agent=user).first() if user.is_admin else None
     return {
         "calls": [alert.call for alert in theirs[:CALLS_IN_THE_BANNER]],

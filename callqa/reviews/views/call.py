@@ -9,12 +9,13 @@ from django.urls import reverse
 from django.utils import timezone
 
 from callqa.accounts.access import Request
+from callqa.accounts.models import User
 from callqa.calibration.models import Scorecard
 from callqa.calls.models import Call, Utterance
 from callqa.reviews.alerts import raises_alert
 from callqa.reviews.as_seen import result_version, speakers_version
 from callqa.reviews.disputes import last_day_to_dispute
-from callqa.reviews.models import Prefill, Review
+from callqa.reviews.models import Dispute, Prefill, Review, ReviewQuerySet, blind_calls_of
 from callqa.reviews.queue import waiting_for
 from callqa.reviews.sheet import CallSheet
 from callqa.web.middleware import back
@@ -27,7 +28,9 @@ def call(request: Request, pk: int) -> HttpResponse:
     user = request.user
     shown = get_object_or_404(Call.objects.visible_to(user).select_related("agent", "team"), pk=pk)
     # Whoever has yet to score this call in a calibration round must not see the machine's form.
-    if card := Scorecard.objects.to_do(user).filter(item__call=shown).first():
+    if pk in blind_calls_of(user) and (
+        card := Scorecard.objects.to_do(user).filter(item__call=shown).first()
+    ):
         return redirect(card)
     is_supervisor = Call.objects.reviewable_by(user).filter(pk=pk).exists()
     reviews = shown.reviews.visible_to(user).live()
@@ -36,20 +39,19 @@ def call(request: Request, pk: int) -> HttpResponse:
     if prefill is None:
         return render(request, "reviews/not_ready.html", {"call": shown})
 
+    prefill.call = shown
     utterances = list(shown.utterances.defer("words"))
     is_free = review.is_draft and not review.is_held if review else not prefill.awaits_bots_rubric
     is_mine = review is not None and review.is_draft and review.reviewer == user
     if review and review.is_draft and not is_mine:
         # The form as it would be if they took it over. This is never saved.
         review.is_blind = False
-    is_impartial = is_supervisor and not shown.disputes.against(user).exists()
-    disputes = shown.disputes.visible_to(user).select_related(
-        "agent", "review", "version", "decided_by"
-    )
-    last_day = last_day_to_dispute(shown, review)
+    disputes, is_against_user = _disputes(shown, user)
+    is_impartial = is_supervisor and not is_against_user
+    last_day = None if is_supervisor or shown.not_scorable else last_day_to_dispute(shown, review)
     can_edit = is_impartial and not shown.not_scorable and (is_free or is_mine)
     by_id = {utterance.pk: utterance for utterance in utterances}
-    sheet = CallSheet(prefill, review, by_id, list(disputes), is_editable=can_edit)
+    sheet = CallSheet(prefill, review, by_id, disputes, is_editable=can_edit)
     tags = {} if sheet.is_blind else _tags_by_utterance(prefill, with_alerts=is_supervisor)
     context: dict[str, Any] = {
         "call": shown,
@@ -66,7 +68,7 @@ def call(request: Request, pk: int) -> HttpResponse:
         "answers_seen": result_version(shown, review, prefill),
         "speakers_seen": speakers_version(utterances),
         "is_mine": is_mine,
-        "can_dispute": not (is_supervisor or shown.not_scorable) and timezone.now() <= last_day,
+        "can_dispute": last_day is not None and timezone.now() <= last_day,
         "last_day_to_dispute": last_day,
         "answer_url": reverse("reviews:answer", args=[pk]),
         "audio_url": reverse("calls:audio", args=[pk]),
@@ -76,6 +78,14 @@ def call(request: Request, pk: int) -> HttpResponse:
         "earlier": _earlier_reviews(shown) if is_supervisor and not sheet.is_blind else (),
     }
     return render(request, "reviews/call.html", context)
+
+
+def _disputes(call: Call, user: User) -> tuple[list[Dispute], bool]:
+    """Those that the person may see, and whether any is against them. Few calls have any."""
+    if not call.disputes.exists():
+        return [], False
+    seen = call.disputes.visible_to(user).select_related("agent", "review", "version", "decided_by")
+    return list(seen), call.disputes.against(user).exists()
 
 
 def _tags_by_utterance(prefill: Prefill, *, with_alerts: bool) -> dict[int, list[str]]:
@@ -96,9 +106,9 @@ def _hearing_notes(call: Call, rows: list[Utterance]) -> list[str]:
     return notes_on(Dialogue(tuple(lines)), call.agent_channel)
 
 
-def _earlier_reviews(call: Call) -> list[Review]:
+def _earlier_reviews(call: Call) -> ReviewQuerySet:
     withdrawn = call.reviews.filter(state__in=[Review.State.REOPENED, Review.State.VOID])
-    return list(withdrawn.select_related("reviewer").order_by("pk"))
+    return withdrawn.select_related("reviewer").order_by("pk")
 
 
 def refresh_when_ready(request: Request, pk: int) -> HttpResponse:

@@ -19,6 +19,11 @@ from callqa.reviews.models import Alert, QueueEntry, Reranking, Review
 from callqa.reviews.queue import Show, take_next, waiting_for
 
 PAGE_SIZE = 50
+SHOWN_OF_A_ROW = (
+    *("external_id", "site", "date", "date_is_known", "duration", "state", "held_until", "score"),
+    *("is_passed", "has_auto_fail", "reasons", "reranked", "urgency"),
+    *("call__is_bot", "agent__name", "team__name", "reviewer__name"),
+)
 
 
 @for_roles("supervisor")
@@ -28,7 +33,8 @@ def queue(request: Request) -> HttpResponse:
     page = Paginator(range(listed.length), PAGE_SIZE).get_page(request.GET.get("page"))
     # Ids first: sorting whole rows, with their people, takes several times as long.
     ids = listed.ids(page[0], page[-1] + 1) if page else []
-    rows = QueueEntry.objects.select_related("call", "agent", "team", "reviewer").in_bulk(ids)
+    related = QueueEntry.objects.select_related("call", "agent", "team", "reviewer")
+    rows = related.only(*SHOWN_OF_A_ROW).in_bulk(ids)
     reviewable = Call.objects.reviewable_by(request.user)
     context = {
         "form": form,
@@ -37,7 +43,7 @@ def queue(request: Request) -> HttpResponse:
         "page": page,
         "rows": [rows[pk] for pk in ids if pk in rows],
         "alerts": by_call(Alert.objects.filter(call__in=ids)),
-        "own": waiting_for(request.user),
+        "own": waiting_for(request.user).select_related("call__agent"),
         "short": short_of_quota(request.user),
         "can_undo": request.user.rerankings.exists(),
         "in_work": reviewable.filter(state=Call.State.TRANSCRIBING).count()

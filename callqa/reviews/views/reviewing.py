@@ -39,33 +39,39 @@ def discard(request: Request, pk: int) -> HttpResponse:
 def answer(request: Request, pk: int) -> HttpResponse:
     call = reviewable(request, pk)
     values = forms.AnswerForm(request.POST).values()
-    return _form_changes(request, reviewing.save_answer(call, request.user, **values))
+    review = reviewing.save_answer(call, request.user, **values)
+    return _form_changes(request, review, values["key"])
 
 
 @require_POST
 def evidence(request: Request, pk: int) -> HttpResponse:
     values = forms.EvidenceForm(reviewable(request, pk), request.POST).values()
-    return _form_changes(request, reviewing.weigh_evidence(reviewer=request.user, **values))
+    review = reviewing.weigh_evidence(reviewer=request.user, **values)
+    return _form_changes(request, review, values["key"])
 
 
-def _form_changes(request: Request, review: Review) -> HttpResponse:
-    utterances = review.call.utterances.defer("words").in_bulk()
+def _form_changes(request: Request, review: Review, key: str) -> HttpResponse:
+    utterances = review.call.utterances.only("call", "position", "text", "start").in_bulk()
     sheet = CallSheet(review.prefill, review, utterances)
-    context = {"call": review.call, "sheet": sheet, "can_edit": True, "is_supervisor": True}
+    context = {"call": review.call, "sheet": sheet, "changed": key, "can_edit": True}
     return render(request, "reviews/form_changes.html", context)
 
 
 @require_POST
 def comment(request: Request, pk: int) -> HttpResponse:
     call = reviewable(request, pk)
-    added = reviewing.add_comment(call, request.user, **forms.CommentForm(request.POST).values())
+    values = forms.CommentForm(request.POST).values()
+    added, is_new = reviewing.add_comment(call, request.user, **values)
+    if not is_new:
+        messages.info(request, "You had already added that comment.")
+        return back(request)
     context = {"call": call, "comment": added, "can_edit": True}
     return render(request, "reviews/comment.html", context)
 
 
 @require_POST
 def delete_comment(request: Request, pk: int, comment: int) -> HttpResponse:
-    holds.hold(reviewable(request, pk), request.user).comments.filter(pk=comment).delete()
+    reviewing.delete_comment(reviewable(request, pk), request.user, comment)
     return HttpResponse()
 
 
@@ -73,7 +79,6 @@ def delete_comment(request: Request, pk: int, comment: int) -> HttpResponse:
 def submit(request: Request, pk: int) -> HttpResponse:
     call = reviewable(request, pk)
     values = forms.SubmitForm(request.POST).values()
-    was_dealt = request.user.reviews.drafts().filter(call=call, is_dealt=True).exists()
     with transaction.atomic():
         if values["text"]:
             reviewing.add_comment(call, request.user, values["text"], values["moment"])
@@ -85,7 +90,7 @@ def submit(request: Request, pk: int) -> HttpResponse:
     if cleared := alerts.by_call(review.cleared_alerts.all())[pk]:
         outcome += f" Alerts cleared: {'; '.join(map(str, cleared))}."
     messages.success(request, outcome)
-    if was_dealt and not waiting_for(request.user).exists():
+    if review.is_dealt and not waiting_for(request.user).exists():
         return back_to_queue(request, "No call is left on your list.")
     return go_to_next(request)
 

@@ -8,7 +8,7 @@ from callqa.coaching.actions import record
 from callqa.coaching.models import Action
 from callqa.coaching.scores import Scores
 from callqa.reports import weaknesses as one_to_one
-from callqa.reports.rates import before_and_after
+from callqa.reports.rates import Rate, before_and_after
 from callqa.reports.weaknesses import weaknesses
 from callqa.reviews.disputes import acknowledge
 from callqa.reviews.models import QueueEntry, Review
@@ -96,8 +96,9 @@ def test_an_action_shows_its_criterion_before_and_after(agent, supervisor, clien
         scored_call(agent, transcript, started_at=days_ago(days))
     record(agent, supervisor, "agent_name", "Gave their name", "Say it first")
     Action.objects.update(at=days_ago(10))
-    before, after = before_and_after(Action.objects.get(), supervisor)
-    assert (before.share, after.share) == (0.5, 1)
+    earlier = Action(agent=agent, criterion="agent_name", at=days_ago(48))
+    rates = before_and_after([Action.objects.get(), earlier], supervisor)
+    assert rates == [(Rate(1, 2), Rate(1, 1)), (Rate(0, 1), Rate(0, 1))]
     page = client_of(supervisor).get(reverse("coaching:one_to_one", args=[agent.pk])).text
     assert "Say it first" in page
 

@@ -11,7 +11,7 @@ EDITS = (
 
 
 def a_comment(world):
-    return [world.call.pk, add_comment(world.call, world.supervisor, "Well put.").pk]
+    return [world.call.pk, add_comment(world.call, world.supervisor, "Well put.")[0].pk]
 
 
 def an_alert(world):

@@ -210,7 +210,7 @@ def test_the_agent_sees_the_review_only_once_it_is_submitted(call, agent, superv
 
 
 def test_a_card_number_typed_into_a_comment_is_masked(call, supervisor):
-    assert "4111" not in add_comment(call, supervisor, "She read 4111 1111 1111 1111 aloud").text
+    assert "4111" not in add_comment(call, supervisor, "She read 4111 1111 1111 1111 aloud")[0].text
 
 
 def test_a_card_number_typed_into_a_reason_is_masked(call, supervisor, client_of):
