@@ -9,16 +9,16 @@ from callqa.jobs.models import Lane
 from callqa.operations.supervisor import Child, keep_running, stopping
 from ml.speech.cores import usable_cores
 
-# Pages, rescoring and sending come before a backlog of calls, and everything comes before training.
+# Pages and sending come first, then scoring, then a backlog of calls, and training last.
 # An import is not lowered, since it would then hold SQLite's write lock while it waits for a core.
 # At 19, training would all but stand still for as long as there is a call to transcribe or read.
 NICENESS = {
-    Lane.QUICK: 0,
     Lane.SENDING: 0,
     Lane.IMPORTING: 0,
-    Lane.SPEECH: 5,
-    Lane.READING: 5,
-    Lane.SLOW: 10,
+    Lane.QUICK: 5,
+    Lane.SPEECH: 10,
+    Lane.READING: 10,
+    Lane.SLOW: 15,
 }
 MOST_THREADS = {Lane.QUICK: 2, Lane.SENDING: 1, Lane.IMPORTING: 1}
 

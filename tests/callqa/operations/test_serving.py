@@ -63,8 +63,8 @@ def test_lanes_have_their_own_processes_and_slow_work_gives_way(server):
     server.wait_for(lambda: len(server.events("done")) == 3)
     done = {each["label"]: each for each in server.events("done")}
     assert len({each["pid"] for each in done.values()}) == 3
-    assert done["quick"]["niceness"] == os.nice(0)
-    assert done["slow"]["niceness"] == min(os.nice(0) + 10, 19)
+    assert done["quick"]["niceness"] == min(os.nice(0) + 5, 19)
+    assert done["slow"]["niceness"] == min(os.nice(0) + 15, 19)
     assert not done["slow"]["torch"]
 
 

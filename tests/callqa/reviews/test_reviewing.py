@@ -217,3 +217,18 @@ def test_a_card_number_typed_into_a_reason_is_masked(call, supervisor, client_of
     url = reverse("reviews:action", args=[call.pk, "not-scorable"])
     client_of(supervisor).post(url, {"reason": "Only 4111 1111 1111 1111 is said"})
     assert call.history.get().reason == "Only [card number] is said"
+
+
+def test_a_comment_that_is_sent_again_is_added_once(call, supervisor, client_of):
+    def send(view, **values):
+        url = reverse(view, args=[call.pk])
+        return client.post(url, values, headers={"HX-Request": "true"})
+
+    client = client_of(supervisor)
+    fill_in(call, supervisor)
+    assert "Too quiet" in send("reviews:comment", text="Too quiet", moment=3).text
+    # The page draws itself afresh, whether or not it had got the first reply.
+    assert "refresh" in send("reviews:comment", text="Too quiet", moment=3)["HX-Trigger"]
+    send("reviews:comment", text="Too quiet", moment=9)
+    send("reviews:submit", text="Too quiet", moment=9)
+    assert [each.moment for each in call.reviews.submitted().get().comments.all()] == [3, 9]
