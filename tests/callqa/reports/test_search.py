@@ -62,6 +62,16 @@ def test_words_and_phrases_match_by_the_same_rules_on_every_database(agent, monk
     assert not is_indexed("refund", "customer")
 
 
+def test_a_frequent_word_is_found_in_just_one_agents_calls(
+    agent, teammate, supervisor, client_of, monkeypatch
+):
+    monkeypatch.setattr(index, "CALLS_OF_AN_AGENT", -1)
+    own, other = (scored_call(who, ODD_CALL) for who in (agent, teammate))
+    scored_call(agent)
+    assert found(client_of(agent), q="zanzibar") == [own.pk]
+    assert found(client_of(supervisor), q="zanzibar", agent=teammate.pk) == [other.pk]
+
+
 def test_a_phrase_is_found_at_the_end_of_a_very_long_call(agent):
     call = Call.objects.create(fingerprint="long", agent=agent)
     replace_transcript(call, dialogue("Agent: " + "the end is " * 7000 + "the last word"))

@@ -118,7 +118,7 @@ def test_a_review_stands_for_the_draws_that_its_call_missed_while_held(
 
 
 def test_a_call_that_the_dealer_may_not_take_had_no_chance(calls, supervisor, monkeypatch):
-    blind = QueueEntry.objects.filter(call=calls[0]).values("call")
+    blind = frozenset([calls[0].pk])
     monkeypatch.setattr("callqa.reviews.queue.blind_calls_of", lambda _: blind)
     deal_to(supervisor)
     assert list(stored_chances().values()) == pytest.approx([0] + [0.2 / 7] * 7)
