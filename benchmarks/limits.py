@@ -24,7 +24,7 @@ from benchmarks.support.installation import in_fresh_installation
 from benchmarks.support.table import print_table
 
 MOST_BYTES, MOST_SECONDS = 2 * 2**30, 60
-WATCHED_SECONDS = 30
+WATCHED_SECONDS = 60
 FORK = multiprocessing.get_context("fork")
 
 # By title: the way in, the file's name, and what makes its content.
@@ -77,7 +77,8 @@ def try_case(way: str, name: str, content: Callable[[], bytes]) -> dict[str, Any
     with TemporaryDirectory() as folder:
         path = _written(Path(folder, name), content)
         size = {"way": way, "megabytes": round(path.stat().st_size / 1e6, 2)}
-        return size | _start(lambda: _capped(way, path))()
+        figures: dict[str, Any] = _start(lambda: _capped(way, path))()
+    return size | figures
 
 
 def saves_beside(content: Callable[[], bytes]) -> dict[str, float]:
