@@ -1,10 +1,12 @@
 """Reading many rows as numpy columns, several times as fast as making a tuple of each."""
 
+import json
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from django.db import connection
-from django.db.models import Aggregate, BinaryField, Expression, QuerySet
+from django.db.models import Aggregate, BinaryField, Expression, QuerySet, TextField
 from numpy.typing import NDArray
 
 
@@ -15,13 +17,29 @@ class _Packed(Aggregate):
     output_field = BinaryField()
 
 
-def columns_of(rows: QuerySet[Any], *numbers: str | Expression) -> NDArray[np.float64]:
-    """An array for each of these numeric fields or expressions, in which NULL is NaN.
+class _Listed(Aggregate):
+    template = "CAST(JSON_AGG(%(expressions)s) AS text)"
+    output_field = TextField()
 
-    The rows come in any order, but in the same one in each array.
+
+def columns_of(
+    rows: QuerySet[Any], numbers: Sequence[str | Expression], others: Sequence[str] = ()
+) -> list[NDArray[Any]]:
+    """An array for each of these fields or expressions, all with the rows in one unknown order.
+
+    `numbers` come as floats, with NaN for NULL. `others`, such as texts, come as objects.
     """
-    if connection.vendor != "postgresql":
-        found = list(rows.order_by().values_list(*numbers))
-        return np.array(found, float).reshape(-1, len(numbers)).T
-    packed = rows.aggregate(**{f"column_{at}": _Packed(each) for at, each in enumerate(numbers)})
-    return np.array([np.frombuffer(each or b"", ">f8") for each in packed.values()], float)
+    columns: list[Any]
+    if connection.vendor == "postgresql":
+        totals = [*map(_Packed, numbers), *map(_Listed, others)]
+        found = rows.aggregate(**{f"column_{at}": each for at, each in enumerate(totals)})
+        columns = [
+            np.frombuffer(each or b"", ">f8") if at < len(numbers) else json.loads(each or "[]")
+            for at, each in enumerate(found.values())
+        ]
+    else:
+        listed = list(rows.order_by().values_list(*numbers, *others))
+        columns = [[row[at] for row in listed] for at in range(len(numbers) + len(others))]
+    return [
+        np.array(each, float if at < len(numbers) else object) for at, each in enumerate(columns)
+    ]

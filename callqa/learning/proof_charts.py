@@ -3,13 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-import numpy as np
 from plotly import graph_objects as go
 
 from callqa.learning.models import Run
 from callqa.learning.proof import Proof
 from callqa.trained.models import WARNINGS
-from callqa.web.charts import Chart, chart
+from callqa.web.charts import Chart, chart, unchecked_chart
 from ml.sampling.proof import Curves
 
 LATEST_PROMOTIONS = 40
@@ -34,38 +33,42 @@ def _against_calls_heard(curves: Curves, measure: str) -> Chart:
         ("Random", curves.random, "muted", "dot"),
     ]
     traces = [
-        go.Scatter(
-            x=curves.heard, y=getattr(curve, measure), name=name, meta=tone, line={"dash": dash}
-        )
+        {
+            "type": "scatter",
+            "x": curves.heard.tolist(),
+            "y": getattr(curve, measure).tolist(),
+            "name": name,
+            "meta": tone,
+            "line": {"dash": dash},
+        }
         for name, curve, tone, dash in orders
     ]
-    return chart(
+    return unchecked_chart(
         measure.title(),
         caption,
         traces,
         hovermode="x unified",
-        xaxis={"title": "Calls heard, worst first", "rangemode": "tozero"},
+        xaxis={"title": {"text": "Calls heard, worst first"}, "rangemode": "tozero"},
         yaxis={"tickformat": number_format, "hoverformat": number_format, "rangemode": "tozero"},
     )
 
 
 def rank_chart(proof: Proof) -> Chart:
-    ranks = proof.ranks()
     kinds = [
-        ("Drawn at random", True, "accent", "circle"),
-        ("Picked", False, "muted", "x-thin-open"),
+        ("Drawn at random", proof.ranks(is_drawn=True), "accent", "circle"),
+        ("Picked", proof.ranks(is_drawn=False), "muted", "x-thin-open"),
     ]
     traces = [
         go.Scatter(
-            x=np.array([machine for machine, _, random in ranks if random == drawn]),
-            y=np.array([human for _, human, random in ranks if random == drawn]),
+            x=machine,
+            y=human,
             mode="markers",
             name=name,
             meta=tone,
             marker={"symbol": symbol},
             hovertemplate="machine %{x:.0f}, reviewer %{y:.0f}<extra></extra>",
         )
-        for name, drawn, tone, symbol in kinds
+        for name, (machine, human), tone, symbol in kinds
     ]
     return chart(
         "Reviewers' rank against the machine's",

@@ -46,8 +46,9 @@ def take_back(people: Iterable[User], path: str) -> None:
     Notice.objects.filter(about(path), person__in=people).delete()
 
 
-def cancel_mail(people: Iterable[User], path: str) -> None:
-    Notice.objects.filter(about(path), person__in=people).update(awaits_mail=False)
+def cancel_mail(people: Iterable[User], *paths: str) -> None:
+    unsent = Notice.objects.filter(person__in=people, awaits_mail=True)
+    unsent.filter(Q(Q(pk__in=[]), *map(about, paths), _connector=Q.OR)).update(awaits_mail=False)
 
 
 def mail_notices(person: User) -> None:

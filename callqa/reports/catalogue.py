@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Any
 
 from django.db.models import Case, Q, Value, When
@@ -91,9 +92,14 @@ class _Criterion:
     def slice(self) -> Slice:
         return Slice(self.traits[-1].title, {"answer": self.key}, "fail")
 
+    @cached_property
+    def _ids(self) -> tuple[list[int], list[int]]:
+        """Those of its failures, and of all its answers. A heat map asks for thousands of cells."""
+        failures = [trait.pk for trait in self.traits if trait.kind == Trait.Kind.FAILURE]
+        return failures, [trait.pk for trait in self.traits]
+
     def failed(self, counts: Sums) -> Figure | None:
-        failures = sum(counts[t.pk] for t in self.traits if t.kind == Trait.Kind.FAILURE)
-        return Figure.share(failures, sum(counts[trait.pk] for trait in self.traits))
+        return Figure.share(*(sum(counts.get(pk, 0) for pk in ids) for ids in self._ids))
 
 
 def criteria(tally: Tally) -> Iterator[Panel]:

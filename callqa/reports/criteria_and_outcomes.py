@@ -114,15 +114,13 @@ def _strata(outcome: BadOutcome, tally: Tally) -> tuple[Strata, date]:
 
 
 def _failed_and_met(traits: Collection[Trait], strata: Strata) -> list[tuple[Count, Count]]:
-    def among(counts: Mapping[bool, Counter[int]], kind: str) -> Count:
-        ids = [trait.pk for trait in traits if trait.kind == kind]
-        bad, others = (sum(counts[is_bad][pk] for pk in ids) for is_bad in (True, False))
-        return Count(bad, bad + others)
+    def among(counts: Mapping[bool, Counter[int]], ids: list[int]) -> Count:
+        bad = sum(counts[True].get(pk, 0) for pk in ids)
+        return Count(bad, bad + sum(counts[False].get(pk, 0) for pk in ids))
 
-    return [
-        (among(counts, Trait.Kind.FAILURE), among(counts, Trait.Kind.CREDIT))
-        for counts in strata.values()
-    ]
+    kinds = Trait.Kind.FAILURE, Trait.Kind.CREDIT
+    failed, met = ([trait.pk for trait in traits if trait.kind == kind] for kind in kinds)
+    return [(among(counts, failed), among(counts, met)) for counts in strata.values()]
 
 
 def _figure(pairs: list[tuple[Count, Count]], comparisons: int) -> Figure:

@@ -181,4 +181,4 @@ def _axis(slices: Sequence[Slice], every: int = 1) -> dict[str, Any]:
 
 
 def _shortened(text: str) -> str:
-    return label(Truncator(text).chars(LONGEST_LABEL))
+    return label(Truncator(text).chars(LONGEST_LABEL) if len(text) > LONGEST_LABEL else text)

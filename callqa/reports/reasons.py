@@ -75,7 +75,7 @@ def _table(tally: Tally, title: str, by: str) -> Panel:
         "resolved": Slice("Resolved", {"resolution": "resolved"}),
         "ended_negative": Slice("Ended negative", {"mood": "negative"}),
     }
-    groups, total = tally.sums_by_group(*columns, by=by), tally.sums()["calls"]
+    groups, total = tally.sums_by_group(*columns, by=by), tally.sums(*columns, by=by)["calls"]
     return Panel(
         title,
         "Resolution and mood are shares of the calls for which they are known.",

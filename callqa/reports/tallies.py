@@ -55,8 +55,8 @@ class Tally:
     def traits(self) -> list[Trait]:
         return list(Trait.objects.all())
 
-    def sums(self, *measures: str) -> Sums:
-        return self._in_all(measures)
+    def sums(self, *measures: str, by: str = "") -> Sums:
+        return self._in_all(measures, by)
 
     def sums_by_period(self, *measures: str) -> list[Sums]:
         return self._summing.by_period(measures)
@@ -100,9 +100,10 @@ class Tally:
             return groups[: self.most_groups]
         return groups
 
-    def _in_all(self, measures: tuple[str, ...] | None) -> Sums:
+    def _in_all(self, measures: tuple[str, ...] | None, by: str = "") -> Sums:
         # From the pass that the groups need anyway, unless that one leaves calls out.
-        by = "team" if self.group.name == "alert" else self.group.name
+        by = by or self.group.name
+        by = "team" if by == "alert" else by
         return _total(self._found(by, measures).values())
 
     def _find(self, by: str, measures: tuple[str, ...] | None) -> dict[Any, Sums]:

@@ -6,6 +6,7 @@ few that can get onto the list without a draw are read in full.
 
 from collections import Counter
 from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 from django.db.models import Case, Q, When
@@ -46,7 +47,7 @@ class Candidates:
             default=OWED,
         )
         numbers = "pk", Coalesce("agent", NO_AGENT), standing, "sort_key"
-        *whole, sort_keys = columns_of(queue.scope.scorable(), *numbers)
+        *whole, sort_keys = columns_of(queue.scope.scorable(), numbers)
         self.ids, self.agents, standings = np.array(whole, np.int64)[:, np.argsort(-sort_keys)]
 
         disputed = Dispute.objects.against(queue.user).values_list("call", flat=True)
@@ -54,17 +55,24 @@ class Candidates:
         is_pinned = np.isin(self.ids, [call.id for call in top if call.pinned])
         is_undrawn = standings == UNDRAWN
         in_pool = is_undrawn & ~is_barred & ~is_pinned
-        ids = self.ids[in_pool]
-        self.pool = Pool(ids, self.agents[in_pool], chances_of(ids), _read_drawn)
+        self._chances = chances_of(self.ids)
+        self.pool = Pool(
+            self.ids[in_pool], self.agents[in_pool], self._chances[in_pool], self._drawn
+        )
         # Open calls that this deal's draws cannot take, and whose chances must therefore stay.
         self.passed_over: NDArray[np.int64] = self.ids[is_undrawn & ~in_pool]
         self.held: NDArray[np.int64] = self.ids[standings == HELD]
-        owed = _read_drawn(self.ids[(standings == OWED) & ~is_barred].tolist())
-        self.calls = list({call.id: call for call in (*owed, *top)}.values())
+        owed = self._drawn(self.ids[(standings == OWED) & ~is_barred].tolist())
+        self.calls = list({call.id: call for call in (*owed, *self._with_chances(top))}.values())
 
+    def _drawn(self, ids: Collection[int]) -> list[Candidate]:
+        rows = QueueEntry.objects.filter(pk__in=list(ids))
+        return self._with_chances(_read(rows, is_wanted=False))
 
-def _read_drawn(ids: Collection[int]) -> list[Candidate]:
-    return _read(QueueEntry.objects.filter(pk__in=list(ids)), is_wanted=False)
+    def _with_chances(self, calls: list[Candidate]) -> list[Candidate]:
+        rows = np.isin(self.ids, [call.id for call in calls])
+        known = dict(zip(self.ids[rows].tolist(), self._chances[rows].tolist(), strict=True))
+        return [replace(call, chance=known[call.id]) for call in calls if call.id in known]
 
 
 def _top_of_list(queue: Queue, minutes: int, enough: int) -> list[Candidate]:
@@ -94,8 +102,6 @@ def _read(rows: QueueEntryQuerySet, *, is_wanted: bool = True) -> list[Candidate
 
     So a draw is as likely to take it as any other call, and the weights hold.
     """
-    found = list(rows.values_list(*COLUMNS))
-    chances = chances_of([row[0] for row in found]).tolist()
     return [
         Candidate(
             id=pk,
@@ -104,11 +110,10 @@ def _read(rows: QueueEntryQuerySet, *, is_wanted: bool = True) -> list[Candidate
             sort_key=-sort_key - URGENCY_STEP * (urgency or 0),
             auto_fail=bool(urgency or (auto_fail and not reranked)),
             pinned=is_wanted and reranked in MOVED_UP,
-            chance=chance,
             drawn=How(drawn) if drawn else None,
             is_wanted=is_wanted,
         )
-        for (pk, agent, duration, sort_key, auto_fail, urgency, reranked, drawn), chance in zip(
-            found, chances, strict=True
+        for pk, agent, duration, sort_key, auto_fail, urgency, reranked, drawn in (
+            rows.values_list(*COLUMNS)
         )
     ]

@@ -72,10 +72,9 @@ def _lock(queue: Queue, dealt: Deal) -> dict[int, Call]:
     """Lock the chosen calls, and give those that nobody took meanwhile."""
     chosen = [*dealt.drawn, *(pick.id for pick in dealt.picks)]
     # In one order, and before their rows in the lists and their chances, as everywhere.
-    locked = Call.objects.filter(pk__in=chosen).order_by("pk").select_for_update()
-    list(locked.values_list("pk"))
-    free = queue.takeable(queue.drawable).filter(pk__in=chosen)
-    return Call.objects.in_bulk(list(free.values_list("pk", flat=True)))
+    locked = list(Call.objects.filter(pk__in=chosen).order_by("pk").select_for_update())
+    free = set(queue.takeable(queue.drawable).filter(pk__in=chosen).values_list("pk", flat=True))
+    return {call.pk: call for call in locked if call.pk in free}
 
 
 def _store_draw(dealt: Deal, candidates: Candidates, free: Container[int]) -> None:
@@ -121,10 +120,10 @@ def _give(
         review.pick, review.chance, review.is_dealt = pick.how, pick.chance, True
         if pick.how.is_random and pick.id not in known:
             review.is_blind = True
-            cancel_mail([reviewer], call.get_absolute_url())
         if review.pk:
             review.save()
         reviews.append(review)
+    cancel_mail([reviewer], *(each.call.get_absolute_url() for each in reviews if each.is_blind))
     mark_held(Review.objects.bulk_create([review for review in reviews if not review.pk]))
     return reviews
 

@@ -1,9 +1,11 @@
 """How often the machine's answer to a criterion is the one that a blind reviewer gave."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from ml.assessment import UNSURE
 from ml.rubric.form import Criterion
@@ -64,31 +66,40 @@ def agreement(criterion: Criterion, comparisons: Sequence[Comparison]) -> Agreem
 
     A failure is any option that earns less than the best.
     """
-    return pooled_agreement(criterion, [[comparison] for comparison in comparisons])
+    outcome = cache(partial(outcome_of, criterion))
+    outcomes = [outcome(each.machine, each.human) for each in comparisons]
+    return pooled_agreement(outcomes, [each.weight for each in comparisons])
 
 
-def pooled_agreement(criterion: Criterion, calls: Sequence[Sequence[Comparison]]) -> Agreement:
-    """The same for several answers a call, all with this criterion's options."""
+def outcome_of(criterion: Criterion, machine: str, human: str) -> NDArray[np.int64]:
+    """What one pair of answers adds to each share of an `Agreement`: to its count, and to its n."""
     failures = {o.key for o in criterion.options if o.points < criterion.best.points}
-    counted = [own for own in calls if own and own[0].weight > 0]
-    decided = [[c for c in own if c.machine != UNSURE] for own in counted]
-    failed = [[c for c in own if c.human in failures] for own in decided]
-    alarms = [[c for c in own if c.machine in failures] for own in decided]
-    return Agreement(
-        _share(counted, lambda c: c.machine != UNSURE),
-        _share(decided, lambda c: c.machine == c.human),
-        _share(failed, lambda c: c.machine not in failures),
-        _share(alarms, lambda c: c.human not in failures),
+    is_decided = machine != UNSURE
+    is_failure, is_alarm = is_decided and human in failures, machine in failures
+    return np.array(
+        [
+            (is_decided, True),
+            (is_decided and machine == human, is_decided),
+            (is_failure and not is_alarm, is_failure),
+            (is_alarm and not is_failure, is_alarm),
+        ],
+        np.int64,
     )
 
 
+def pooled_agreement(outcomes: ArrayLike, weights: ArrayLike) -> Agreement:
+    """The same for several answers a call, from each call's weight and the sum of its outcomes."""
+    counts, known = np.reshape(outcomes, (-1, 4, 2)), np.asarray(weights, float)
+    return Agreement(*(_share(*each, known) for each in counts.transpose(1, 2, 0)))
+
+
 def _share(
-    calls: Sequence[Sequence[Comparison]], holds: Callable[[Comparison], bool]
+    held: NDArray[np.int64], answers: NDArray[np.int64], weights: NDArray[np.float64]
 ) -> Share | None:
-    rows = [(sum(map(holds, own)), len(own), own[0].weight) for own in calls if own]
-    if len(rows) < MIN_COMPARISONS:
+    counts = (answers > 0) & (weights > 0)
+    if counts.sum() < MIN_COMPARISONS:
         return None
-    held, answers, weights = np.array(rows, float).T
+    held, answers, weights = held[counts], answers[counts], weights[counts]
     steady = capped(weights)
     value = min(float(steady @ held / (steady @ answers)), 1.0)
     # A call's answers tend to be right or wrong together, so each call counts as one trial.

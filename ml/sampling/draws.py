@@ -14,7 +14,7 @@ from datetime import date
 from enum import StrEnum
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 # Quotas are paced to be full this long before the month ends, in case nobody reviews then.
 SPARE_DAYS = 5
@@ -39,16 +39,20 @@ RANDOM_PICKS = [how for how in How if how.is_random]
 
 
 def weight(how: How, chance_when_picked: float, chance_now: float) -> float:
-    """How many calls a review stands for. Over many deals, every call's expected weight is 1.
+    return float(weights([how], [chance_when_picked], [chance_now])[0])
+
+
+def weights(hows: ArrayLike, when_picked: ArrayLike, now: ArrayLike) -> NDArray[np.float64]:
+    """How many calls each review stands for. Over many deals, every call's expected weight is 1.
 
     With chances a (when picked) and b (now), a call due to be picked for its risk was drawn
     first with probability a, and a/b + (1 - a) * its weight as a risk pick must be 1.
     """
-    if how == How.HAND or chance_now <= 0:
-        return 0.0
-    if how.is_random or chance_now >= 1:
-        return 1 / chance_now
-    return max(0.0, 1 - chance_when_picked / chance_now) / (1 - chance_when_picked)
+    how, a, b = np.asarray(hows, str), np.asarray(when_picked, float), np.asarray(now, float)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        by_risk = np.where(a < b, (1 - a / b) / (1 - a), 0)
+        found = np.where(np.isin(how, RANDOM_PICKS) | (b >= 1), 1 / b, by_risk)
+    return np.where((how == How.HAND.value) | (b <= 0), 0.0, found)
 
 
 def quota_due(agent: int, done: int, quota: int, today: date) -> int:

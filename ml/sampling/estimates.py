@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -33,6 +33,36 @@ class Review:
     # The share of all calls, from 0 to 1, that the machine put ahead of it before the review.
     share_ahead: float | None = None
     by_hand: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Reviews:
+    """Reviews as columns, since a large centre's year has tens of thousands."""
+
+    scores: NDArray[np.float64]
+    weights: NDArray[np.float64]
+    random: NDArray[np.bool_]
+    # NaN where it is not known.
+    shares_ahead: NDArray[np.float64]
+    by_hand: NDArray[np.bool_]
+
+    @classmethod
+    def of(cls, reviews: "Sequence[Review] | Reviews") -> "Reviews":
+        if isinstance(reviews, Reviews):
+            return reviews
+        return cls(
+            np.array([review.score for review in reviews], float),
+            np.array([review.weight for review in reviews], float),
+            np.array([review.random for review in reviews], bool),
+            np.array([review.share_ahead for review in reviews], float),
+            np.array([review.by_hand for review in reviews], bool),
+        )
+
+    def __len__(self) -> int:
+        return len(self.scores)
+
+    def where(self, is_kept: NDArray[np.bool_]) -> "Reviews":
+        return Reviews(*(getattr(self, field.name)[is_kept] for field in fields(self)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,10 +102,11 @@ def capped(weights: ArrayLike) -> NDArray[np.float64]:
     return np.asarray(np.minimum(values * scales.max(), cap))
 
 
-def review_weights(reviews: Sequence[Review]) -> NDArray[np.float64]:
+def review_weights(reviews: Sequence[Review] | Reviews) -> NDArray[np.float64]:
     """How much each review counts in a figure: the random ones capped, and none picked by hand."""
-    weights = np.array([0 if review.by_hand else review.weight for review in reviews], float)
-    drawn = np.array([review.random for review in reviews], bool) & (weights > 0)
+    columns = Reviews.of(reviews)
+    weights = np.where(columns.by_hand, 0.0, columns.weights)
+    drawn = columns.random & (weights > 0)
     weights[drawn] = capped(weights[drawn])
     return weights
 
@@ -90,12 +121,13 @@ def cutoff_at(scores: ArrayLike, weights: ArrayLike, share: float) -> Cutoff:
     return Cutoff(float(values[at]), float(np.clip(1 - (total[at] - share) / mass[at], 0, 1)))
 
 
-def cutoff(reviews: Sequence[Review], share: float = BAD_SHARE) -> Cutoff | None:
+def cutoff(reviews: Sequence[Review] | Reviews, share: float = BAD_SHARE) -> Cutoff | None:
     """Where the bottom `share` of all calls ends, or None with too few random reviews."""
-    counted = _counted(reviews)
-    if sum(review.random for review in counted) < MIN_FOR_CUTOFF:
+    columns = Reviews.of(reviews)
+    counted = columns.where((columns.weights > 0) & ~columns.by_hand)
+    if counted.random.sum() < MIN_FOR_CUTOFF:
         return None
-    return cutoff_at([r.score for r in counted], review_weights(counted), share)
+    return cutoff_at(counted.scores, review_weights(counted), share)
 
 
 def sampling_factor(weights: ArrayLike) -> float:
@@ -129,8 +161,8 @@ def agent_averages(reviews: Sequence[Review]) -> dict[int, Estimate]:
     other calls or other reviewers would give another average.
     """
     reviews_of: defaultdict[int, list[Review]] = defaultdict(list)
-    for review in _counted(reviews):
-        if review.agent is not None:
+    for review in reviews:
+        if review.agent is not None and review.weight > 0 and not review.by_hand:
             reviews_of[review.agent].append(review)
     samples = {
         agent: _Sample.of(own)
@@ -168,10 +200,6 @@ class _Sample:
         )
         squares = float(random.var()) * len(random)
         return cls(mean, squares, len(random) - 1, sampling_factor(weights), len(random))
-
-
-def _counted(reviews: Sequence[Review]) -> list[Review]:
-    return [review for review in reviews if review.weight > 0 and not review.by_hand]
 
 
 def _student(freedom: float) -> float:

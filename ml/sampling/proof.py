@@ -15,6 +15,7 @@ from ml.sampling.estimates import (
     MIN_FOR_CUTOFF,
     Estimate,
     Review,
+    Reviews,
     Z,
     cutoff,
     cutoff_at,
@@ -55,19 +56,20 @@ class Curves:
     n: int
 
 
-def catch(reviews: Sequence[Review], calls: int) -> Catch | None:
+def catch(reviews: Sequence[Review] | Reviews, calls: int) -> Catch | None:
     """How the queue's picks did among a period's `calls`. None with too few random reviews.
 
     A fifth of the calls are bad by definition and every pick's score is known, so only the
     cut-off is uncertain. Its interval (Woodruff's) gives the others.
     """
-    dealt = [review for review in reviews if not review.by_hand]
+    columns = Reviews.of(reviews)
+    dealt = columns.where(~columns.by_hand)
     if cutoff(dealt) is None:
         return None
-    scores, weights = [r.score for r in dealt], review_weights(dealt)
+    scores, weights = dealt.scores, review_weights(dealt)
     by_chance = len(dealt) / max(calls, len(dealt))
     # Only the calls that nobody heard leave the cut-off in doubt.
-    factor = sampling_factor([r.weight for r in dealt]) * (1 - by_chance)
+    factor = sampling_factor(dealt.weights) * (1 - by_chance)
     error = Z * math.sqrt(BAD_SHARE * (1 - BAD_SHARE) * factor)
     # The j-th lowest of n scores lies at j / (n + 1), and its error is skewed upwards.
     skew = (1 - 2 * BAD_SHARE) * (Z * Z + 2) * factor / 6
@@ -76,26 +78,25 @@ def catch(reviews: Sequence[Review], calls: int) -> Catch | None:
         min(float(cutoff_at(scores, weights, s).below(scores).mean()) / BAD_SHARE, 1 / by_chance)
         for s in shares
     )
-    n = sum(review.random for review in dealt)
+    n = int(dealt.random.sum())
     found = Estimate(value * by_chance, low * by_chance, high * by_chance, n)
     return Catch(found, by_chance, Estimate(value, low, high, n), len(dealt))
 
 
-def curves(reviews: Sequence[Review], calls: int) -> Curves | None:
+def curves(reviews: Sequence[Review] | Reviews, calls: int) -> Curves | None:
     """Precision, recall and lift against the calls heard. None with too few random reviews.
 
     Each review stands for the stretch of the machine's order that is nearest to it. So the
     picks by risk draw the start of the curves in detail, and the random ones the rest.
     """
-    placed = [r for r in reviews if r.share_ahead is not None and not r.by_hand]
-    n = sum(review.random for review in placed)
+    columns = Reviews.of(reviews)
+    placed = columns.where(~np.isnan(columns.shares_ahead) & ~columns.by_hand)
+    n = int(placed.random.sum())
     if n < MIN_FOR_CUTOFF:
         return None
-    shares, rows, counts = np.unique(
-        np.array([r.share_ahead for r in placed], float), return_inverse=True, return_counts=True
-    )
+    shares, rows, counts = np.unique(placed.shares_ahead, return_inverse=True, return_counts=True)
     edges = np.concatenate([[0], (shares[1:] + shares[:-1]) / 2, [1]])
-    scores, weights = [r.score for r in placed], (np.diff(edges) / counts)[rows]
+    scores, weights = placed.scores, (np.diff(edges) / counts)[rows]
     bad = np.bincount(rows, weights * cutoff_at(scores, weights, BAD_SHARE).below(scores))
     start = edges[np.searchsorted(np.cumsum(counts), MIN_FOR_POINT) + 1]
     heard = np.unique(np.ceil(np.linspace(start, 1, CURVE_POINTS) * calls))

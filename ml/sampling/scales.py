@@ -2,11 +2,12 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ml.sampling.estimates import Review, cutoff, review_weights
+from ml.sampling.estimates import Review, Reviews, cutoff, review_weights
 
 # Keeps the order among reviews that stand for no other call.
 LEAST_WEIGHT = 0.01
@@ -20,19 +21,20 @@ def percentiles(scores: ArrayLike, weights: ArrayLike) -> NDArray[np.float64]:
 
 
 def on_one_scale(reviews: Sequence[Review], forms: Sequence[Hashable]) -> list[Review]:
-    """The reviews, with each score as a percentile among the calls of its own form.
+    """The reviews, with the scores that `scores_on_one_scale` gives."""
+    scores = scores_on_one_scale(Reviews.of(reviews), np.array(forms)).tolist()
+    return [replace(review, score=score) for review, score in zip(reviews, scores, strict=True)]
+
+
+def scores_on_one_scale(reviews: Reviews, forms: NDArray[Any]) -> NDArray[np.float64]:
+    """Each score as a percentile among the calls of its own form.
 
     Until a form has enough random reviews, that is among its reviewed calls. With only one form,
     the scores stay as they are.
     """
-    scaled = list(reviews)
-    if len(set(forms)) < 2:
-        return scaled
-    for form in set(forms):
-        rows = [row for row, own in enumerate(forms) if own == form]
-        own = [reviews[row] for row in rows]
+    scores, kinds = reviews.scores.copy(), set(forms.tolist())
+    for form in kinds if len(kinds) > 1 else ():
+        own = reviews.where(is_own := forms == form)
         weights = review_weights(own) + LEAST_WEIGHT if cutoff(own) else np.ones(len(own))
-        scores = percentiles([review.score for review in own], weights).tolist()
-        for row, score in zip(rows, scores, strict=True):
-            scaled[row] = replace(reviews[row], score=score)
-    return scaled
+        scores[is_own] = percentiles(own.scores, weights)
+    return scores

@@ -157,6 +157,8 @@ class Call(models.Model):
             models.Index(
                 fields=["team"], condition=Q(state="assessing"), name="calls_being_assessed"
             ),
+            # Proof groups a year of reviews by these.
+            models.Index(fields=["id", "team", "site", "language"], name="call_groups"),
         ]
 
     def __str__(self) -> str:

@@ -72,7 +72,7 @@ def test_calls_chosen_by_hand_prove_nothing(agent, supervisor, client_of):
 
 
 def test_another_teams_reviews_are_left_out(month, outsider):
-    assert Proof(outsider, 30).sample == []
+    assert len(Proof(outsider, 30).sample) == 0
 
 
 def test_word_errors_are_counted_on_corrections_for_each_transcriber(call, supervisor):

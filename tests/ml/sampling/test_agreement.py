@@ -1,7 +1,7 @@
 import pytest
 
 from ml.rubric.form import Criterion
-from ml.sampling.agreement import Comparison, agreement, pooled_agreement
+from ml.sampling.agreement import Comparison, agreement, outcome_of, pooled_agreement
 
 CRITERION = Criterion(key="greets", title="Greeted")
 
@@ -37,7 +37,8 @@ def test_one_heavy_review_barely_moves_a_share_but_widens_its_interval():
 def test_the_answers_of_one_call_are_not_independent_trials():
     calls = [Comparison("yes", "yes", 10)] * 8 + [Comparison("no", "yes", 10)] * 2
     single = agreement(CRITERION, calls).agreed
-    pooled = pooled_agreement(CRITERION, [[call] * 20 for call in calls]).agreed
+    outcomes = [20 * outcome_of(CRITERION, call.machine, call.human) for call in calls]
+    pooled = pooled_agreement(outcomes, [call.weight for call in calls]).agreed
     assert (pooled.count, pooled.n) == (160, 200)
     assert (pooled.value, pooled.low) == pytest.approx((single.value, single.low))
 
