@@ -67,6 +67,10 @@ class Prefill(models.Model):
                 fields=["call"], condition=Q(is_current=True), name="one_current_prefill_per_call"
             )
         ]
+        # Proof reads these for a year of reviews, and the rows are too wide for that.
+        indexes = [
+            models.Index(fields=["id", "version", "score", "taablm_score"], name="prefill_scores")
+        ]
 
     def __str__(self) -> str:
         return f"pre-filled form of call {self.call_id}"
