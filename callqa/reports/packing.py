@@ -106,5 +106,5 @@ def packed(cells: NDArray[Any], kind: str) -> bytes:
     return zlib.compress(cells.astype(kind).tobytes())
 
 
-def unpacked(stored: bytes, kind: str) -> NDArray[Any]:
+def unpacked(stored: bytes | memoryview, kind: str) -> NDArray[Any]:
     return np.frombuffer(zlib.decompress(stored), kind)
