@@ -15,10 +15,10 @@ from benchmarks.support.satisfaction import Vectors, encode
 from benchmarks.support.uss import RatedDialogue, read_uss
 from ml.reader.reading import Reading
 
-SAMPLE = int(os.environ.get("CALLQA_BENCHMARK_SAMPLE", "135"))
+SAMPLE = int(os.environ.get("CALLQA_BENCHMARK_SAMPLE", "400"))
 # The first of each file, on which settings are chosen. Models may learn from them, but they are
 # in no figure.
-DEVELOPMENT = 50
+DEVELOPMENT = 135
 
 
 @dataclass(frozen=True)

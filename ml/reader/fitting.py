@@ -17,7 +17,7 @@ from sklearn.utils.extmath import randomized_svd
 from ml.assessment import NO, YES
 from ml.dialogue import Speaker
 from ml.patterns.heads import HEADS
-from ml.reader.heads import COMPONENTS, TURN_HEADS, Array, Heads, call_inputs
+from ml.reader.heads import COMPONENTS, TURN_HEADS, Array, Heads, call_inputs, corroborated
 from ml.reader.labelled_calls import LabelledCall
 from ml.reader.prompt import turns_of
 from ml.reader.reading import NEVER
@@ -86,7 +86,7 @@ def _fit_turns(
         for (n, at), found in zip(rows, fit.held_out, strict=True):
             for head, value in zip(heads, found, strict=True):
                 odds[n][head][at] = max(value, NEVER + 1)
-    return maps, odds
+    return maps, [own | {"not_listening": corroborated(own)} for own in odds]
 
 
 def _target(labels: frozenset[str], head: str) -> float:

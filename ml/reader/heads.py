@@ -27,6 +27,9 @@ TURN_HEADS = {
 CALL_HEADS = (UNSOLVED, BAD_CALL)
 # How many of the customer's last turns tell how the call ended.
 LAST_TURNS = 3
+# In log-odds: how far `not_listening` stays under the objection in the customer's reply, and its
+# most where no reply follows, which leaves a doubt.
+UNDER_OBJECTION, MOST_UNANSWERED = 2.0, -1.0
 
 Array = NDArray[np.float32]
 
@@ -57,6 +60,7 @@ class Heads:
             components[rows] = outputs[:, len(heads) :]
             for column, head in enumerate(heads):
                 odds[head][rows] = np.maximum(outputs[:, column], NEVER + 1)
+        odds["not_listening"] = corroborated(odds)
         closing = mapped(self.maps["closing"], states.closing)[0]
         unsolved, bad = mapped(self.maps["call"], call_inputs(odds, closing)[None])[0]
         last = _last_turns(odds)
@@ -78,6 +82,19 @@ class Heads:
 
 def mapped(weights: Array, inputs: NDArray[np.floating]) -> Array:
     return np.asarray(inputs.astype(np.float32) @ weights[:-1] + weights[-1], np.float32)
+
+
+def corroborated(odds: Mapping[str, Array]) -> Array:
+    """The log-odds of `not_listening`, held down where the customer does not object.
+
+    To the model, a reply that it did not expect looks like not listening, and real people's replies
+    are far less expected than those of the labelled calls.
+    """
+    objections = np.maximum(odds["unresolved"], odds["upset"])
+    replies = (objections > NEVER).nonzero()[0]
+    limits = np.append(np.maximum(objections[replies] - UNDER_OBJECTION, NEVER + 1), MOST_UNANSWERED)
+    following = np.searchsorted(replies, np.arange(len(objections)))
+    return np.minimum(odds["not_listening"], limits[following], dtype=np.float32)
 
 
 def call_inputs(odds: Mapping[str, Array], closing: Array) -> Array:

@@ -4,8 +4,8 @@ import numpy as np
 
 from ml.patterns.heads import HEADS, UNSOLVED
 from ml.reader.alerts import built_in_alerts
-from ml.reader.heads import COMPONENTS, TURN_HEADS, Heads
-from ml.reader.reading import Reading
+from ml.reader.heads import COMPONENTS, TURN_HEADS, Heads, corroborated
+from ml.reader.reading import NEVER, Reading
 from ml.reader.tuning import Tuning, TurnLabel, tune
 from tests.factories import dialogue
 from tests.ml.reader.conftest import FOLDER
@@ -49,3 +49,18 @@ def test_plain_words_of_self_harm_raise_the_alert_before_the_call_is_read():
     assert alerts("Customer: Honestly I am going to kill myself.") == ["self_harm"]
     assert alerts("Customer: I am thinking of ending my life insurance.") == []
     assert alerts("Agent: Are you thinking about suicide?") == []
+
+
+def test_not_listening_is_sure_only_where_the_customer_then_objects():
+    # Three replies that surprise the model: one is answered calmly, one angrily, one not at all.
+    odds = {
+        "not_listening": np.array([6, NEVER, 6, NEVER, 6], np.float32),
+        "unresolved": np.array([NEVER, -4, NEVER, -1, NEVER], np.float32),
+        "upset": np.array([NEVER, -5, NEVER, 3, NEVER], np.float32),
+    }
+    assert corroborated(odds).tolist() == [-6, NEVER, 1, NEVER, -1]
+
+
+def test_an_objection_does_not_make_a_good_reply_one_of_not_listening():
+    odds = {"not_listening": np.array([-7, NEVER]), "unresolved": np.array([NEVER, 6])}
+    assert corroborated(odds | {"upset": odds["unresolved"]}).tolist() == [-7, NEVER]
