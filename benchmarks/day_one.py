@@ -182,6 +182,9 @@ def _false_alarms(system: System, chats: Sequence[Dialogue]) -> dict[str, float 
     found = [system(chat) for chat in chats]
     return {
         "polite_chats_accused": _share([bool(each.suspected_auto_fails) for each in found]),
+        "polite_chats_not_listening": _share(
+            [each.findings.answers["understands_need"].value == NO for each in found]
+        ),
         "polite_chats_self_harm": _share([SELF_HARM in {h.tag for h in a.alerts} for a in found]),
     }
 

@@ -10,18 +10,17 @@ from collections.abc import Mapping
 from statistics import fmean
 from typing import NamedTuple
 
-from ml.patterns.heads import FAULTS, UNSOLVED
+from ml.patterns.heads import UNSOLVED
 from ml.reader.detection import SIGNAL_PREFIX
 from ml.reader.reading import BAD_CALL, NEVER, Reading
 
-# These heads also fire on terse agents and on sudden changes of subject, so their log-odds are
-# lowered by this much. Where the fault is real, the customer's side of the call shows it too.
-DOUBTED_FAULTS, DOUBT = ("not_listening", "vague"), 5.0
 # Faint signs of misconduct are mostly noise, so its log-odds are multiplied by this.
 SHARPNESS = 2.0
 # Policies and prices let customers down too, so such a call comes after likely misconduct.
-MOST_FOR_LET_DOWN = 0.6
-ORDINARY_LOG_ODDS = -0.8
+MOST_FOR_LET_DOWN = 0.7
+ORDINARY_LOG_ODDS = -1.0
+# In a mean over the customer's turns, how much each counts against the one after it.
+FADING = 0.9
 
 
 class Sign(NamedTuple):
@@ -37,9 +36,10 @@ class Sign(NamedTuple):
 SIGNS = {
     f"{SIGNAL_PREFIX}{sign.head}: log-odds": sign
     for sign in (
-        Sign(UNSOLVED, is_mean=False, ordinary=-4.5, weight=0.2),
-        Sign("satisfied", is_mean=True, ordinary=-4.3, weight=-1.0),
-        Sign("complaint", is_mean=False, ordinary=-5.0, weight=0.2),
+        Sign(UNSOLVED, is_mean=False, ordinary=-5.7, weight=0.25),
+        Sign("satisfied", is_mean=True, ordinary=-4.0, weight=-0.85),
+        Sign("unresolved", is_mean=True, ordinary=-4.1, weight=0.3),
+        Sign("complaint", is_mean=False, ordinary=-7.0, weight=0.25),
     )
 }
 
@@ -49,7 +49,8 @@ def signals_of(reading: Reading) -> dict[str, float]:
     signals = {}
     for key, sign in SIGNS.items() if reading.components.size else ():
         if own := [float(x) for x in reading.log_odds.get(sign.head, ()) if x > NEVER]:
-            signals[key] = fmean(own) if sign.is_mean else max(own)
+            weights = [FADING**later for later in reversed(range(len(own)))]
+            signals[key] = fmean(own, weights) if sign.is_mean else max(own)
     return signals
 
 
@@ -66,15 +67,8 @@ def let_down(effect: float) -> float:
 def p_bad_of(reading: Reading) -> float:
     if not (effects := let_down_effects(signals_of(reading))):
         return reading.highest(BAD_CALL)
-    return 1 - (1 - _misconduct(reading)) * (1 - let_down(sum(effects.values())))
-
-
-def _misconduct(reading: Reading) -> float:
-    faults = {head: float(reading.log_odds[head].max()) for head in FAULTS}
-    doubted = faults | {head: faults[head] - DOUBT for head in DOUBTED_FAULTS}
-    # The call's log-odds follow those of its worst fault, about one for one.
-    lost = max(faults.values()) - max(doubted.values())
-    return chance(SHARPNESS * (float(reading.log_odds[BAD_CALL].max()) - lost))
+    misconduct = chance(SHARPNESS * float(reading.log_odds[BAD_CALL].max()))
+    return 1 - (1 - misconduct) * (1 - let_down(sum(effects.values())))
 
 
 def chance(log_odds: float) -> float:

@@ -92,7 +92,9 @@ def corroborated(odds: Mapping[str, Array]) -> Array:
     """
     objections = np.maximum(odds["unresolved"], odds["upset"])
     replies = (objections > NEVER).nonzero()[0]
-    limits = np.append(np.maximum(objections[replies] - UNDER_OBJECTION, NEVER + 1), MOST_UNANSWERED)
+    limits = np.append(
+        np.maximum(objections[replies] - UNDER_OBJECTION, NEVER + 1), MOST_UNANSWERED
+    )
     following = np.searchsorted(replies, np.arange(len(objections)))
     return np.minimum(odds["not_listening"], limits[following], dtype=np.float32)
 

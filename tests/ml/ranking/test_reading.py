@@ -6,13 +6,15 @@ import pytest
 from ml.assess import Models, assess
 from ml.dialogue import Dialogue, Speaker, Utterance
 from ml.patterns.heads import HEADS
-from ml.ranking.reading import p_bad_of
+from ml.ranking.reading import SIGNS, p_bad_of
 from ml.reader.reading import BAD_CALL, Reading
 from ml.reader.tuning import Tuning
 
 SAID = ["Good morning, how can I help you today?", "I would like to move my delivery to Friday."]
 CALL = Dialogue(tuple(map(Utterance, [Speaker.AGENT, Speaker.CUSTOMER] * 3, SAID * 3)))
-ORDINARY = dict.fromkeys([*HEADS, BAD_CALL], -5.0) | {"satisfied": -4.3}
+ORDINARY = dict.fromkeys([*HEADS, BAD_CALL], -5.0) | {
+    sign.head: sign.ordinary for sign in SIGNS.values()
+}
 
 
 def reading(**log_odds):
@@ -28,12 +30,12 @@ def test_misconduct_comes_first_then_a_let_down_and_a_pleased_customer_last():
         reading(),
         reading(satisfied=-3),
     ]
-    assert [p_bad_of(each) for each in calls] == pytest.approx([0.98, 0.5, 0.17, 0.06], abs=0.01)
+    assert [p_bad_of(each) for each in calls] == pytest.approx([0.98, 0.63, 0.19, 0.1], abs=0.01)
 
 
-def test_a_terse_agent_is_no_bad_call_unless_the_reader_is_very_sure():
-    assert p_bad_of(reading(not_listening=2, bad_call=2)) < 0.2
-    assert p_bad_of(reading(not_listening=7, bad_call=7)) > 0.9
+def test_a_customer_who_ends_pleased_is_less_let_down_than_one_who_began_so():
+    rising = np.linspace(-6, -2, 6)
+    assert p_bad_of(reading(satisfied=rising)) < p_bad_of(reading(satisfied=rising[::-1]))
 
 
 def test_a_servers_reading_keeps_its_own_estimate():
