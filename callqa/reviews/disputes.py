@@ -127,9 +127,8 @@ def decide(dispute: Dispute, by: User, value: str, decision: str) -> None:
 
 def settle_by(review: Review) -> None:
     """Close the call's open disputes with the answers of the review that is being submitted."""
-    values = review.values
     for dispute in review.call.disputes.open():
-        value = values.get(dispute.criterion, NOT_APPLICABLE)
+        value = review.values.get(dispute.criterion, NOT_APPLICABLE)
         _close(dispute, review.reviewer, value, "Decided by a review of the whole call.", review)
 
 

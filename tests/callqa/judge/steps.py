@@ -1,3 +1,5 @@
+from django.db import transaction
+
 from callqa.jobs.models import Job
 from callqa.jobs.queue import enqueue
 from callqa.jobs.worker import run_pending
@@ -70,7 +72,8 @@ def blind_reviews(agent, supervisor, count, value=None):
     """Every third call had no refund. The reviewer says so, unless a `value` is given."""
     for number in range(count):
         call = scored_call(agent, GOOD_CALL if number % 3 else POOR_CALL)
-        draft = Review.objects.filter(pk=hold(call, supervisor).pk)
+        with transaction.atomic():
+            draft = Review.objects.filter(pk=hold(call, supervisor).pk)
         draft.update(is_blind=True, pick=How.RANDOM, chance=0.1)
         give_chance(0.1, call)
         reviewed(call, supervisor, refunded=value or truth(call))

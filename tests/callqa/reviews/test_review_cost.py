@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from tests.factories import POOR_CALL, fill_in, scored_call
 
-MOST_QUERIES = {"queue": 27, "next": 23, "call": 23, "answer": 11, "submit": 66}
+MOST_QUERIES = {"queue": 27, "next": 23, "call": 23, "answer": 11, "submit": 65}
 
 
 def test_each_step_of_a_review_keeps_to_its_queries(agent, supervisor, client_of):
