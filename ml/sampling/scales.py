@@ -22,7 +22,7 @@ def percentiles(scores: ArrayLike, weights: ArrayLike) -> NDArray[np.float64]:
 
 def on_one_scale(reviews: Sequence[Review], forms: Sequence[Hashable]) -> list[Review]:
     """The reviews, with the scores that `scores_on_one_scale` gives."""
-    scores = scores_on_one_scale(Reviews.of(reviews), np.array(forms)).tolist()
+    scores = scores_on_one_scale(Reviews.of(reviews), np.array(list(forms))).tolist()
     return [replace(review, score=score) for review, score in zip(reviews, scores, strict=True)]
 
 
