@@ -1,5 +1,6 @@
 """Every list runs as many queries for 50 rows as for 3."""
 
+from itertools import count
 from types import SimpleNamespace
 
 import pytest
@@ -17,6 +18,7 @@ from callqa.calibration.rounds import start_round
 from callqa.calls.models import Source
 from callqa.fields.filters import CallFilter
 from callqa.intake.models import Import
+from callqa.learning.gate import is_held_out
 from callqa.notices.models import Webhook
 from callqa.reports.catalogue import REPORTS
 from callqa.reviews.disputes import contest
@@ -104,6 +106,9 @@ def world(agent, supervisor, colleague, outsider, admin, annotator):
 
 
 def test_no_list_runs_a_query_for_each_row(world):
+    # The Tags page reads forms only once it has a label in a held-out call.
+    held_out = scored_call(world.agent, pk=next(filter(is_held_out, count(10**6))))
+    label_utterance(held_out.utterances.first(), world.annotator, {}, [], Label.Origin.WORKBENCH)
     for number in range(3):
         add_a_row_to_every_list(world, number)
     query_counts(world)  # The first reading of a sitting is written to the audit trail.

@@ -6,6 +6,7 @@ from django.shortcuts import redirect, render
 
 from callqa.accounts import audit
 from callqa.accounts.access import Request, for_roles
+from callqa.learning.tag_figures import figures_in_calls, readers_tags
 from callqa.rubrics.scopes import all_rubrics
 from callqa.tags.detectors import TITLES, choose_detector, current_report, detection_by_tag
 from callqa.tags.models import Sentence
@@ -18,11 +19,13 @@ from ml.tagging.hybrid import Detector
 def tags(request: Request) -> HttpResponse:
     every = all_rubrics().tags
     progress, detection = progress_by_tag(every), detection_by_tag(every)
+    in_calls = figures_in_calls(every)
     context = {
         "groups": {
-            title: [(progress[tag.key], detection[tag.key]) for tag in group]
+            title: [(progress[tag.key], detection[tag.key], in_calls.get(tag.key)) for tag in group]
             for title, group in groups_of(every, every).items()
         },
+        "readers_tags": readers_tags(every),
         "labelled": Sentence.objects.count(),
         "needy": sum(bool(each.need) for each in progress.values()),
         "conflicts": Sentence.objects.decidable_by(request.user).count(),
@@ -46,6 +49,8 @@ def tag(request: Request, key: str) -> HttpResponse:
         "detection": detection,
         "progress": progress_by_tag(every)[key],
     }
+    if key in readers_tags(every):
+        context |= {"uses_reader": True, "in_calls": figures_in_calls(every).get(key)}
     if report := detection.report:
         titles = {detector: detection.title_of(detector) for detector in detection.choices}
         titles[Detector.HYBRID] += f": {detection.wording} with {TITLES[report.partner]}"

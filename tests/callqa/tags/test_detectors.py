@@ -82,7 +82,7 @@ def test_figures_are_withdrawn_once_examples_change_what_is_found(read, admin):
 def test_before_any_model_the_phrases_do_the_work(read):
     page = read("tags:tags")
 
-    assert "Greets Phrases and regexes + reader Not learned yet" in page
+    assert "Greets Phrases and regexes + reader Not measured with the reader yet" in page
     assert "No model has learned this tag yet" in read("tags:tag", "greeting")
 
 
