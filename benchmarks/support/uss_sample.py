@@ -41,7 +41,7 @@ def uss_calls(data: Path, *, with_unread: bool) -> dict[str, list[RatedCall]]:
                 one,
                 vectors,
                 reader.read(one.dialogue, [])[0] if at < size else None,
-                is_tested=min(DEVELOPMENT, size // 2) <= at < size,
+                is_tested=min(DEVELOPMENT, len(dialogues) // 4) <= at < size,
             )
             for at, (one, vectors) in enumerate(zip(rated, encode(rated), strict=True))
         ]
