@@ -90,3 +90,10 @@ def test_a_human_call_gives_words_repetition_and_tags():
     assert facts["{} repeated replies"] == 1
     assert "charged twice" in facts["the caller said {}"]
     assert "a mean confidence of {%}" not in facts
+
+
+def test_a_released_model_without_a_scorecard_gives_the_risk_that_it_gave(tmp_path):
+    condition = '{"feature": "{} no-matches", "test": ">=", "value": 1}'
+    rule = f'{{"conditions": [{condition}], "confidence": 1.5}}'
+    (tmp_path / "rules.json").write_text(f'{{"by_turn": [{{"rules": [{rule}], "default": -1}}]}}')
+    assert EarlyWarning.load(tmp_path).forecast([LOST]).risk == pytest.approx(0.6225, abs=1e-4)
