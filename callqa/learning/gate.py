@@ -52,7 +52,7 @@ class Candidate:
 def is_held_out(call: int | str) -> bool:
     """Whether a call is kept out of training, to test models on.
 
-    The call's id alone decides, so no model of any run has learned from such a call.
+    The call's id alone decides, so no version that is kept has learned from such a call.
     """
     return _lot(call, "held out") % HELD_OUT_ONE_IN == 0
 
