@@ -2,10 +2,13 @@
 
 from ml.dialogue import NOT_UNDERSTOOD, SECOND_AGENT, Dialogue, Speaker
 from ml.speech.speakers.role_cues import new_name, own_names
+from ml.speech.speakers.roles import seem_swapped
+
+SEEM_SWAPPED = "Going by what they say, the agent and the customer may be the wrong way round."
 
 
 def notes_on(dialogue: Dialogue, stated_channel: str | None) -> list[str]:
-    notes = []
+    notes = [SEEM_SWAPPED] if seem_swapped(dialogue) else []
     if is_swapped(dialogue, stated_channel):
         notes.append(
             f"The agent is on the {dialogue.agent_channel} channel, going by what is said, and not"

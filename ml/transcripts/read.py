@@ -10,6 +10,8 @@ from pathlib import Path
 
 from ml.dialogue import Channel, Dialogue, Speaker
 from ml.errors import UnreadableFile
+from ml.speech.notes import SEEM_SWAPPED
+from ml.speech.speakers.roles import seem_swapped
 from ml.tables.columns import Records
 from ml.tables.dates import DateOrder
 from ml.tables.json_lines import parse_json
@@ -105,6 +107,8 @@ def _doubts_about(dialogue: Dialogue) -> Iterator[str]:
         yield "It is unclear whether one of its voices is the agent's or the customer's."
     elif unplaced:
         yield "Some of its lines have no speaker."
+    if seem_swapped(dialogue):
+        yield SEEM_SWAPPED
     if not dialogue.is_timed and any(u.start is not None for u in dialogue.utterances):
         yield "Only some of its turns have a time, so it counts as untimed."
 

@@ -18,6 +18,7 @@ from ml.speech.speakers.role_cues import (
 # Cues worth this much are a hint, and this much, enough to go on alone.
 _HINT, _CLEAR = 2, 3
 _LONGEST_MENU = 40  # Lines.
+_TELLING_LINES = 100
 _CHANNELS = ("left", "right")
 _AGENTS_ONLY = [(cue, weight) for cue, weight in AGENT_CUES if weight >= _CLEAR]
 
@@ -70,13 +71,25 @@ def contradicts(dialogue: Dialogue, agent_channel: str | None) -> bool:
     for line in dialogue.utterances:
         if line.voice in _CHANNELS and line.speaker is not Speaker.OTHER and not line.doubtful:
             said[line.voice == agent_channel].append(line.text)
-    texts = [plain(" ".join(said[own])) for own in (True, False)]
+    return _is_reversed(said[True], said[False])
+
+
+def seem_swapped(dialogue: Dialogue) -> bool:
+    """Whether the agent's lines are plainly a customer's, and the customer's an agent's."""
+    opening = [line for line in dialogue.utterances[:_TELLING_LINES] if not line.doubtful]
+    agents = [line.text for line in opening if line.speaker is Speaker.AGENT]
+    customers = [line.text for line in opening if line.speaker is Speaker.CUSTOMER]
+    return _is_reversed(agents, customers)
+
+
+def _is_reversed(agents_lines: list[str], others_lines: list[str]) -> bool:
+    texts = [plain(" ".join(lines)) for lines in (agents_lines, others_lines)]
     # An angry customer says "you" as often as an agent, and a rude agent "I" as a customer.
     if _worth(_AGENTS_ONLY, texts[1]) <= _worth(_AGENTS_ONLY, texts[0]):
         return False
     stated, other = map(agent_lean, texts)
     # An agent who rings a business hears a greeting too, but does not talk like a customer.
-    return bool(said[True]) and other >= max(_CLEAR, 4 * stated, stated + 2 * _CLEAR)
+    return bool(agents_lines) and other >= max(_CLEAR, 4 * stated, stated + 2 * _CLEAR)
 
 
 def _with_menu(dialogue: Dialogue) -> Dialogue:

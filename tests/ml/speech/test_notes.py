@@ -1,7 +1,8 @@
 import pytest
 
 from ml.dialogue import Dialogue, Speaker, Utterance
-from ml.speech.notes import notes_on
+from ml.speech.notes import SEEM_SWAPPED, notes_on
+from tests.factories import GOOD_CALL, POOR_CALL, dialogue
 
 
 @pytest.mark.parametrize(
@@ -17,3 +18,9 @@ def test_an_agent_with_two_names_may_be_two_people(speaker, later, is_doubted):
     lines = Utterance(Speaker.AGENT, "Hello, my name is Jennifer."), Utterance(speaker, later)
     notes = notes_on(Dialogue(lines), None)
     assert ["two names" in note for note in notes] == [True] * is_doubted
+
+
+def test_roles_that_the_words_contradict_are_in_doubt():
+    swapped = GOOD_CALL.replace("Agent", "X").replace("Customer", "Agent").replace("X", "Customer")
+    assert notes_on(dialogue(swapped), None) == [SEEM_SWAPPED]
+    assert notes_on(dialogue(GOOD_CALL), None) == notes_on(dialogue(POOR_CALL), None) == []

@@ -236,6 +236,11 @@ def test_a_cue_without_a_name_is_nobodys_where_all_others_have_one(read):
     ("text", "suffix", "doubt"),
     [
         ("\n".join(LINES), ".txt", "does not show who speaks"),
+        (
+            "Customer: Thanks for calling. How can I help?\nAgent: I was charged twice.",
+            ".txt",
+            "may be the wrong way round",
+        ),
         ("Kim: Lovely weather.\nSam: It is.", ".txt", "whether one of its voices is the agent's"),
         (f"[09:14] Agent: {A}\n[09:15] Customer: {B}", ".txt", "times of day without seconds"),
         (f"[0:03] Agent: {A}\nCustomer: {B}", ".txt", "Only some of its turns have a time"),
