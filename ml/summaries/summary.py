@@ -4,11 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ml.dialogue import Dialogue, Span
+from ml.dialogue import Dialogue, Span, Speaker
 from ml.patterns.heads import UNSOLVED
+from ml.patterns.scope import Scope
 from ml.patterns.tags import TagKind
 from ml.reader.detection import THRESHOLDS
 from ml.reader.reading import Reading
+from ml.rubric.unscorable import why_unscorable
 from ml.summaries import cues
 from ml.summaries.mood import NEGATIVE, NEUTRAL, MoodModel, TurnMood, moods_of_turns
 from ml.summaries.mood_inputs import END, START, inputs_of
@@ -45,7 +47,7 @@ def summarise(dialogue: Dialogue, reading: Reading | None, model: MoodModel) -> 
     sentences = sentences_of(dialogue, reading)
     inputs = inputs_of(dialogue, reading)
     # Without a sure reading of the customer, the lack of a complaint proves nothing.
-    resolution = _resolution(reading) if inputs and reading else ""
+    resolution = _resolution(dialogue, reading) if inputs and reading else ""
     start, end = (model.mood(inputs[edge]) if inputs else "" for edge in (START, END))
     reasons = reasons_in(sentences)
     begun = min((each.index for each in reasons), default=0)
@@ -71,8 +73,11 @@ def _unless_all_quoted(promises: list[Sentence], actions: list[Sentence]) -> lis
     return [each for each in promises if each not in actions] or promises[:1]
 
 
-def _resolution(reading: Reading) -> str:
-    """By the thresholds of the starter rubric's criterion, so that the two agree."""
+def _resolution(dialogue: Dialogue, reading: Reading) -> str:
+    """By the doubts and thresholds of the starter rubric's criterion, so that the two agree."""
+    doubts = map(Scope(dialogue, ()).doubt_about, (Speaker.AGENT, Speaker.CUSTOMER))
+    if any(doubts) or why_unscorable(dialogue):
+        return ""
     chance, least = reading.highest(UNSOLVED), THRESHOLDS[TagKind.NEUTRAL]
     return UNRESOLVED if chance >= least.sure else RESOLVED if chance < least.possible else ""
 

@@ -14,7 +14,7 @@ from ml.summaries.mood import MoodLabel, MoodModel, shipped_mood_model
 from ml.summaries.mood_inputs import inputs_of
 from ml.summaries.sentences import LONGEST_QUOTE
 from ml.summaries.summary import summarise, summary_keys
-from tests.factories import dialogue
+from tests.factories import GOOD_CALL, dialogue
 
 REFUND = """\
 Agent: Thanks for calling Acme, how can I help?
@@ -159,8 +159,17 @@ def test_the_last_words_tell_apart_two_endings_that_the_reader_found_alike():
     assert mood("Okay, that's all, thanks.") == "neutral"
 
 
-def test_a_call_in_which_the_customer_is_not_heard_is_not_resolved():
-    call = dialogue("Agent: Your parcel is waiting at the depot.")
+@pytest.mark.parametrize(
+    "transcript",
+    [
+        "Agent: Your parcel is waiting at the depot.",
+        "Agent: Hello, this is Dana.\nCustomer: Sorry, wrong number.",
+        GOOD_CALL.replace("Agent", "Unknown").replace("Customer", "Unknown"),
+    ],
+    ids=["no customer", "too short", "no speakers"],
+)
+def test_a_call_that_cannot_show_its_outcome_is_not_resolved(transcript):
+    call = dialogue(transcript)
     assert summary(call, read(call, solution={0: 0.9})).resolution == ""
 
 
