@@ -118,7 +118,7 @@ class BorrowedTag(forms.Form):
                 self.lenders |= {key: lender for key, _ in offered}
         self.fields["tag"] = forms.ChoiceField(
             choices=choices,
-            help_text="It keeps its head and its alert, and shares its labels and models.",
+            help_text="It is found in the same way as there, and raises the same alert.",
         )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.http import QueryDict
@@ -14,7 +14,7 @@ from ml.patterns.heads import HEADS
 from ml.patterns.matcher import compile_regex, parse_term
 from ml.patterns.phrases import BadPhrase, Choice, parse_phrase
 from ml.patterns.tags import Position, Quality, Tag, TagKind, Term, lineage
-from ml.rubric.differences import AUTO_FAILS, METHODS
+from ml.rubric.differences import METHODS, auto_fail_titles
 from ml.rubric.editing import Part, shelf_of
 from ml.rubric.form import (
     MAX_FAILURE_LENGTH,
@@ -109,9 +109,7 @@ class CriterionForm(PartForm):
         help_text="A few words for the queue, such as “identity not checked”.",
     )
     weight = WeightField()
-    auto_fail = forms.TypedChoiceField(
-        label="Auto-fail", choices=[(k.value, v) for k, v in AUTO_FAILS.items()], coerce=AutoFail
-    )
+    auto_fail = forms.TypedChoiceField(label="Auto-fail", coerce=AutoFail)
     severity = forms.TypedChoiceField(
         choices=[(s.value, s.title()) for s in Severity], coerce=Severity
     )
@@ -125,6 +123,9 @@ class CriterionForm(PartForm):
     plan = PlanField(help_text="What the judge should look for. One “Title: description” a line.")
 
     def prepare(self) -> None:
+        titles = auto_fail_titles(self.part, self.rubric)
+        auto_fail = cast(forms.ChoiceField, self.fields["auto_fail"])
+        auto_fail.choices = [(kind.value, title) for kind, title in titles.items()]
         criteria = self.rubric.criteria
         earlier = criteria[: [c.key for c in criteria].index(self.part.key)]
         self.fields["condition"] = forms.ChoiceField(

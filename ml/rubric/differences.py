@@ -153,13 +153,13 @@ def _criterion_settings(criterion: Criterion, rubric: Rubric) -> dict[str, list[
         + (f", when {in_words(option.rule, rubric)}" if option.rule else "")
         for option in criterion.options
     ]
-    can_fail = criterion.auto_fail != AutoFail.NONE
+    auto_fail = auto_fail_titles(criterion, rubric)[criterion.auto_fail]
     return {
         "Guidance": [criterion.guidance],
         "A failure is called": [criterion.failure],
         "Weight": [plain_number(criterion.weight)],
         "Answers": options,
-        "Auto-fail": [AUTO_FAILS[criterion.auto_fail] if can_fail else ""],
+        "Auto-fail": ["" if criterion.auto_fail == AutoFail.NONE else auto_fail],
         "Severity": [criterion.severity],
         "Training": [criterion.training],
         "Asked only if": [condition_in_words(criterion, rubric)],
@@ -169,6 +169,12 @@ def _criterion_settings(criterion: Criterion, rubric: Rubric) -> dict[str, list[
         "Unsure when": [in_words(criterion.unsure_when, rubric)],
         "Plan": [f"{point.title}: {point.description}" for point in criterion.plan],
     }
+
+
+def auto_fail_titles(criterion: Criterion, rubric: Rubric) -> dict[AutoFail, str]:
+    if any(child.key == criterion.key for child in rubric.children):
+        return AUTO_FAILS | {AutoFail.SECTION: "Zeroes the whole form, as it is in no section"}
+    return AUTO_FAILS
 
 
 def condition_in_words(criterion: Criterion, rubric: Rubric) -> str:

@@ -22,6 +22,14 @@ def in_words(rule: str, rubric: Rubric) -> str:
     return _Reader(rubric).read(parse_rule(rule), is_inner=False) if rule else ""
 
 
+def as_clause(rule: str, rubric: Rubric) -> str:
+    """A rule in plain words that begin with "when" or, to save a double negative, "unless"."""
+    match parse_rule(rule) if rule else None:
+        case Not(Join() as inner):
+            return f"unless {_Reader(rubric).read(inner, is_inner=False)}"
+    return f"when {in_words(rule, rubric)}"
+
+
 class _Reader:
     def __init__(self, rubric: Rubric) -> None:
         self._modules = {module.key: module.title for module in rubric.modules}

@@ -20,7 +20,7 @@ from ml.rubric.differences import METHODS, condition_in_words, where
 from ml.rubric.editing import Entry, Shelf, Step, fingerprint, placed_before, stepped, users_of
 from ml.rubric.form import Criterion, Rubric, Section
 from ml.rubric.rows import plain_number
-from ml.rubric.sentences import in_words
+from ml.rubric.sentences import as_clause
 
 DEEPEST_INDENT = 6
 
@@ -41,7 +41,7 @@ def entries_of(rubric: Rubric) -> list[dict[str, Any]]:
             if isinstance(node, Criterion):
                 row |= {
                     "method": METHODS[node.method],
-                    "rule": in_words(node.rule, rubric),
+                    "rule": as_clause(node.rule, rubric),
                     "condition": condition_in_words(node, rubric),
                 }
             yield row

@@ -233,3 +233,11 @@ def test_a_new_rubric_starts_from_a_template_and_goes_with_its_draft(editor):
     )
     editor.post("discard", seen=editor.seen)
     assert Series.objects.count() == 1
+
+
+def test_a_criterion_in_no_section_says_that_its_auto_fail_zeroes_the_form(editor):
+    warning = "Zeroes the whole form, as it is in no section"
+    assert warning not in editor.client.get(editor.url("part", "children", "courteous")).text
+    assert warning in editor.post("add", "criterion", title="Disclosed").text
+    editor.save("children", "disclosed", auto_fail="section")
+    assert warning in editor.client.get(editor.url("publish")).text

@@ -18,7 +18,7 @@ from ml.rubric.editing import (
 from ml.rubric.file import read_rubric, write_rubric
 from ml.rubric.rows import Row, rows_of, rule_of
 from ml.rubric.rules import BadRule, parse_rule
-from ml.rubric.sentences import in_words
+from ml.rubric.sentences import as_clause, in_words
 from tests.ml.rubric.samples import STARTER, call, every_shipped, shipped
 
 SHIPPED = every_shipped()
@@ -71,6 +71,13 @@ def test_the_shipped_rubrics_agree_on_a_shared_tag_and_can_be_used_together():
 def test_an_unfinished_row_says_what_it_lacks(row, message):
     with pytest.raises(BadRule, match=message):
         rule_of(Row(kind="and", rows=[row]))
+
+
+def test_a_negated_group_reads_as_an_exception():
+    assert as_clause("not profanity", STARTER) == "when “Swears” is not heard"
+    assert as_clause("not (profanity and not greeting)", STARTER) == (
+        "unless “Swears” is heard and “Greets” is not heard"
+    )
 
 
 def test_a_rule_reads_as_a_sentence():
