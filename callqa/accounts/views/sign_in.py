@@ -20,6 +20,7 @@ from callqa.accounts import audit
 from callqa.accounts import sign_in_forms as forms
 from callqa.accounts.access import Request
 from callqa.accounts.models import Centre, User
+from callqa.accounts.setup import first_admin_token
 from callqa.accounts.single_sign_on import nonce_of, turn_away
 from callqa.accounts.two_step import OWES_DEVICE
 from callqa.jobs.queue import enqueue
@@ -32,7 +33,9 @@ class SignIn(account.LoginView):
 
     def get_context_data(self, **kwargs: Any) -> Any:
         return super().get_context_data(
-            offers_sign_on=bool(settings.SOCIALACCOUNT_PROVIDERS), **kwargs
+            offers_sign_on=bool(settings.SOCIALACCOUNT_PROVIDERS),
+            has_no_admin=first_admin_token() is not None,
+            **kwargs,
         )
 
 

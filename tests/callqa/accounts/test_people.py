@@ -20,6 +20,15 @@ def test_the_first_admin_link_works_once(db, client):
     assert client.post(link, FOUNDER | {"username": "eve"}).status_code == 404
 
 
+def test_an_empty_installation_says_how_to_get_in_without_giving_the_link_away(db, client):
+    page = client.get("/", follow=True).text
+    assert "There is no admin yet" in page
+    assert first_admin_path() not in page
+    client.post(first_admin_path(), FOUNDER)
+    client.logout()
+    assert "There is no admin yet" not in client.get("/", follow=True).text
+
+
 def test_a_sign_in_name_ignores_letter_case(agent, client):
     assert client.login(username="Dana.REYES", password=PASSWORD)
 
