@@ -117,6 +117,11 @@ class Sheet:
     def is_passed(self) -> bool:
         return self.value is not None and self.value >= self.rubric.pass_mark
 
+    @property
+    def only_just_fails(self) -> bool:
+        """Whether the score could be taken for a pass once it is rounded."""
+        return self.value is not None and 0 < self.rubric.pass_mark - self.value <= 0.5
+
     def _rows(self, lines: tuple[NodeScore, ...], depth: int) -> Iterator[Row]:
         for line in lines:
             key, row = line.node.key, Row(line, depth)
@@ -164,7 +169,12 @@ class CallSheet(Sheet):
 
     @property
     def value(self) -> float | None:
-        return None if self.is_automatic and self.prefill.awaits_reading else super().value
+        return None if self.is_withheld else super().value
+
+    @property
+    def is_withheld(self) -> bool:
+        """Whether the machine's answers are shown without the score that they would add up to."""
+        return self.is_automatic and bool(self.prefill.awaits_reading or self.prefill.unscorable)
 
     def _annotated(self, row: Row) -> Row:
         if self.is_blind:

@@ -110,7 +110,7 @@ class Scope:
         """Why not all of a speaker's words are known to be theirs, or nothing."""
         if self._words[Speaker.UNKNOWN] > MAX_UNKNOWN_SHARE * sum(self._words.values()):
             return SPEAKERS_UNKNOWN
-        return "" if self._words[speaker] else f"the {speaker} is not heard"
+        return "" if self._words[speaker] else f"no words of the {speaker} were found"
 
     def _stretch(self, indices: set[int]) -> tuple[float, float] | None:
         utterances = [self._utterances[index] for index in indices]

@@ -12,7 +12,7 @@ def test_a_review_is_acknowledged_disputed_and_decided(page_of, call, agent, sup
     expect(phone.locator("html")).to_have_js_property("scrollWidth", 390)
     phone.locator("#reviews .row-link").click()
     phone.get_by_role("button", name="I have read this review").click()
-    expect(phone.get_by_text("Acknowledged on")).to_be_visible()
+    expect(phone.get_by_text("The agent read it on")).to_be_visible()
     phone.get_by_text("Dispute this answer").first.click()
     name = phone.locator("#criterion-agent_name")
     name.get_by_label("Reason").fill("I said it in the first sentence.")

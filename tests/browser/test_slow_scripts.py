@@ -18,7 +18,7 @@ def test_a_page_cannot_be_used_until_its_scripts_have_run(page_of, call, agent, 
     held[0].continue_()
     button.click()
 
-    expect(page.get_by_text("Acknowledged on")).to_be_visible()
+    expect(page.get_by_text("The agent read it on")).to_be_visible()
 
 
 def test_a_page_with_a_chart_does_not_wait_for_plotly(page_of, call, agent, supervisor):
