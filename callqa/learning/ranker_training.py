@@ -68,7 +68,7 @@ def train(progress: Progress) -> Candidate:
         "rubrics": ", ".join(sorted({(each.rubric or rubric).title for each in examples})),
         "sentence models": sentences.number if sentences else "none",
         "features": len(ranker.terms),
-        "share of each call's risk": f"{ranker.trust:.0%}",
+        "share of each call's risk": f"{ranker.trust:.0%}, and the rest is as without a ranker",
         "weights of P(bad), questions and TAABLM": ", ".join(f"{w:.2f}" for w in ranker.blend),
     }
 

@@ -109,7 +109,7 @@ def _put_through_gate(run: Run, candidate: Candidate, withdrawals: int) -> None:
         reason = f"There are too few calls yet on which to compare it with {name}."
     elif (better_by := gain(figures)) < 0:
         # The page shows whole percentages, which may be equal.
-        how = "worse" if better_by <= -0.01 else "less than a point worse"
+        how = "worse" if better_by <= -0.01 else "very slightly worse"
         outcome, reason = Run.Outcome.WORSE, f"It did {how} than {name}."
     else:
         how = "better than" if better_by else "as well as"
