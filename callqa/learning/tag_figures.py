@@ -12,6 +12,7 @@ from callqa.learning.gate import is_held_out
 from callqa.reviews.models import Prefill
 from callqa.rubrics.models import RubricVersion
 from callqa.tags.models import Sentence
+from callqa.tags.palette import labellable
 from ml.patterns.tags import Tag, lineage
 
 # The newest, which bounds the page's time however long the history.
@@ -61,6 +62,7 @@ def figures_in_calls(tags: Sequence[Tag]) -> dict[str, InCalls]:
         # A call that was scored before a tag was edited says nothing of the tag as it is now.
         edited = (tag.key for tag in tags if tag not in version.rubric.tags)
         measured[pk] = readers_tags(tags) - _with_parents(edited, parents)
+    choosable = {tag.key for tag in labellable(tags)}
     figures: dict[str, InCalls] = defaultdict(InCalls)
     for call, pk, stored_hits in forms:
         hits, has_tag = defaultdict(set), defaultdict[str, dict[int, bool]](dict)
@@ -69,7 +71,9 @@ def figures_in_calls(tags: Sequence[Tag]) -> dict[str, InCalls]:
                 hits[key].add(frozenset(utterance for utterance, _, _ in spans))
         for utterance, given, known in labels[call]:
             present = _with_parents(given, parents)
-            for key in known:
+            # Nobody labels a tag that only groups others. It is known once they all are.
+            unknown = _with_parents(choosable.difference(known), parents).difference(known)
+            for key in parents.keys() - unknown:
                 has_tag[key][utterance] = key in present
         for key in measured[pk]:
             figures[key].add(hits[key], has_tag[key])

@@ -51,7 +51,7 @@ def labelled_call(tags, agent, annotator):
         for position, has_it in enumerate(is_rude, 1):
             line = call.utterances.get(position=position)
             given = {"rude": None} if has_it else {}
-            label_utterance(line, annotator, given, ["rude", "manners"], "workbench")
+            label_utterance(line, annotator, given, ["rude"], "workbench")
 
     return make
 
