@@ -45,13 +45,17 @@ SIGNS = {
 
 
 def signals_of(reading: Reading) -> dict[str, float]:
-    """The signs that the customer was let down. A server's reading is too coarse to give them."""
+    """The signs that the customer was let down, if the customer is heard.
+
+    A server's reading is too coarse to give them.
+    """
     signals = {}
     for key, sign in SIGNS.items() if reading.components.size else ():
         if own := [float(x) for x in reading.log_odds.get(sign.head, ()) if x > NEVER]:
             weights = [FADING**later for later in reversed(range(len(own)))]
             signals[key] = fmean(own, weights) if sign.is_mean else max(own)
-    return signals
+    # The head of the whole call answers even where none of the customer's does.
+    return signals if any(SIGNS[key].head != UNSOLVED for key in signals) else {}
 
 
 def let_down_effects(signals: Mapping[str, float]) -> dict[str, float]:

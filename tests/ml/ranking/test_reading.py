@@ -7,7 +7,7 @@ from ml.assess import Models, assess
 from ml.dialogue import Dialogue, Speaker, Utterance
 from ml.patterns.heads import HEADS
 from ml.ranking.reading import SIGNS, p_bad_of
-from ml.reader.reading import BAD_CALL, Reading
+from ml.reader.reading import BAD_CALL, NEVER, Reading
 from ml.reader.tuning import Tuning
 
 SAID = ["Good morning, how can I help you today?", "I would like to move my delivery to Friday."]
@@ -40,6 +40,20 @@ def test_a_customer_who_ends_pleased_is_less_let_down_than_one_who_began_so():
 
 def test_a_servers_reading_keeps_its_own_estimate():
     assert p_bad_of(Reading.from_chances(6, {BAD_CALL: {5: 0.38}})) == pytest.approx(0.38)
+
+
+def test_a_customer_who_is_never_heard_shows_no_sign_of_a_let_down(form):
+    unheard = {key: NEVER for key, head in HEADS.items() if head.speaker == "customer"}
+    one_side = Dialogue(tuple(Utterance(Speaker.AGENT, SAID[0]) for _ in range(6)))
+    risk = assess(one_side, form, reading=reading(unsolved=4, **unheard)).risk
+    assert risk.p_bad == pytest.approx(0.007, abs=0.001)
+    assert not any("unsolved" in reason.text for reason in risk.reasons)
+
+
+def test_the_reader_gives_no_estimate_where_the_speakers_are_not_told_apart(form):
+    mono = Dialogue(tuple(Utterance(Speaker.UNKNOWN, text) for text in SAID * 3))
+    risk = assess(mono, form, reading=reading(unsolved=4, bad_call=4)).risk
+    assert (risk.p_bad, risk.value is None) == (None, False)
 
 
 @pytest.mark.parametrize(
