@@ -4,6 +4,7 @@ import gc
 import os
 
 from django.core.wsgi import get_wsgi_application
+from django.utils.module_loading import autodiscover_modules
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "callqa.settings")
 
@@ -11,3 +12,5 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "callqa.settings")
 gc.set_threshold(50_000)
 
 application = get_wsgi_application()
+# Now, or the first change that asks for a job would import them all inside its transaction.
+autodiscover_modules("tasks")

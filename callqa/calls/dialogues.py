@@ -3,6 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Sequence
 
+from django.db import connection
 from django.db.models import Case, F, Value, When
 
 from callqa.calls import lifecycle
@@ -13,14 +14,28 @@ from ml.speech.speakers.roles import contradicts
 
 def store_dialogue(call: Call, dialogue: value.Dialogue, transcriber: str = "") -> None:
     """Give a call its transcript, which must already be redacted."""
-    Utterance.objects.bulk_create(
-        Utterance(call=call, position=position, **columns_of(utterance))
-        for position, utterance in enumerate(dialogue.utterances)
-    )
+    _insert_lines(call, dialogue.utterances)
     call.duration = dialogue.duration
     call.language = dialogue.language
     call.save(update_fields=["duration", "language"])
     lifecycle.transcript_stored(call, transcriber)
+
+
+def _insert_lines(call: Call, lines: Sequence[value.Utterance]) -> None:
+    """`bulk_create` takes several times as long, and SQLite's write lock is held meanwhile."""
+    fields = [field for field in Utterance._meta.concrete_fields if not field.primary_key]
+    shared = {field.name: field.get_default() for field in fields} | {"call": call.pk}
+    rows = (shared | columns_of(line) | {"position": at} for at, line in enumerate(lines))
+    names = ", ".join(connection.ops.quote_name(str(field.column)) for field in fields)
+    places = ", ".join(["%s"] * len(fields))
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            f"INSERT INTO {Utterance._meta.db_table} ({names}) VALUES ({places})",
+            [
+                [each.get_db_prep_value(row[each.name], cursor.db) for each in fields]
+                for row in rows
+            ],
+        )
 
 
 def add_lines(call: Call, rows: Sequence[Utterance], longer: value.Dialogue) -> None:

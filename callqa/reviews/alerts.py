@@ -59,7 +59,8 @@ def warn_at_once(call: Call, rows: Sequence[Utterance], reading: Reading | None 
 
 def screen_transcript(call: Call, is_first: bool, **_: object) -> None:
     if is_first:
-        warn_at_once(call, list(call.utterances.all()))
+        # Afterwards, since the longest call takes a second, for which nobody else could write.
+        transaction.on_commit(lambda: warn_at_once(call, list(call.utterances.all())))
 
 
 def store_alerts(assessed: Sequence[FoundAlerts]) -> None:

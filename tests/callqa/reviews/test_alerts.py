@@ -157,9 +157,12 @@ def test_self_harm_is_told_once_to_the_teams_supervisors(agent, supervisor, outs
     assert delivery.body["data"].items() >= {"call": call.pk, "alert": "self_harm"}.items()
 
 
-def test_plain_words_of_self_harm_wait_for_no_worker(agent, supervisor, client_of):
+def test_plain_words_of_self_harm_wait_for_no_worker(
+    agent, supervisor, client_of, django_capture_on_commit_callbacks
+):
     call = Call.objects.create(agent=agent, team=agent.team, fingerprint="plain")
-    replace_transcript(call, dialogue(saying("I want to kill myself.")))
+    with django_capture_on_commit_callbacks(execute=True):
+        replace_transcript(call, dialogue(saying("I want to kill myself.")))
     assert "Acknowledge" in client_of(supervisor).get(supervisor.notices.get().path).text
     assess_calls([call.pk])
     assert BANNER in supervisor.notices.get().text
