@@ -11,6 +11,7 @@ from callqa.erasure.forms import ConfirmationForm, RetentionForm, SubjectForm
 from callqa.erasure.losses import losses_with
 from callqa.erasure.models import Retention
 from callqa.erasure.retention import preview, set_retention
+from callqa.intake.uploads import count_unread
 from callqa.web.forms import shown_on
 
 MOST_LISTED = 20
@@ -49,6 +50,7 @@ def erase(request: Request) -> HttpResponse:
         context |= {
             "losses": losses_with(calls),
             "records": form.subject.records.count(),
+            "unread": count_unread(),
             "calls": calls.select_related("agent").order_by("-pk")[:MOST_LISTED],
         }
     return render(request, "erasure/erase.html", context)

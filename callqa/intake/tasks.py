@@ -2,6 +2,8 @@ import uuid
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
+from django.utils import timezone
+
 from callqa.calls.models import Source
 from callqa.intake import uploads
 from callqa.intake.admission import drop_stray_recording, join_calls
@@ -9,9 +11,12 @@ from callqa.intake.facts.earlier_callers import find_earlier_callers
 from callqa.intake.facts.rematching import rematch_label, rematch_waiting
 from callqa.intake.retrying import delete_leftovers, delete_old_records
 from callqa.intake.sources.collecting import ask_for_due_sources, collect_for_a_turn
+from callqa.jobs.errors import Postponed, StorageFailed, log_failure
 from callqa.jobs.models import Job
 from callqa.jobs.queue import enqueue
 from callqa.jobs.registry import Lane, job
+
+PAUSE, LONGEST_OUTAGE = timedelta(minutes=1), timedelta(days=1)
 
 
 @job("intake.match_agents", every=timedelta(minutes=5))
@@ -40,7 +45,14 @@ def _give_up_upload(failed: Job, error: str) -> None:
 
 @job(uploads.JOB, Lane.IMPORTING, on_failure=_give_up_upload)
 def read_upload(this: Job, file: int) -> None:
-    uploads.read_waiting(file, this)
+    try:
+        uploads.read_waiting(file, this)
+    except StorageFailed as error:
+        # An outage outlasts a job's attempts, and the sender was told that the file had arrived.
+        if timezone.now() - this.created_at > LONGEST_OUTAGE:
+            raise
+        log_failure(str(this), error)
+        raise Postponed("The file storage is not answering. Uploads wait.", PAUSE) from error
 
 
 def _note_failure(collection: Job, error: str) -> None:

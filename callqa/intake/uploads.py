@@ -7,9 +7,10 @@ about it. Backups leave that folder out, and the job deletes it however it ends.
 import hashlib
 import json
 import zipfile
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from datetime import datetime, timedelta
 from pathlib import Path
+from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -113,28 +114,35 @@ def was_sent_before(file: ImportedFile) -> bool:
     )
 
 
+def count_unread() -> int:
+    return ImportedFile.objects.filter(outcome=Outcome.WAITING, path_key="").count()
+
+
 def folder_of(file: int) -> Stored:
     return UPLOADS / str(file)
 
 
 def read_waiting(pk: int, job: Job) -> None:
     """Take in a file that was put off. A second run skips the calls that the first one stored."""
-    folder = folder_of(pk)
-    waiting = _waiting(pk).select_related("batch").first()
-    if waiting and (folder / SENDER).exists():
-        name, details, zone = _from_json((folder / SENDER).read_bytes())
-        stored = folder / _stored_name(name)
+    if waiting := _waiting(pk).select_related("batch").first():
+        with ExitStack() as held:
+            try:
+                name, said, zone = json.loads((folder_of(pk) / SENDER).read_bytes())
+                path = held.enter_context((folder_of(pk) / _stored_name(name)).local_file())
+            except FileNotFoundError:
+                give_up(pk, "The upload was interrupted, or CallQA was restored from a backup.")
+                return
+            except Exception as error:
+                raise StorageFailed from error
 
-        def report(done: int, total: int) -> None:
-            job.report(done / total, f"{done:,} of {total:,}")
+            def report(done: int, total: int) -> None:
+                job.report(done / total, f"{done:,} of {total:,}")
 
-        with stored.local_file() as path, timezone.override(zone), time_limit(time_to_read(path)):
-            file = account_for(Arrival.of(waiting.batch, name, details), path, report)
+            with timezone.override(zone), time_limit(time_to_read(path)):
+                file = account_for(Arrival.of(waiting.batch, name, _details(said)), path, report)
         file.pk, file.stamp = pk, waiting.stamp
         file.save()
-    elif waiting:
-        give_up(pk, "The upload was interrupted, or CallQA has been restored from a backup.")
-    folder.delete_folder()
+    folder_of(pk).delete_folder()
 
 
 @transaction.atomic
@@ -156,7 +164,8 @@ def _share_of_text(path: Path) -> float:
     if suffix_of(path.name) in (".json", ".vcon"):
         return size / JSON_BYTES_AT_ONCE
     if size <= BYTES_AT_ONCE and zipfile.is_zipfile(path):
-        with suppress(zipfile.BadZipFile, ValueError):  # Reading it will say what is wrong.
+        # Reading it will say what is wrong.
+        with suppress(zipfile.BadZipFile, NotImplementedError, OSError, ValueError):
             size = max(size, _size_of_workbook(path))
     return size / BYTES_AT_ONCE
 
@@ -185,8 +194,7 @@ def _as_json(name: str, details: Details) -> bytes:
     return json.dumps([name, said, timezone.get_current_timezone_name()]).encode()
 
 
-def _from_json(data: bytes) -> tuple[str, Details, str]:
-    name, said, zone = json.loads(data)
+def _details(said: dict[str, Any]) -> Details:
     said["agent"] = User.objects.filter(pk=said["agent"] or 0).first()
     said["started_at"] = said["started_at"] and datetime.fromisoformat(said["started_at"])
-    return name, Details(**said), zone
+    return Details(**said)

@@ -1,9 +1,10 @@
 """An upload that would keep its request waiting is read by a job."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
 from django.utils import timezone
 from knox.models import AuthToken
 
@@ -135,9 +136,45 @@ def test_a_file_that_was_only_half_stored_fails_and_is_deleted(send, monkeypatch
 
     monkeypatch.setattr(Stored, "write_bytes", refuse)
     assert send(CHATS).status_code == 503
-    read()
+    run_pending([Lane.IMPORTING, Lane.QUICK])
     assert states() == ["failed"]
     assert not left_in_storage()
+
+
+def test_an_upload_outlasts_an_outage_of_the_storage_for_a_day(send, monkeypatch):
+    def read_after_each_pause():
+        for _ in range(5):
+            Job.objects.update(run_at=timezone.now())
+            read()
+
+    def refuse(*arguments):
+        raise ConnectionError
+
+    send(CHATS)
+    Job.objects.update(created_at=timezone.now() - timedelta(hours=25))
+    send(CHATS)
+    with monkeypatch.context() as outage:
+        outage.setattr(Stored, "local_file", refuse)
+        read_after_each_pause()
+    assert states() == ["failed", "waiting"]
+    read_after_each_pause()
+    assert states() == ["failed", "imported"]
+
+
+def test_a_workbook_from_an_unknown_zip_program_is_refused(upload):
+    damaged = bytearray(shared_string(rows=2, characters=70))
+    damaged[damaged.index(b"PK\x01\x02") + 6] = 255
+    assert "is not a workbook" in upload({"a.xlsx": bytes(damaged)}).text
+
+
+def test_whoever_erases_is_told_of_an_upload_that_waits(send, client_of, admin):
+    def look_up():
+        return client_of(admin).post(reverse("erasure:erase"), {"external_id": "C1"}).text
+
+    send(CHATS)
+    assert "1 uploaded file is still being imported" in look_up()
+    read()
+    assert "still being imported" not in look_up()
 
 
 def test_the_api_tells_a_new_long_file_from_a_known_one(send):
