@@ -44,7 +44,7 @@ class Plan:
     second_workers: bool = False
     lease_seconds: int = 60
     # How long a fault waits at most for the workers to get over the last one.
-    recovery_seconds: int = 6
+    recovery_seconds: int = 30
 
 
 def run_trial(plan: Plan) -> dict[str, Any]:
