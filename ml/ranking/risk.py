@@ -90,12 +90,12 @@ def score_parts(rubric: Rubric, findings: Findings) -> tuple[Part | None, Part |
     by_words = {key: x for key, x in lost.items() if not _is_measured(rubric.criterion(key))}
     questions = _from_score(findings.question_score, by_rule, QUESTION_SCORE)
     taablm = _from_score(findings.taablm_score, by_words, TAABLM_SCORE)
-    if questions is None:
-        return None if taablm else _signs(rubric, findings), taablm
+    if not (questions or taablm):
+        return _signs(rubric, findings), None
     # One failed answer out of one is a score of 0, but it is not the worst call of the day.
-    trust = min(1.0, total.coverage / MIN_COVERAGE)
-    if trust < 1:
-        questions = mix((trust, 1 - trust), (questions, _signs(rubric, findings)))
+    if (trust := total.coverage / MIN_COVERAGE) < 1:
+        weights, signs = (trust, 1 - trust), _signs(rubric, findings)
+        questions, taablm = (part and mix(weights, (part, signs)) for part in (questions, taablm))
     return questions, taablm
 
 

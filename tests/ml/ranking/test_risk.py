@@ -126,6 +126,11 @@ def test_a_lone_answer_moves_the_risk_only_so_far():
     assert rank(CALL, RUBRIC, passed, None).value == pytest.approx(0.12)
 
 
+def test_a_lone_answer_by_the_sentence_models_moves_the_risk_no_further():
+    failed = Findings({"clean": Answer("no", Method.TAABLM)}, (), {}, None, taablm_score=0)
+    assert rank(CALL, RUBRIC, failed, None).value == pytest.approx(0.52)
+
+
 def test_a_ranker_outlives_the_criteria_and_tags_that_it_learned_from():
     gone = tuple(
         Term(Feature(kind, "gone"), None, 0, 1, 0.5, -3)
