@@ -96,7 +96,7 @@ def corroborated(odds: Mapping[str, Array]) -> Array:
         np.maximum(objections[replies] - UNDER_OBJECTION, NEVER + 1), MOST_UNANSWERED
     )
     following = np.searchsorted(replies, np.arange(len(objections)))
-    return np.minimum(odds["not_listening"], limits[following], dtype=np.float32)
+    return np.asarray(np.minimum(odds["not_listening"], limits[following]), np.float32)
 
 
 def call_inputs(odds: Mapping[str, Array], closing: Array) -> Array:

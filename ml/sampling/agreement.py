@@ -90,7 +90,7 @@ def outcome_of(criterion: Criterion, machine: str, human: str) -> NDArray[np.int
 def pooled_agreement(outcomes: ArrayLike, weights: ArrayLike) -> Agreement:
     """The same for several answers a call, from each call's weight and the sum of its outcomes."""
     counts, known = np.reshape(outcomes, (-1, 4, 2)), np.asarray(weights, float)
-    return Agreement(*(_share(*each, known) for each in counts.transpose(1, 2, 0)))
+    return Agreement(*(_share(held, of, known) for held, of in counts.transpose(1, 2, 0)))
 
 
 def _share(
