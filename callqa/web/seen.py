@@ -1,10 +1,14 @@
 """A change names the version that its page showed, and is refused if that is out of date."""
 
 import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django import forms
-from django.db.models import Model
+from django.db import transaction
+from django.db.models import Model, QuerySet
+from django.http import HttpRequest
 
 from callqa.refusal import Refusal
 
@@ -21,6 +25,18 @@ def require_unchanged(seen: str | None, version: str, subject: str) -> None:
             f"{subject} has changed since your page showed it, so nothing was saved."
             " Please look at it again."
         )
+
+
+@contextmanager
+def locked_for_saving(request: HttpRequest, rows: QuerySet[Any]) -> Iterator[None]:
+    """Load, check and save a form within the block, or two saves at once would both pass."""
+    if request.method != "POST":
+        yield
+        return
+    with transaction.atomic():
+        # With `no_key`, others can still store rows that refer to these.
+        list(rows.select_for_update(no_key=True).order_by("pk").values_list("pk"))
+        yield
 
 
 class SeenMixin(forms.BaseForm):

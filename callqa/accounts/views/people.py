@@ -19,6 +19,7 @@ from callqa.accounts.setup import first_admin_token
 from callqa.intake.agents import follow_person, labels_of
 from callqa.jobs.queue import enqueue
 from callqa.refusal import Refusal
+from callqa.web.seen import locked_for_saving
 
 
 @login_not_required
@@ -48,18 +49,19 @@ def people(request: Request) -> HttpResponse:
 
 @for_roles("admin")
 def person(request: Request, pk: int | None = None) -> HttpResponse:
-    edited = get_object_or_404(User, pk=pk) if pk else User(is_agent=True)
-    before, labels = audit.access_of(edited), labels_of(edited)
-    form = PersonForm(request.POST or None, instance=edited)
-    if form.is_valid():
-        with transaction.atomic():
+    # The admins too, so that the last two cannot each take the role from the other.
+    with locked_for_saving(request, User.objects.filter(Q(pk=pk) | Q(is_admin=True))):
+        edited = get_object_or_404(User, pk=pk) if pk else User(is_agent=True)
+        before, labels = audit.access_of(edited), labels_of(edited)
+        form = PersonForm(request.POST or None, instance=edited)
+        if form.is_valid():
             audit.record_access(request.user, form.save(), before)
             follow_person(edited, labels, form.cleaned_data["id_since"])
             enqueue("reviews.tell_deciders")
-        messages.success(request, f"Saved {edited}.")
-        if edited.username and not edited.password:
-            return redirect("accounts:person", edited.pk)
-        return redirect("accounts:people")
+            messages.success(request, f"Saved {edited}.")
+            if edited.username and not edited.password:
+                return redirect("accounts:person", edited.pk)
+            return redirect("accounts:people")
     context: dict[str, object] = {"form": form, "person": edited}
     if pk:
         context["labels"] = edited.agent_labels.order_by("label", "pk")
@@ -96,11 +98,12 @@ def unlink_sign_on(request: Request, pk: int) -> HttpResponse:
 
 @for_roles("admin")
 def teams(request: Request, pk: int | None = None) -> HttpResponse:
-    edited = get_object_or_404(Team, pk=pk) if pk else Team()
-    form = TeamForm(request.POST or None, instance=edited)
-    if form.is_valid():
-        messages.success(request, f"Saved {form.save()}.")
-        return redirect("accounts:teams")
+    with locked_for_saving(request, Team.objects.filter(pk=pk) if pk else Team.objects.none()):
+        edited = get_object_or_404(Team, pk=pk) if pk else Team()
+        form = TeamForm(request.POST or None, instance=edited)
+        if form.is_valid():
+            messages.success(request, f"Saved {form.save()}.")
+            return redirect("accounts:teams")
     listed = Team.objects.annotate(size=Count("members")).prefetch_related("supervisors")
     return render(request, "accounts/teams.html", {"form": form, "teams": listed.order_by("name")})
 

@@ -1,14 +1,18 @@
 """A change that reaches the server twice is made once, unless it was undone in between."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from threading import Barrier, BrokenBarrierError
 
+import pytest
 from django.db import connection
 from django.test import Client
 from django.urls import get_resolver, reverse
 
-from callqa.accounts.models import User
+from callqa.accounts.models import Team, User
 from callqa.rubrics.versions import current_version
 from callqa.web.repeats import MADE_ONCE, one_change_at_a_time
+from callqa.web.seen import SeenMixin
 from tests.factories import reviewed
 
 IDA = {"name": "Ida Marsh", "is_agent": "on", "is_active": "on"}
@@ -75,3 +79,29 @@ def test_a_repeated_dispute_is_no_error_but_a_refused_one_is_tried_again(
     assert is_refused()
     reviewed(call, supervisor, greets="no")
     assert [is_refused(), is_refused(), call.disputes.count()] == [False, False, 1]
+
+
+@pytest.mark.parametrize("view", ["person", "team"])
+def test_of_two_admins_who_save_at_once_one_is_told(
+    transactional_db, admin, agent, client_of, monkeypatch, view
+):
+    other = User.objects.create(name="Una Bell", username="una", is_admin=True)
+    edited = agent if view == "person" else Team.objects.create(name="Nights")
+    url, browsers = reverse(f"accounts:{view}", args=[edited.pk]), map(client_of, [admin, other])
+    seen = client_of(admin).get(url).context["form"]["seen"].value()
+    check, both = SeenMixin.full_clean, Barrier(2)
+
+    def check_together(form):
+        # Only without the lock can both get here before either has saved.
+        with suppress(BrokenBarrierError):
+            both.wait(0.3)
+        check(form)
+
+    def save(browser, name):
+        reply = browser.post(url, IDA | {"name": name, "seen": seen})
+        connection.close()
+        return "Someone has changed this" in reply.text
+
+    monkeypatch.setattr(SeenMixin, "full_clean", check_together)
+    with ThreadPoolExecutor() as admins:
+        assert sorted(admins.map(save, list(browsers), "AB")) == [False, True]
