@@ -6,7 +6,6 @@ about it. Backups leave that folder out, and the job deletes it however it ends.
 
 import hashlib
 import json
-import zipfile
 from contextlib import ExitStack, suppress
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -22,24 +21,21 @@ from callqa.intake.arrival import Arrival
 from callqa.intake.details import Details
 from callqa.intake.files import account_for, time_to_read
 from callqa.intake.formats import is_recording, is_transcript, suffix_of
+from callqa.intake.long_files import GUESTS, must_wait, share_of_text
 from callqa.intake.models import Import, ImportedFile, Outcome
 from callqa.intake.results import Interrupted
 from callqa.jobs.deadlines import time_limit
-from callqa.jobs.errors import StorageFailed
+from callqa.jobs.errors import StorageFailed, TooLongForGuest
+from callqa.jobs.giving_way import Host, is_guest
 from callqa.jobs.models import Job
 from callqa.jobs.queue import enqueue
 from callqa.storage.discarding import discard
 from callqa.storage.stored import Stored
-from ml.tables.rows import read_sheets
-from ml.tables.text import MAX_MEGABYTES
 
 JOB = "intake.read_upload"
-# What one request may take in itself. Together they come to a few seconds at most.
+# What one request may take in itself. With its text, they come to a few seconds at most.
 FILES_AT_ONCE = 20
 RECORDS_AT_ONCE = 100
-BYTES_AT_ONCE = 200_000
-# JSON may spend a hundred bytes on each word's times, or hold the recording.
-JSON_BYTES_AT_ONCE = 5_000_000
 # If the request dies while it stores a file, the job still runs after this long, and tidies up.
 STORED_WITHIN = timedelta(hours=1)
 IN_LINE = "It is waiting to be read."
@@ -63,7 +59,7 @@ class Upload:
     def take(self, path: Path, name: str) -> ImportedFile:
         """Give the file's saved row, which is `waiting` if a job is to read it."""
         self._files += 1
-        self._text += _share_of_text(path)
+        self._text += share_of_text(path)
         if not self._has_put_off and self._files <= FILES_AT_ONCE and self._text <= 1:
             arrival = Arrival.of(self.batch, name, self.details, self.priority)
             self._records += self._records_in_file
@@ -93,11 +89,11 @@ class Upload:
         try:
             (folder_of(file.pk) / _stored_name(name)).take(path)
             # Last, so that it also shows that the file is whole.
-            (folder_of(file.pk) / SENDER).write_bytes(_as_json(name, self.details))
+            (folder_of(file.pk) / SENDER).write_bytes(_as_json(name, self.details, self.priority))
         except Exception as error:
             raise StorageFailed from error
         finally:
-            enqueue(JOB, file=file.pk)
+            enqueue(JOB, file=file.pk, priority=self.priority)
         return file
 
     def _stamp(self, path: Path, name: str) -> str:
@@ -125,6 +121,8 @@ def folder_of(file: int) -> Stored:
 def read_waiting(pk: int, job: Job) -> None:
     """Take in a file that was put off. A second run skips the calls that the first one stored."""
     if waiting := _waiting(pk).select_related("batch").first():
+        if is_guest() and waiting.batch.files.filter(outcome=Outcome.WAITING, pk__lt=pk).exists():
+            raise TooLongForGuest  # The files of one upload keep their order.
         with ExitStack() as held:
             try:
                 name, said, zone = json.loads((folder_of(pk) / SENDER).read_bytes())
@@ -134,12 +132,17 @@ def read_waiting(pk: int, job: Job) -> None:
                 return
             except Exception as error:
                 raise StorageFailed from error
+            if must_wait(path):
+                raise TooLongForGuest
+            host, priority = Host(job, GUESTS), said.pop("priority", 0)
 
             def report(done: int, total: int) -> None:
                 job.report(done / total, f"{done:,} of {total:,}")
+                host.give_way()
 
             with timezone.override(zone), time_limit(time_to_read(path)):
-                file = account_for(Arrival.of(waiting.batch, name, _details(said)), path, report)
+                arrival = Arrival.of(waiting.batch, name, _details(said), priority)
+                file = account_for(arrival, path, report)
         file.pk, file.stamp = pk, waiting.stamp
         file.save()
     folder_of(pk).delete_folder()
@@ -156,39 +159,16 @@ def _waiting(pk: int) -> QuerySet[ImportedFile]:
     return ImportedFile.objects.filter(pk=pk, outcome=Outcome.WAITING)
 
 
-def _share_of_text(path: Path) -> float:
-    """How much of a request's allowance it takes to read the file, before anything is stored."""
-    size = path.stat().st_size
-    if not is_transcript(path.name) or size > MAX_MEGABYTES * 2**20:
-        return 0  # It is no text, or is refused unread.
-    if suffix_of(path.name) in (".json", ".vcon"):
-        return size / JSON_BYTES_AT_ONCE
-    if size <= BYTES_AT_ONCE and zipfile.is_zipfile(path):
-        # Reading it will say what is wrong.
-        with suppress(zipfile.BadZipFile, NotImplementedError, OSError, ValueError):
-            size = max(size, _size_of_workbook(path))
-    return size / BYTES_AT_ONCE
-
-
-def _size_of_workbook(path: Path) -> int:
-    """Its text may be thousands of times as long as the file."""
-    with zipfile.ZipFile(path) as workbook:
-        # Most of this is markup.
-        size = sum(part.file_size for part in workbook.infolist()) // 5
-    if size > BYTES_AT_ONCE:
-        return size
-    return sum(len(cell) for rows in read_sheets(path) for row in rows for cell in row.cells)
-
-
 def _stored_name(name: str) -> str:
     """Only a known suffix is kept, since the rest may hold a customer's name or number."""
     return "file" + (suffix_of(name) if is_recording(name) or is_transcript(name) else "")
 
 
-def _as_json(name: str, details: Details) -> bytes:
+def _as_json(name: str, details: Details, priority: int) -> bytes:
     said = vars(details) | {
         "agent": details.agent and details.agent.pk,
         "started_at": details.started_at and details.started_at.isoformat(),
+        "priority": priority,
     }
     # Times without a zone are read in that of the sender's browser.
     return json.dumps([name, said, timezone.get_current_timezone_name()]).encode()

@@ -79,14 +79,16 @@ def time_limit(limit: timedelta) -> Iterator[None]:
 
 @contextmanager
 def watched(limit: timedelta) -> Iterator[None]:
-    """Around one attempt at a job, or at a batch."""
+    """Around one attempt at a job, or at a batch. Meanwhile a host's time stands still."""
     global _run
-    _run = _Run(limit, time.monotonic())
+    host, _run = _run, _Run(limit, time.monotonic())
     set_alarm()
     try:
         yield
     finally:
-        _run = None
+        if host:
+            host.since = time.monotonic()
+        _run = host
         set_alarm()
 
 

@@ -28,6 +28,10 @@ class Postponed(Exception):
         self.wait = wait
 
 
+class TooLongForGuest(Exception):
+    """The job is not to run in the middle of another. It keeps its place and loses no attempt."""
+
+
 _PLAIN_CAUSES: list[tuple[type | tuple[type, ...], str]] = [
     (DATABASE_OUTAGE, "the database did not answer"),
     (StorageFailed, "files could not be stored"),

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from math import ceil
 
 from django.db import IntegrityError, transaction
-from django.db.models import F
+from django.db.models import Exists, F, OuterRef
 from django.utils import timezone
 
 from callqa.jobs.errors import log_failure
@@ -35,21 +35,22 @@ def held_by(pid: int) -> JobQuerySet:
     return Job.objects.filter(state=State.RUNNING, worker=worker_name(pid))
 
 
-def claim(lane: Lane) -> list[Job]:
+def claim(lane: Lane, among: JobQuerySet | None = None) -> list[Job]:
     """Take the lane's next job, with as many more of its kind as fit in a batch."""
+    claimable = (Job.objects if among is None else among).claimable(lane)
     # Looking first keeps an idle worker off SQLite's one write lock.
-    while Job.objects.claimable(lane).exists():
+    while claimable.exists():
         try:
             with transaction.atomic():
-                return _lease(_next_batch(lane))
+                return _lease(_next_batch(lane, claimable))
         except IntegrityError:
             continue  # Another worker started a twin in the same instant.
     return []
 
 
-def _next_batch(lane: Lane) -> list[Job]:
+def _next_batch(lane: Lane, claimable: JobQuerySet) -> list[Job]:
     # PostgreSQL locks the rows; on SQLite the IMMEDIATE transaction locks the whole file.
-    claimable = Job.objects.claimable(lane).select_for_update(skip_locked=True)
+    claimable = claimable.select_for_update(skip_locked=True)
     first = claimable.first()
     if first is None:
         return []
@@ -150,13 +151,19 @@ def _tell_owner(job: Job) -> None:
 
 def recover(abandoned: JobQuerySet, cause: str = WORKER_DIED) -> None:
     """Count an attempt against each running job whose worker is dead."""
+    # A host was only waiting for its guest, which is the one that crashed, hung or was stopped.
+    guests = abandoned.filter(worker=OuterRef("worker"), started_at__gt=OuterRef("started_at"))
+    hosts = set(abandoned.filter(Exists(guests)).values_list("pk", flat=True))
     for pk in list(abandoned.values_list("pk", flat=True)):
         with transaction.atomic():
             # Asked again under the lock, because a late heartbeat may have renewed the lease.
             # A frozen worker may hold that lock, and must not freeze the scheduler with it.
             if job := abandoned.select_for_update(skip_locked=True).filter(pk=pk).first():
                 logger.warning("%s lost its worker.", job, extra=job.log_fields)
-                retry_or_fail(job, cause)
+                if pk in hosts and not job.is_stopping:
+                    release(job.still_held())
+                else:
+                    retry_or_fail(job, cause)
 
 
 def release(running: JobQuerySet, **changes: object) -> None:

@@ -15,6 +15,7 @@ from callqa.jobs.broker import WAKE_TASK, wake
 from callqa.jobs.errors import (
     DATABASE_OUTAGE,
     Postponed,
+    TooLongForGuest,
     describe,
     explain,
     is_disk_full,
@@ -36,7 +37,7 @@ def run_pending(lanes: Iterable[Lane] = Lane) -> int:
     lanes = list(lanes)
     started = 0
     while jobs := next(filter(None, map(leases.claim, lanes)), None):
-        _run(jobs)
+        run_claimed(jobs)
         started += len(jobs)
     return started
 
@@ -69,10 +70,11 @@ def drain(lane_name: str) -> None:
     while jobs := leases.claim(lane):
         if Job.objects.claimable(lane).exists():
             wake(lane)  # Another worker can start on the rest.
-        _run(jobs)
+        run_claimed(jobs)
 
 
-def _run(jobs: list[Job]) -> None:
+def run_claimed(jobs: list[Job]) -> bool:
+    """Run the jobs and record how they ended. False means that they declined to be guests."""
     unfinished = {job.pk: job for job in jobs}
     began = time.monotonic()
 
@@ -94,6 +96,10 @@ def _run(jobs: list[Job]) -> None:
             for job in unfinished.values():
                 leases.release(job.still_held())
             raise
+        except TooLongForGuest:
+            for job in jobs:
+                end(job, "put back", lambda job: leases.release(job.still_held()))
+            return False
         except Postponed as pause:
             settle = partial(leases.postpone, wait=pause.wait, reason=str(pause))
         except Exception as error:
@@ -102,6 +108,7 @@ def _run(jobs: list[Job]) -> None:
             settle = leases.wait_for_room if is_disk_full(error) else retry
         for job in list(unfinished.values()):
             end(job, "stopped", settle)
+    return True
 
 
 def _when_database_answers(write: Callable[[], None]) -> None:

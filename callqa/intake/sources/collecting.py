@@ -20,8 +20,9 @@ from callqa.intake.copies import describe_again
 from callqa.intake.details import Details
 from callqa.intake.files import account_for, time_to_read
 from callqa.intake.formats import is_table, reading_order
+from callqa.intake.long_files import GUESTS, must_wait
 from callqa.intake.models import Import, ImportedFile, Outcome, TableKind
-from callqa.intake.results import in_chunks
+from callqa.intake.results import Progress, in_chunks, unwatched
 from callqa.intake.retrying import retry, stuck_recordings
 from callqa.intake.sources.locations import (
     Bucket,
@@ -33,6 +34,7 @@ from callqa.intake.sources.locations import (
 )
 from callqa.intake.tables.kinds import kind_of
 from callqa.jobs.deadlines import time_limit
+from callqa.jobs.giving_way import TURN_SECONDS, Host
 from callqa.jobs.models import Job, JobQuerySet
 from callqa.jobs.queue import enqueue, job_key
 from callqa.locks import Check, Locked, exclusive
@@ -44,12 +46,11 @@ from ml.transcripts.read import holds_table
 SETTLE = timedelta(seconds=60)
 # A busy system's call records are added to all day, and would never settle.
 TABLE_PATIENCE = timedelta(minutes=10)
-# A backlog is taken in turns this long, between which other sources and uploads are read.
-TURN_SECONDS = 20
 # The time limit for listing a source.
 TO_LIST = timedelta(hours=1)
 STILL_WRITTEN = "It is still being written."
 BEING_READ = "It is being read."
+BEHIND_ANOTHER = "It waits for another long file to be read."
 CRASHES = "stopped the worker that was reading it, and was set aside"
 
 
@@ -126,16 +127,16 @@ class Collection:
             notify(User.objects.filter(is_admin=True), text, self.source.get_absolute_url())
         stored.update(problem=problem, collected_at=timezone.now())
 
-    def take(self) -> Iterator[ImportedFile]:
+    def take(self, progress: Progress = unwatched) -> Iterator[ImportedFile]:
         for file in self.unread:
             try:
-                row = self._take(file)
+                row = self._take(file, progress)
             except Unreachable as error:
                 self._note(str(error))
                 raise
             yield row
 
-    def _take(self, file: _Unread) -> ImportedFile:
+    def _take(self, file: _Unread, progress: Progress) -> ImportedFile:
         rows = ImportedFile.objects.select_related("batch__source")
         earlier = rows.filter(pk=file.row).first() if file.row else None
         batch = earlier.batch if earlier else self._batch()
@@ -156,9 +157,13 @@ class Collection:
                 row.reason = BEING_READ
                 file = replace(file, row=_save(row, file).pk)
             with self._location.fetch(file.entry) as path, time_limit(time_to_read(path)):
-                row = (
-                    _read_anew(arrival, path, outdated) if outdated else account_for(arrival, path)
-                )
+                if must_wait(path):
+                    row.reason, self.has_unsettled = BEHIND_ANOTHER, True
+                    return outdated or _save(row, file)
+                if outdated:
+                    row = _read_anew(arrival, path, outdated, progress)
+                else:
+                    row = account_for(arrival, path, progress)
         except UnreadableFile as error:
             row.outcome, row.reason = Outcome.FAILED, error.naming(row.name)
         except Unavailable as error:
@@ -175,12 +180,14 @@ class Collection:
         return self.batch
 
 
-def _read_anew(arrival: Arrival, path: Path, earlier: ImportedFile) -> ImportedFile:
+def _read_anew(
+    arrival: Arrival, path: Path, earlier: ImportedFile, progress: Progress
+) -> ImportedFile:
     """Read a file again with the source's new settings."""
     # Those settings say nothing of people or scores, and an old table would undo later changes.
     if holds_table(path) and kind_of(arrival.batch, path) in (TableKind.PEOPLE, TableKind.SCORES):
         return earlier
-    row = account_for(arrival, path)
+    row = account_for(arrival, path, progress)
     if (earlier.outcome, row.outcome) == (Outcome.IMPORTED, Outcome.DUPLICATE):
         row.outcome = Outcome.IMPORTED
     return row
@@ -206,6 +213,7 @@ def _has_settled(entry: Entry, earlier: ImportedFile | None) -> bool:
 
 
 def collect_for_a_turn(source: Source, job: Job) -> None:
+    """A backlog is taken in turns, between which other sources and uploads are read."""
     collection = Collection(source, job.attempts)
     # The source's page says why it is unreachable, and whoever holds the lock is collecting it.
     with suppress(Unreachable, Locked), source_lock(source, wait=False):
@@ -215,7 +223,8 @@ def collect_for_a_turn(source: Source, job: Job) -> None:
         # A turn outlasts its listing, or a very large source would get nowhere.
         ends = monotonic() + max(TURN_SECONDS, 3 * (monotonic() - began))
         collection.batch = Import.objects.filter(source=source, is_unfinished=True).first()
-        for done, _ in enumerate(collection.take(), 1):
+        host = Host(job, GUESTS)
+        for done, _ in enumerate(collection.take(lambda done, total: host.give_way()), 1):
             job.report(done / len(collection.unread), f"{len(collection.unread) - done:,} to go")
             if monotonic() > ends and done < len(collection.unread):
                 if collection.batch:

@@ -10,7 +10,7 @@ from knox.models import AuthToken
 
 from benchmarks.support.oversized import shared_string
 from callqa.calls.models import Call, Utterance
-from callqa.intake import files, uploads
+from callqa.intake import files, long_files, uploads
 from callqa.intake.models import ImportedFile
 from callqa.intake.sources.collecting import Collection
 from callqa.jobs import leases
@@ -84,7 +84,7 @@ def test_a_small_workbook_waits_if_its_text_is_long(upload):
 
 
 def test_a_job_reads_times_in_the_zone_of_the_senders_browser(client_of, admin, monkeypatch):
-    monkeypatch.setattr(uploads, "BYTES_AT_ONCE", 10)
+    monkeypatch.setattr(long_files, "BYTES_AT_ONCE", 10)
     browser = client_of(admin)
     browser.cookies["time_zone"] = "Asia/Tokyo"
     table = b"Chat id,Speaker,Text,Sent at\nC1,Agent,Hello there.,2026-03-25 14:30:10"
@@ -192,3 +192,13 @@ def test_a_source_leaves_alone_an_upload_that_waits_with_its_settings(upload, ad
     Collection(source).find()
     read()
     assert source.calls.count() == 3
+
+
+def test_a_file_that_waits_keeps_the_priority_of_its_upload(send, upload):
+    send(CHATS.replace("\nC", "\nD"))
+    upload({"chats.csv": CHATS})
+    read()
+    calls = Call.objects.order_by("pk")
+    assert [call.external_id for call in calls] == ["C0", "C1", "C2", "D0", "D1", "D2"]
+    assessing = Job.objects.filter(arguments__call=calls[0].pk, lane=Lane.QUICK)
+    assert {job.priority for job in assessing} == {1}

@@ -148,10 +148,10 @@ def test_a_failed_recording_beside_a_transcript_is_kept_for_a_week(unheard, monk
 def test_a_file_that_crashes_the_reader_is_set_aside_and_its_source_goes_on(collect, monkeypatch):
     read, crashes = collecting.account_for, []
 
-    def crash_on_b(arrival, path):
+    def crash_on_b(arrival, path, progress):
         if path.name == "b.txt":
             raise Crash
-        return read(arrival, path)
+        return read(arrival, path, progress)
 
     monkeypatch.setattr(collecting, "account_for", crash_on_b)
     files = {"a.txt": GOOD_CALL, "b.txt": "Agent: Boom.", "c.txt": POOR_CALL}

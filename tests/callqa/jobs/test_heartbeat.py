@@ -114,7 +114,7 @@ def test_work_done_during_an_outage_is_not_done_again(outage):
 def test_a_long_outage_costs_a_job_one_attempt_and_not_its_lease(outage):
     job("count")(lambda this: (outage.extend([OperationalError] * 20), Team.objects.count()))
     enqueue("count")
-    worker._run(leases.claim(Lane.QUICK))
+    worker.run_claimed(leases.claim(Lane.QUICK))
     assert outcome() == [(State.WAITING, 1)]
 
 

@@ -5,7 +5,7 @@ from callqa.calls.models import Call
 from callqa.jobs import leases
 from callqa.jobs.models import Job, Lane
 from callqa.jobs.queue import enqueue
-from callqa.jobs.worker import _run
+from callqa.jobs.worker import run_claimed
 from callqa.reviews.models import Prefill
 from callqa.rubrics.versions import current_version, publish
 from callqa.scoring import assessment, reassessment
@@ -57,7 +57,7 @@ def test_a_new_chain_ends_the_one_before_it_and_reaches_every_call(agent, admin)
         scored_call(agent)
     first = enqueue("scoring.reassess")
     for _ in range(2):
-        _run(leases.claim(Lane.QUICK))
+        run_claimed(leases.claim(Lane.QUICK))
     version = reworded(admin)
     work()
     assert Prefill.objects.filter(version=version).count() == 8

@@ -1,0 +1,54 @@
+"""A long job, the host, lets short jobs of its lane run in the middle of it, as its guests.
+
+The host keeps its lease and all that it has in memory, so none of its work is done twice. A guest
+takes no guests of its own.
+"""
+
+from collections.abc import Collection
+from contextvars import Context, ContextVar
+from time import monotonic
+
+from django.db import connection
+
+from callqa.jobs import leases
+from callqa.jobs.models import Job, Lane
+from callqa.jobs.worker import run_claimed
+
+TURN_SECONDS = 20
+
+_is_guest = ContextVar("is_guest", default=False)
+
+
+def is_guest() -> bool:
+    """Whether a host waits for the running job, which may raise `TooLongForGuest`."""
+    return _is_guest.get()
+
+
+class Host:
+    def __init__(self, job: Job, guest_names: Collection[str]) -> None:
+        self._lane, self._guest_names = Lane(job.lane), guest_names
+        self._too_long: set[int] = set()
+        self._turn_began = monotonic()
+
+    def give_way(self) -> None:
+        """If the host's turn is over, run the guests that are due. Call it between transactions."""
+        if is_guest() or monotonic() - self._turn_began < TURN_SECONDS:
+            return
+        # The checks of the host's lease and locks must not fail a guest's queries.
+        checks, connection.execute_wrappers = connection.execute_wrappers, []
+        try:
+            # An empty context keeps the host's time zone and caches from its guests.
+            Context().run(self._run_guests)
+        finally:
+            connection.execute_wrappers = checks
+        self._turn_began = monotonic()
+
+    def _run_guests(self) -> None:
+        _is_guest.set(True)
+        ends = monotonic() + TURN_SECONDS
+        invited = Job.objects.filter(name__in=self._guest_names)
+        while jobs := leases.claim(self._lane, among=invited.exclude(pk__in=self._too_long)):
+            if not run_claimed(jobs):
+                self._too_long.update(job.pk for job in jobs)
+            elif monotonic() >= ends:
+                return
