@@ -87,8 +87,10 @@ def test_of_two_admins_who_save_at_once_one_is_told(
 ):
     other = User.objects.create(name="Una Bell", username="una", is_admin=True)
     edited = agent if view == "person" else Team.objects.create(name="Nights")
-    url, browsers = reverse(f"accounts:{view}", args=[edited.pk]), map(client_of, [admin, other])
-    seen = client_of(admin).get(url).context["form"]["seen"].value()
+    url = reverse(f"accounts:{view}", args=[edited.pk])
+    browsers = [Client(), client_of(admin)]
+    browsers[0].force_login(other)
+    (seen,) = {browser.get(url).context["form"]["seen"].value() for browser in browsers}
     check, both = SeenMixin.full_clean, Barrier(2)
 
     def check_together(form):
@@ -104,4 +106,4 @@ def test_of_two_admins_who_save_at_once_one_is_told(
 
     monkeypatch.setattr(SeenMixin, "full_clean", check_together)
     with ThreadPoolExecutor() as admins:
-        assert sorted(admins.map(save, list(browsers), "AB")) == [False, True]
+        assert sorted(admins.map(save, browsers, "AB")) == [False, True]
