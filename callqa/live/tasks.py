@@ -15,7 +15,7 @@ def give_up_import(failed: Job, reason: str) -> None:
     unread.update(summary="Stopped", problems=[reason])
 
 
-@job("live.import_logs", Lane.IMPORTING, on_failure=give_up_import)
+@job("live.import_logs", Lane.SLOW, on_failure=give_up_import)
 def import_logs(this: Job, batch: int, stored: str) -> None:
     if unread := LogImport.objects.filter(pk=batch, summary="").first():
         with Stored(stored).local_file() as path:

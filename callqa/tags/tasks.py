@@ -20,7 +20,7 @@ def _give_up(failed: Job, reason: str) -> None:
     importing.finish(file, [f"{file.name} could not be imported: {reason}"])
 
 
-@job("tags.import_file", Lane.IMPORTING, on_failure=_give_up)
+@job("tags.import_file", Lane.SLOW, on_failure=_give_up)
 def import_file(this: Job, file: int) -> None:
     if waiting := LabelFile.objects.filter(pk=file, is_finished=False).first():
         importing.import_file(waiting, this.report)

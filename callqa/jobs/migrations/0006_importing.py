@@ -10,12 +10,11 @@ LANES = [
     ("sending", "Sending"),
     ("slow", "Training and upkeep"),
 ]
-MOVED = ["intake.collect", "live.import_logs", "tags.import_file"]
 
 
 def move(apps: Any, schema_editor: Any) -> None:
     jobs = apps.get_model("jobs", "Job").objects.using(schema_editor.connection.alias)
-    jobs.filter(name__in=MOVED).update(lane="importing")
+    jobs.filter(name="intake.collect").update(lane="importing")
 
 
 class Migration(migrations.Migration):

@@ -30,7 +30,7 @@ b,1,solved,Hello,hi
 def test_an_uploaded_log_is_redacted_stored_once_and_deleted(client_of, admin):
     for _ in range(2):
         client_of(admin).post("/escalation/logs/", {"file": SimpleUploadedFile("bot.csv", TABLE)})
-        run_pending([Lane.IMPORTING, Lane.SLOW])
+        run_pending([Lane.SLOW])
     assert Log.objects.get().turns == [{"prompt": "Your card number?", "text": "[card number]"}]
     assert default_storage.listdir("logs") == ([], [])
     page = client_of(admin).get("/escalation/logs/").text

@@ -20,7 +20,7 @@ def upload(admin, client_of):
     def imported(content, name="labels.csv"):
         data = content.encode() if isinstance(content, str) else content
         client_of(admin).post(reverse("tags:files"), {"file": SimpleUploadedFile(name, data)})
-        run_pending([Lane.IMPORTING])
+        run_pending([Lane.SLOW])
         file = LabelFile.objects.first()
         assert file.is_finished
         assert not file.stored.exists()
