@@ -8,7 +8,8 @@ from collections.abc import Collection
 from contextvars import Context, ContextVar
 from time import monotonic
 
-from django.db import connection
+from django.db import DEFAULT_DB_ALIAS, connection, connections
+from django.db.backends.base.base import BaseDatabaseWrapper
 
 from callqa.jobs import leases
 from callqa.jobs.models import Job, Lane
@@ -38,12 +39,14 @@ class Host:
         checks, connection.execute_wrappers = connection.execute_wrappers, []
         try:
             # An empty context keeps the host's time zone and caches from its guests.
-            Context().run(self._run_guests)
+            Context().run(self._run_guests, connections[DEFAULT_DB_ALIAS])
         finally:
             connection.execute_wrappers = checks
         self._turn_began = monotonic()
 
-    def _run_guests(self) -> None:
+    def _run_guests(self, database: BaseDatabaseWrapper) -> None:
+        # In a thread with an event loop, Django would open a connection for each context.
+        connections[DEFAULT_DB_ALIAS] = database
         _is_guest.set(True)
         ends = monotonic() + TURN_SECONDS
         invited = Job.objects.filter(name__in=self._guest_names)
