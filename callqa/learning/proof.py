@@ -13,8 +13,13 @@ from numpy.typing import NDArray
 
 from callqa.accounts.models import User
 from callqa.columns import columns_of
+from callqa.reports.periods import Period
+from callqa.reports.rollups import TEAM
+from callqa.reports.selection import Selection
+from callqa.reports.summing import Summing
 from callqa.reviews.chances import chances_of
 from callqa.reviews.models import Answer, Prefill, QueueEntry
+from callqa.reviews.queue import dawn
 from callqa.reviews.sampling import reviews_of
 from callqa.rubrics.models import RubricVersion
 from callqa.rubrics.scopes import all_rubrics
@@ -62,12 +67,19 @@ class Proof:
         calls = (
             QueueEntry.objects.all() if user.is_admin else QueueEntry.objects.reviewable_by(user)
         )
-        self._calls = calls.scorable().filter(date__gte=timezone.now() - timedelta(days=days))
-        self._reviews = reviews_of(self._calls).exclude(score=None)
+        today = timezone.localdate()
+        self._user, self._period = user, Period(today - timedelta(days=days), today)
+        calls = calls.scorable().filter(date__gte=dawn(self._period.first))
+        self._reviews = reviews_of(calls).exclude(score=None)
 
     @cached_property
     def calls(self) -> int:
-        return self._calls.count()
+        """From the reports' rollups, since counting a year's rows takes three times as long."""
+        period, is_admin = self._period, self._user.is_admin
+        selection = Selection(since=period.first, until=period.last)
+        summing = Summing(self._user, selection, [period.quarters], is_totals=is_admin)
+        teams = summing.by_key(TEAM, ["scorable"], with_own=is_admin)
+        return sum(sums["scorable_count"] for sums in teams.values())
 
     @cached_property
     def _table(self) -> dict[str, NDArray[Any]]:

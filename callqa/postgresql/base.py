@@ -2,8 +2,11 @@ from datetime import UTC, datetime
 from typing import Any
 
 from django.db.backends.postgresql import base, operations
-from psycopg import OperationalError
+from psycopg import OperationalError, adapters, postgres
+from psycopg.pq import Format
 from psycopg_pool import ConnectionPool
+
+_TIMESTAMP = postgres.types["timestamptz"].oid
 
 
 class DatabaseOperations(operations.DatabaseOperations):
@@ -17,6 +20,15 @@ class DatabaseOperations(operations.DatabaseOperations):
 
 class DatabaseWrapper(base.DatabaseWrapper):
     ops_class = DatabaseOperations
+
+    def create_cursor(self, name: str | None = None) -> Any:
+        """Read times with psycopg's compiled code, which is many times as fast as Django's.
+
+        Django's only adds the time zone, and it has set the connection's to the same.
+        """
+        cursor = super().create_cursor(name)
+        cursor.adapters.register_loader(_TIMESTAMP, adapters.get_loader(_TIMESTAMP, Format.TEXT))
+        return cursor
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
         """After a restart, replace all of the pool's connections at once.

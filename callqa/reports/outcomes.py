@@ -40,7 +40,7 @@ def outcomes(tally: Tally) -> Iterator[Panel]:
     settled = _settled(tally)
     periods = tally.sums_by_period(*_SURVEYS, _FCR)
     answers: Sums = sum(periods, Counter())
-    surveys = [(ALL_CALLS, answers), *tally.sums_by_group(*_SURVEYS)]
+    surveys = [(ALL_CALLS, answers), *tally.sums_by_group(*_SURVEYS, _FCR)]
     contacts = [(ALL_CALLS, settled.sums(_FCR)), *settled.sums_by_group(_FCR)] if settled else []
     over_time = _over_time(tally, settled, periods)
     by_group = _by_group(tally, settled, surveys, contacts)

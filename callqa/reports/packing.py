@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from isal import isal_zlib
 from numpy.typing import NDArray
 
 from callqa.reports.measures import MEASURES, Key, Measures, Sums
@@ -107,4 +108,5 @@ def packed(cells: NDArray[Any], kind: str) -> bytes:
 
 
 def unpacked(stored: bytes | memoryview, kind: str) -> NDArray[Any]:
-    return np.frombuffer(zlib.decompress(stored), kind)
+    # Twice as fast as zlib, which packs more tightly.
+    return np.frombuffer(isal_zlib.decompress(stored), kind)

@@ -1,20 +1,20 @@
 """The days, weeks or months of a report, in the viewer's time zone."""
 
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from datetime import date, timedelta
 from itertools import groupby
 
-from django.utils import timezone
 from django.utils.dateformat import format as written
 
 from callqa.reports.models import quarter_of
+from callqa.reviews.queue import dawn
 
 LONGEST_IN_DAYS = 45
 LONGEST_IN_WEEKS = 190
 
 
 def first_quarter(day: date) -> int:
-    return quarter_of(datetime.combine(day, time.min, timezone.get_current_timezone()))
+    return quarter_of(dawn(day))
 
 
 @dataclass(frozen=True)

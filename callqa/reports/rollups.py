@@ -116,6 +116,7 @@ class Rolled:
         self.stored = {block_of(start): (groups, matrix) for start, groups, matrix in rows}
         self.keys: Collection[Any] | None = None
         self.is_by_team = False
+        self._parts: dict[range, tuple[list[Any], np.ndarray]] = {}
 
     def narrow(self, dimension: Dimension, value: str, *, is_by_team: bool) -> None:
         """Count only the calls with this value of the dimension that the rollups are of."""
@@ -126,7 +127,8 @@ class Rolled:
         """The sums of these blocks for each key or each team, or else all under None."""
         places: dict[Any, int] = {}
         parts = []
-        for keys, matrix in map(self._part, blocks):
+        for block in blocks:
+            keys, matrix = self._parts[block] = self._parts.get(block) or self._part(block)
             rows = [places.setdefault(key if is_by_key else None, len(places)) for key in keys]
             parts.append((np.array(rows, int), matrix))
         width = max((matrix.shape[1] for _, matrix in parts), default=0)

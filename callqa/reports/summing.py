@@ -1,9 +1,10 @@
 """Summing a report's calls from rollups, put right by the few facts in which the two differ."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import chain
 from typing import Any
 
 from django.db.models import Case, F, Q, When
@@ -17,6 +18,8 @@ from callqa.reports.rollups import SITE, TEAM, Rolled
 from callqa.reports.selection import NOBODY, Selection
 from callqa.reports.sifting import Condition, Sieve, Sifted
 from callqa.reviews.models import blind_calls_of
+
+Adding = Callable[[Sums, Sums], None]
 
 
 class Summing:
@@ -36,46 +39,42 @@ class Summing:
         facts = self.facts if with_own else self.facts.exclude(agent=self.user)
         rolled = self._rolled(key, measures)
         blocks = _mostly_in(self.span, rolled.stored) if rolled else []
-        if not (rolled and blocks):
-            return _summed(facts, key, measures)
-        found = defaultdict(Counter, rolled.sums(blocks))
-        missing, surplus = self._differences(facts, [(self.span, blocks)])
-        for value, sums in _summed(missing, key, measures).items():
+        found: dict[Any, Sums] = defaultdict(Counter)
+        if rolled and blocks:
+            found.update(rolled.sums(blocks))
+            facts, surplus = self._differences(facts, [(self.span, blocks)])
+            for (value,), sums in _summed(surplus, [key], measures).items():
+                found[value].subtract(sums)
+        for (value,), sums in _summed(facts, [key], measures).items():
             found[value].update(sums)
-        for value, sums in _summed(surplus, key, measures).items():
-            found[value].subtract(sums)
         return {value: sums for value, sums in found.items() if sums["calls"]}
 
-    def by_period(self, measures: Measures) -> list[Sums]:
-        found: list[Sums] = [Counter() for _ in self.periods]
-        rolled = self._rolled(TEAM, measures)
+    def by_period(
+        self, measures: Measures, key: Key | None = None
+    ) -> tuple[list[Sums], dict[Any, Sums]]:
+        """The sums for each period and, from the same pass over the facts, for each key's value."""
+        periods: list[Sums] = [Counter() for _ in self.periods]
+        values: dict[Any, Sums] = defaultdict(Counter)
+        keys = [] if key is None else [key]
+
+        def add(facts: FactQuerySet, stretches: Sequence[Sequence[range]], how: Adding) -> None:
+            starts = sorted((each.start, at) for at, own in enumerate(stretches) for each in own)
+            for (at, *value), sums in _summed(facts, [_position(starts), *keys], measures).items():
+                for total in (periods[at], *(values[each] for each in value)):
+                    how(total, sums)
+
+        rolled = self._rolled(TEAM if key is None else key, measures)
         blocks = [_mostly_in(period, rolled.stored if rolled else []) for period in self.periods]
         missing = self.facts
         if rolled and any(blocks):
             missing, surplus = self._differences(missing, zip(self.periods, blocks, strict=True))
-            for total, own in zip(found, blocks, strict=True):
-                for sums in rolled.sums(own, is_by_key=False).values():
-                    total.update(sums)
-            for at, sums in _by_stretch(surplus, blocks, measures).items():
-                found[at].subtract(sums)
-        for at, sums in _by_stretch(missing, [[each] for each in self.periods], measures).items():
-            found[at].update(sums)
-        return found
-
-    def by_period_and_by_key(
-        self, measures: Sequence[str], key: Key
-    ) -> tuple[list[Sums], Counter[Any]]:
-        """`by_period`, and the calls for each value of the key. The facts are read only once."""
-        if self._suits_rollups:
-            calls = {value: sums["calls"] for value, sums in self.by_key(key, ()).items()}
-            return self.by_period(measures), Counter(calls)
-        periods: list[Sums] = [Counter() for _ in self.periods]
-        values: Counter[Any] = Counter()
-        position = _position([(period.start, at) for at, period in enumerate(self.periods)])
-        for (at, value), sums in sums_of(self.facts, [position, key], measures).items():
-            periods[at].update(sums)
-            values[value] += sums["calls"]
-        return periods, values
+            for total, own in zip(periods, blocks, strict=True):
+                total.update(rolled.sums(own, is_by_key=False).get(None))
+            if keys:
+                values.update(rolled.sums(chain(*blocks)))
+            add(surplus, blocks, Counter.subtract)
+        add(missing, [[each] for each in self.periods], Counter.update)
+        return periods, {value: sums for value, sums in values.items() if sums["calls"]}
 
     @cached_property
     def _suits_rollups(self) -> bool:
@@ -146,17 +145,8 @@ class Summing:
         return facts.filter(_within(gaps) | own), held.filter(_within(overhangs) | taken_out)
 
 
-def _summed(facts: FactQuerySet, key: Key, measures: Measures) -> dict[Any, Sums]:
-    found = traits_of(facts, [key]) if measures is None else sums_of(facts, [key], measures)
-    return {value: sums for (value,), sums in found.items()}
-
-
-def _by_stretch(
-    facts: FactQuerySet, stretches: Sequence[Sequence[range]], measures: Measures
-) -> dict[int, Sums]:
-    """The sums by the position of the stretches in which each fact lies. All must lie in one."""
-    starts = sorted((each.start, at) for at, own in enumerate(stretches) for each in own)
-    return _summed(facts, _position(starts), measures)
+def _summed(facts: FactQuerySet, keys: Sequence[Key], measures: Measures) -> dict[Any, Sums]:
+    return traits_of(facts, keys) if measures is None else sums_of(facts, keys, measures)
 
 
 def _position(starts: Sequence[tuple[int, int]]) -> Key:

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
 from django.db.models import Q
@@ -15,6 +15,11 @@ from callqa.reports.panels import Slice
 from callqa.reports.periods import periods_of
 from callqa.reports.selection import Selection
 from callqa.reports.summing import Summing
+
+Names = tuple[str, ...] | None
+
+# With more, a row for each group in each period costs more than a second pass over the calls.
+MOST_PERIODS_WITH_GROUPS = 13
 
 
 class Tally:
@@ -45,7 +50,7 @@ class Tally:
         self.group: Grouping = self.groupings[by or ("team" if is_totals else "agent")]
         # A field can have thousands of values. `left_out` counts the rarest, beyond the most.
         self.most_groups, self.left_out = most_groups, 0
-        self._found = cache(self._find)
+        self._known: dict[tuple[str, Names], dict[Any, Sums]] = {}
 
     @cached_property
     def period_of(self) -> dict[int, int]:
@@ -59,20 +64,21 @@ class Tally:
         return self._in_all(measures, by)
 
     def sums_by_period(self, *measures: str) -> list[Sums]:
-        return self._summing.by_period(measures)
+        return self._by_period(measures, with_groups=True)
 
     def sums_by_group(self, *measures: str, by: str = "") -> Groups:
         return self._groups(self._found(by or self.group.name, measures), by)
 
     def periods_and_score_bands(self, *measures: str) -> tuple[list[Sums], Counter[int]]:
         """The sums by period, and the number of calls for each value of `SCORE_BANDS`."""
-        return self._summing.by_period_and_by_key(measures, SCORE_BANDS)
+        periods, bands = self._summing.by_period(measures, SCORE_BANDS)
+        return periods, Counter({band: sums["calls"] for band, sums in bands.items()})
 
     def traits_in_all(self) -> Sums:
         return self._in_all(None)
 
     def traits_by_period(self) -> list[Sums]:
-        return self._summing.by_period(None)
+        return self._by_period(None, with_groups=self.is_grouped)
 
     def traits_by_group(self, by: str = "") -> Groups:
         return self._groups(self._found(by or self.group.name, None), by)
@@ -100,15 +106,26 @@ class Tally:
             return groups[: self.most_groups]
         return groups
 
-    def _in_all(self, measures: tuple[str, ...] | None, by: str = "") -> Sums:
+    def _in_all(self, measures: Names, by: str = "") -> Sums:
         # From the pass that the groups need anyway, unless that one leaves calls out.
         by = by or self.group.name
         by = "team" if by == "alert" else by
         return _total(self._found(by, measures).values())
 
-    def _find(self, by: str, measures: tuple[str, ...] | None) -> dict[Any, Sums]:
-        # Nobody is shown the alerts in their own calls.
-        return self._summing.by_key(self.groupings[by].key, measures, with_own=by != "alert")
+    def _by_period(self, measures: Names, *, with_groups: bool) -> list[Sums]:
+        """`with_groups` says that the same sums will be wanted by group."""
+        by = self.group.name
+        if not with_groups or by == "alert" or len(self.periods) > MOST_PERIODS_WITH_GROUPS:
+            return self._summing.by_period(measures)[0]
+        periods, self._known[by, measures] = self._summing.by_period(measures, self.group.key)
+        return periods
+
+    def _found(self, by: str, measures: Names) -> dict[Any, Sums]:
+        if (by, measures) not in self._known:
+            # Nobody is shown the alerts in their own calls.
+            found = self._summing.by_key(self.groupings[by].key, measures, with_own=by != "alert")
+            self._known[by, measures] = found
+        return self._known[by, measures]
 
 
 def _total(parts: Iterable[Sums]) -> Sums:

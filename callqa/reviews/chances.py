@@ -4,12 +4,12 @@ One deal can raise the chances of a whole month's calls. As a column of their ro
 seconds, so the chances are packed into blocks by call id. A call that no block holds has none yet.
 """
 
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
 from django.db import transaction
+from isal import isal_zlib
 from numpy.typing import ArrayLike, NDArray
 
 from callqa.reviews.models import ChanceBlock, Review
@@ -54,7 +54,7 @@ def editing_chances(calls: ArrayLike) -> Iterator[Chances]:
         yield chances
         after[rows, places] = chances
         changed = [
-            ChanceBlock(number=number, packed=zlib.compress(new.astype("<f8").tobytes(), 1))
+            ChanceBlock(number=number, packed=isal_zlib.compress(new.astype("<f8").tobytes()))
             for number, old, new in zip(numbers, before, after, strict=True)
             if (old != new).any()
         ]
@@ -74,5 +74,5 @@ def _unpacked(blocks: list[bytes | memoryview | None]) -> Chances:
     chances = np.zeros((len(blocks), BLOCK_SIZE))
     for row, packed in zip(chances, blocks, strict=True):
         if packed:
-            row[:] = np.frombuffer(zlib.decompress(packed), "<f8")
+            row[:] = np.frombuffer(isal_zlib.decompress(packed), "<f8")
     return chances

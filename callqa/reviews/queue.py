@@ -91,13 +91,13 @@ class Queue:
         Random draws are made from these, so what the machine found plays no part: a blind call
         drawn from the angry ones would not be blind. It includes calls not to be shown yet.
         """
-        return self._of_any_age.filter(date__gte=_dawn(self.first_day))
+        return self._of_any_age.filter(date__gte=dawn(self.first_day))
 
     @cached_property
     def _of_any_age(self) -> QueueEntryQuerySet:
         calls = QueueEntry.objects.filter(supervised_by(self.user))
         if self.until:
-            calls = calls.filter(date__lt=_dawn(self.until + timedelta(days=1)))
+            calls = calls.filter(date__lt=dawn(self.until + timedelta(days=1)))
         chosen = {"team": self.team, "agent": self.agent, "site": self.site, "team__in": self.teams}
         calls = calls.filter(self.details.without_findings().where(self.user))
         return calls.filter(**{name: value for name, value in chosen.items() if value})
@@ -162,7 +162,7 @@ class Queue:
         """The top of the list: calls with an open alert, even if reviewed or not scorable."""
         if self.show not in WITH_ALERTS:
             return QueueEntry.objects.none()
-        calls, is_recent = self._of_any_age.alerted(), Q(date__gte=_dawn(self.first_day))
+        calls, is_recent = self._of_any_age.alerted(), Q(date__gte=dawn(self.first_day))
         if self.since:
             calls = calls.filter(is_recent)
         elif self.show != Show.ALERTS:
@@ -196,7 +196,7 @@ class Queue:
         """How many of the alerted calls the list would hold even without their alerts."""
         if not self.alerts or self.show == Show.ALERTS:
             return 0
-        scored = Q(date__gte=_dawn(self.first_day)) & ~Q(state=QueueEntry.State.NOT_SCORABLE)
+        scored = Q(date__gte=dawn(self.first_day)) & ~Q(state=QueueEntry.State.NOT_SCORABLE)
         listed = Count("state", filter=scored & self._narrowing & self._within_fifth)
         return int(self.alerted.aggregate(count=listed)["count"])
 
@@ -241,7 +241,7 @@ class Queue:
         )
 
 
-def _dawn(day: date) -> datetime:
+def dawn(day: date) -> datetime:
     return datetime.combine(day, time.min, timezone.get_current_timezone())
 
 

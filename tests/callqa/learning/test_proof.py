@@ -1,14 +1,19 @@
+from datetime import timedelta
+
 import pytest
 from django.urls import reverse
+from django.utils import timezone
 
 from callqa.calls.models import Call
 from callqa.learning.proof import Proof
 from callqa.learning.transcription_errors import errors_by_transcriber
+from callqa.reports.models import Fact
+from callqa.reports.rollups import roll_up_for_a_turn
 from callqa.reviews.holds import hold
 from callqa.reviews.models import Review
 from callqa.reviews.transcript_edits import correct_text
 from tests.callqa.reviews.drawing import give_chance
-from tests.factories import POOR_CALL, reviewed, scored_call
+from tests.factories import POOR_CALL, person, reviewed, scored_call
 
 
 def dealt(call, reviewer, pick, **answers):
@@ -73,6 +78,17 @@ def test_calls_chosen_by_hand_prove_nothing(agent, supervisor, client_of):
 
 def test_another_teams_reviews_are_left_out(month, outsider):
     assert len(Proof(outsider, 30).sample) == 0
+
+
+def test_the_calls_of_a_year_are_those_that_the_viewer_could_review(agent, admin, outsider):
+    lead = person("Lea Park", "supervisor", "agent", team=agent.team, supervises=[agent.team])
+    for days in (1, 100, 364, 367):
+        for whose in (agent, lead):
+            scored_call(whose, started_at=timezone.now() - timedelta(days=days))
+    Fact.objects.filter(pk=scored_call(agent).pk).update(is_scorable=False)
+    while roll_up_for_a_turn():
+        pass
+    assert [Proof(user, 365).calls for user in (lead, admin, outsider)] == [3, 6, 0]
 
 
 def test_word_errors_are_counted_on_corrections_for_each_transcriber(call, supervisor):

@@ -81,6 +81,23 @@ def add_calls(agents, count):
     Fact.objects.bulk_create(facts)
 
 
+@pytest.mark.parametrize("by", ["agent", "mood", "alert"])
+def test_groups_are_the_same_when_summed_along_with_the_periods(agent, supervisor, by):
+    add_calls([agent, person("Omar Diaz", "agent", team=agent.team), None], 250)
+    roll_up()
+
+    def groups(counted):
+        sums = [*counted.sums_by_group("satisfaction"), *counted.traits_by_group()]
+        return [(row, +own) for row, own in sums]
+
+    with timezone.override("Asia/Kathmandu"):
+        selection = tally(supervisor, 70).selection
+        alone, along = (Tally(supervisor, selection, is_totals=False, by=by) for _ in range(2))
+        along.sums_by_period("satisfaction")
+        along.traits_by_period()
+        assert groups(along) == groups(alone) != []
+
+
 def test_rollups_give_what_the_facts_give(agent, supervisor, outsider, admin, monkeypatch):
     other_team = outsider.supervised_teams.get()
     # She takes calls in a team that she does not supervise.
