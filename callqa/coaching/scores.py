@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from statistics import median
 
-from django.db.models import Avg, Count, FloatField, Q, QuerySet
+from django.db.models import Avg, Count, FloatField, Q
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast, TruncWeek
 from django.utils import timezone
@@ -86,9 +86,6 @@ class Scores:
     def __init__(self, agent: User, viewer: User) -> None:
         self.agent, self._viewer = agent, viewer
         self.calls = recent(QueueEntry.objects.visible_to(viewer).filter(agent=agent))
-        # Colleagues' calls lend the median and the spread of scores, and are never shown.
-        colleagues = recent(QueueEntry.objects.filter(team=agent.team).exclude(agent=agent))
-        self._with_team = self.calls | colleagues.exclude(agent=None) if agent.team else self.calls
 
     @cached_property
     def _sample(self) -> dict[int, estimates.Review]:
@@ -127,7 +124,8 @@ class Scores:
         return reviewed + list(others[: 5 - len(reviewed)])
 
     def sections(self) -> list[SectionScores]:
-        latest = _prefills(self.calls).select_related("version").order_by("-call").first()
+        forms = Prefill.objects.filter(is_current=True, call__in=self.calls.values("pk"))
+        latest = forms.select_related("version").order_by("-call").first()
         if latest is None:
             return []
         titles = {node.key: node.title for node in latest.version.rubric.children}
@@ -143,7 +141,14 @@ class Scores:
 
     def _automatic_sections(self, keys: Iterable[str]) -> dict[str, dict[int, float]]:
         means = [Avg(Cast(KT(f"sections__{key}"), FloatField())) for key in keys]
-        last_month = _prefills(recent(self._with_team, days=30)).exclude(score=None)
+        calls = recent(self.calls, days=30).values("pk")
+        if team := self.agent.team_id:
+            # Colleagues' calls lend the median, and are never shown. With OR, no index would do.
+            others = QueueEntry.objects.filter(team=team, agent__isnull=False)
+            calls = calls.union(
+                recent(others.exclude(agent=self.agent), days=30).values("pk"), all=True
+            )
+        last_month = Prefill.objects.filter(is_current=True, call__in=calls).exclude(score=None)
         named = {f"section_{at}": mean for at, mean in enumerate(means)}
         rows = list(last_month.values_list("call__agent").annotate(**named).order_by())
         return {
@@ -178,7 +183,3 @@ class Scores:
         for (key, agent), (total, weight) in sums.items():
             means[key][agent] = total / weight
         return means
-
-
-def _prefills(calls: QueueEntryQuerySet) -> QuerySet[Prefill]:
-    return Prefill.objects.filter(is_current=True, call__in=calls.values("pk"))
