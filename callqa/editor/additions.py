@@ -87,6 +87,18 @@ class NewTag(NewPart):
     def build(self, key: str) -> Part:
         return Tag(key=key, **self.cleaned_data)
 
+    def twin(self) -> Tag | None:
+        """The rubric's tag that already finds just what this one would."""
+        if not self.is_valid():
+            return None
+        wanted = _what_it_finds(self.build("new"))
+        return next((tag for tag in self.rubric.tags if _what_it_finds(tag) == wanted), None)
+
+
+def _what_it_finds(tag: Tag) -> dict[str, Any]:
+    phrases = {" ".join(phrase.casefold().split()) for phrase in tag.phrases}
+    return tag.model_dump(exclude={"key", "title", "description", "parent"}) | {"phrases": phrases}
+
 
 class NewModule(NewPart):
     def prepare(self) -> None:

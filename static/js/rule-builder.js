@@ -209,10 +209,10 @@ class Builder {
       if (asked === input.value) found.innerHTML = html;
     };
     const makeTag = async () => {
-      const title = `Says “${input.value.trim().slice(0, 150)}”`;
-      const { key, error } = await (await post(words.phraseUrl, { ...fields(), title })).json();
+      const asked = { ...fields(), title: `Says “${input.value.trim().slice(0, 150)}”` };
+      const { key, title, error } = await (await post(words.phraseUrl, asked)).json();
       if (error) return (found.textContent = error);
-      words.tags.push([key, title]);
+      if (!words.tags.some(([known]) => known === key)) words.tags.push([key, title]);
       this.change(() => Object.assign(row, { kind: "found", key }));
       builders.forEach((builder) => builder.draw());
     };

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.contrib import messages
+from django.db import transaction
 from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -133,11 +134,14 @@ def add(request: Request, pk: int, kind: str) -> HttpResponse:
 
 @for_roles("admin")
 @require_POST
+@transaction.atomic
 def add_phrase(request: Request, pk: int) -> HttpResponse:
-    """The rule builder's way to a new tag."""
+    """The rule builder's way to a phrase's tag, which is made if the draft has none."""
     series = series_or_404(pk)
+    # Or two presses at once would both find none.
+    series.lock()
     form = NewTag(series.working, request.POST, {})
-    if part := _added(request, series, form):
+    if part := form.twin() or _added(request, series, form):
         return JsonResponse({"key": part.key, "title": title_of(part)})
     return JsonResponse({"error": " ".join(str(e) for each in form.errors.values() for e in each)})
 

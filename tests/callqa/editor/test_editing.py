@@ -241,3 +241,14 @@ def test_a_criterion_in_no_section_says_that_its_auto_fail_zeroes_the_form(edito
     assert warning in editor.post("add", "criterion", title="Disclosed").text
     editor.save("children", "disclosed", auto_fail="section")
     assert warning in editor.client.get(editor.url("publish")).text
+
+
+def test_a_phrase_that_is_used_again_keeps_its_one_tag(editor):
+    def use(phrase, speaker="agent"):
+        fields = {"title": f"Says “{phrase}”", "phrases": phrase, "speaker": speaker}
+        return editor.post("phrase", **fields).json()
+
+    before, first = len(editor.draft.tags), use("one moment")
+    assert use("one moment") == use("One  moment") == first
+    assert use("one moment", "customer")["key"] != first["key"]
+    assert len(editor.draft.tags) == before + 2
