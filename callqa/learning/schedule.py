@@ -23,7 +23,7 @@ REST = timedelta(hours=12)
 
 @dataclass(frozen=True)
 class News:
-    """What people have given since the last run began."""
+    """What people have given that some model has yet to be trained on."""
 
     reviews: int
     rerankings: int
@@ -41,13 +41,26 @@ def news() -> News:
     reviews, rerankings = Review.objects.submitted(), Reranking.objects.all()
     moods = MoodCorrection.objects.all()
     past_scores = PastScore.objects.exclude(call=None).count()
-    if last := Run.objects.filter(kind__in=TRAINERS).exclude(outcome=Run.Outcome.FAILED).first():
+    if last := _last_run_of(ModelKind.READER, ModelKind.SENTENCES, ModelKind.RANKER):
         reviews = reviews.filter(submitted_at__gt=last.started_at)
+    if last := _last_run_of(ModelKind.RANKER):
         rerankings = rerankings.filter(at__gt=last.started_at)
-        moods = moods.filter(corrected_at__gt=last.started_at)
         past_scores = max(past_scores - last.past_scores, 0)
+    if last := _last_run_of(ModelKind.MOOD):
+        moods = moods.filter(corrected_at__gt=last.started_at)
+    last = _last_run_of(ModelKind.READER, ModelKind.SENTENCES)
     sentences = count_labelled_since(last.started_at if last else None)
     return News(reviews.count(), rerankings.count(), past_scores, sentences, moods.count())
+
+
+def _last_run_of(*kinds: ModelKind) -> Run | None:
+    """The last run of whichever kind is furthest behind, or None if one has had none.
+
+    Training that is stopped or fails part of the way has run for only some kinds.
+    """
+    ended = Run.objects.exclude(outcome=Run.Outcome.FAILED)
+    runs = [run for kind in kinds if (run := ended.filter(kind=kind).first())]
+    return min(runs, key=lambda run: run.started_at) if len(runs) == len(kinds) else None
 
 
 def is_training() -> bool:

@@ -237,3 +237,22 @@ def test_the_schedule_waits_for_enough_that_is_new_and_then_rests(shop, agent):
     assert not is_asked_for()
     Run.objects.update(finished_at=timezone.now() - timedelta(days=1))
     assert is_asked_for()
+
+
+def test_what_a_stopped_run_did_not_reach_is_still_new(shop, agent, supervisor):
+    def stop_at_the_ranker(share, doing):
+        if "ranker" in doing:
+            raise KeyboardInterrupt
+
+    def new():
+        news = schedule.news()
+        return news.reviews, news.past_scores, news.is_enough
+
+    reviewed(shop_call(agent), supervisor)
+    scored_in_the_past(agent, schedule.ENOUGH_CALLS)
+    with pytest.raises(KeyboardInterrupt):
+        train(progress=stop_at_the_ranker)
+    assert Run.objects.count() == 2
+    assert new() == (1, 20, True)
+    train()
+    assert new() == (0, 0, False)
