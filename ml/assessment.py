@@ -57,6 +57,8 @@ class Reason:
 
     text: str
     weight: float
+    # The same for any wording of one thing, such as one silence.
+    subject: str = ""
 
 
 @dataclass(frozen=True, slots=True)

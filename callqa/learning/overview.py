@@ -69,6 +69,11 @@ def ranker_features() -> list[tuple[str, float, float]]:
     ]
 
 
+def ranker_predates_reader() -> bool:
+    version = current(ModelKind.RANKER)
+    return version is not None and load_ranker(version.folder).trust is None
+
+
 def silenced_criteria() -> list[tuple[str, datetime]]:
     since = {(each.criterion, each.method): each.since for each in Unreliable.objects.all()}
     criteria = all_rubrics().criteria

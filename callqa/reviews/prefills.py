@@ -9,11 +9,12 @@ from callqa.calls import lifecycle
 from callqa.calls.models import Call, Utterance
 from callqa.reviews.announcing import announce_auto_fails, announce_first_scores
 from callqa.reviews.models import MachineAnswer, Prefill, Review, StoredSpan, section_scores
-from callqa.reviews.queue_entries import REASONS_SHOWN, failure_of, refresh_entries
+from callqa.reviews.queue_entries import failure_of, refresh_entries, shown_reasons
 from callqa.rubrics.models import RubricVersion
 from callqa.rubrics.scopes import OUT_OF_SCOPE
 from ml.assessment import Assessment
 from ml.dialogue import Span
+from ml.ranking.wording import subject_of_failure
 from ml.rubric.arithmetic import score
 from ml.rubric.form import Rubric
 
@@ -69,10 +70,10 @@ def _reasons(rubric: Rubric, assessment: Assessment) -> list[str]:
 
     A suspected auto-fail puts the call on top whatever it weighs, so it is named first.
     """
-    texts = [failure_of(rubric.criterion(key)) for key in assessment.suspected_auto_fails]
-    named = {text.casefold() for text in texts}
-    texts += [r.text for r in assessment.risk.reasons if r.text.casefold() not in named]
-    return texts[:REASONS_SHOWN]
+    failed = [rubric.criterion(key) for key in assessment.suspected_auto_fails]
+    told = {subject_of_failure(criterion, rubric, assessment.findings) for criterion in failed}
+    others = (reason.text for reason in assessment.risk.reasons if reason.subject not in told)
+    return shown_reasons([*map(failure_of, failed), *others])
 
 
 def _inputs(call: Call) -> tuple[object, ...]:

@@ -1,6 +1,6 @@
 """A call's row in the lists, derived from its pre-filled form, its review and its alerts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from django.db.models import Case, F, OuterRef, Prefetch, Subquery, Value, When
 from django.dispatch import Signal
@@ -140,7 +140,7 @@ def _fill_from_machine(entry: QueueEntry, rubric: Rubric, prefill: Prefill) -> N
     entry.has_auto_fail = bool(prefill.suspected_auto_fails)
     entry.severity = _gravest(failed_criteria(rubric, prefill.values))
     unread = [NOT_READ] if prefill.awaits_reading else []
-    entry.reasons = [*unread, *prefill.reasons][:REASONS_SHOWN]
+    entry.reasons = shown_reasons([*unread, *prefill.reasons])
     entry.sort_key = apart(machine_sort_key(prefill), prefill.call_id)
 
 
@@ -151,7 +151,15 @@ def _fill_from_review(entry: QueueEntry, rubric: Rubric, review: Review) -> None
     entry.score = review.score
     entry.has_auto_fail = bool(score(rubric, values).auto_fails)
     entry.severity = _gravest(failed)
-    entry.reasons = [failure_of(criterion) for criterion in failed[:REASONS_SHOWN]]
+    entry.reasons = shown_reasons(map(failure_of, failed))
+
+
+def shown_reasons(texts: Iterable[str]) -> list[str]:
+    """The first few, each once: two criteria may word their failures alike."""
+    distinct: dict[str, str] = {}
+    for text in texts:
+        distinct.setdefault(text.casefold(), text)
+    return list(distinct.values())[:REASONS_SHOWN]
 
 
 def failed_criteria(rubric: Rubric, values: Mapping[str, str]) -> list[Criterion]:

@@ -48,7 +48,8 @@ class Ranker(BaseModel):
     intercept: float
     blend: Blend = Blend()
     # Its share of a call's risk. The rest is the risk that the call would have without a ranker.
-    trust: float = 1.0
+    # None in one that was stored before there was a reader.
+    trust: float | None = None
     # The score at which the bottom 20% ended, if there were enough random reviews to tell.
     cutoff: float | None = None
     calls: int = 0

@@ -49,14 +49,16 @@ def rank(dialogue: Dialogue, rubric: Rubric, findings: Findings, ranker: Ranker 
     values, p_bad = numbers_of(rubric, findings), by_reader(findings)
     risk = mix(Blend(), (p_bad, questions, taablm))
     typical = {Feature(FeatureKind.SIGNAL, key): sign.ordinary for key, sign in SIGNS.items()}
-    if ranker:
+    # One from before the reader was never tested against it, so it keeps only the unread calls.
+    if ranker and (ranker.trust is not None or p_bad is None):
         phrases = [term.feature for term in ranker.terms if term.feature.kind == FeatureKind.PHRASE]
         values |= phrases_in(dialogue, phrases)
         p_bad = _learned(
             ranker, values, {QUESTION_SCORE: questions, TAABLM_SCORE: taablm, READER_P_BAD: p_bad}
         )
         trained = mix(ranker.blend, (p_bad, questions, taablm))
-        risk = mix((ranker.trust, 1 - ranker.trust), (trained, risk))
+        trust = 1.0 if ranker.trust is None else ranker.trust
+        risk = mix((trust, 1 - trust), (trained, risk))
         typical |= {
             term.feature: term.typical if term.threshold is None else term.threshold
             for term in ranker.terms
@@ -180,13 +182,15 @@ def _learned(
 def _reasons(causes: Causes, call: wording.Call) -> tuple[Reason, ...]:
     """The largest causes of a call's risk, as reasons in words.
 
-    Features that tell of the same thing, such as one silence, make one reason.
+    Features that tell of the same thing, such as one silence, or in the same words make one reason.
     """
     weights: dict[str, float] = {}
     texts: dict[str, str] = {}
+    subjects: dict[str, str] = {}
     for feature, amount in sorted(causes.items(), key=lambda cause: -cause[1]):
         if amount > 0 and (said := call.describe(feature)):
-            texts.setdefault(said.subject, said.text)
-            weights[said.subject] = weights.get(said.subject, 0) + amount
+            subject = subjects.setdefault(said.text.casefold(), said.subject)
+            texts.setdefault(subject, said.text)
+            weights[subject] = weights.get(subject, 0) + amount
     largest = sorted(weights.items(), key=lambda item: -item[1])[:MAX_REASONS]
-    return tuple(Reason(texts[subject], w) for subject, w in largest if w >= MIN_REASON)
+    return tuple(Reason(texts[each], w, each) for each, w in largest if w >= MIN_REASON)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from ml.assessment import Findings
@@ -44,7 +45,7 @@ class Call:
         low = value < self.typical.get(feature, 0)
         match feature.kind:
             case FeatureKind.ANSWER:
-                return self._failure(self.rubric.criterion(feature.key)) if value else None
+                return self.failure(self.rubric.criterion(feature.key)) if value else None
             case FeatureKind.METRIC:
                 return _metric(feature.key, value, low)
             case FeatureKind.TAG:
@@ -57,7 +58,7 @@ class Call:
             case FeatureKind.SCORE:
                 return self._weakest_section() if feature == TAABLM_SCORE else None
 
-    def _failure(self, criterion: Criterion) -> Said:
+    def failure(self, criterion: Criterion) -> Said:
         """Put a failed criterion into words.
 
         It says what happened where that is known, since "did not swear: no" is hard to read.
@@ -77,7 +78,7 @@ class Call:
         for hit in self.findings.hits:
             if hit.tag in named and hit.spans[0] in answer.evidence:
                 return _tag(self.rubric.tag(hit.tag), 1, low=False)
-        return Said(with_answer(title, _in_sentence(option.title)), criterion.key)
+        return Said(with_answer(title, _in_sentence(option.title)), subject)
 
     def _signal(self, key: str, low: bool) -> Said | None:
         """Put a sentence model's signal into words, or return None if it is no cause for concern.
@@ -93,7 +94,12 @@ class Call:
         if key in READER_SIGNALS:
             # Under the key of the rubric's tag for it, so that it joins that tag's failed answer.
             head = key.removeprefix(SIGNAL_PREFIX)
-            subject = next((tag.key for tag in self.rubric.tags if tag.head == head), head)
+            # A centre's own tag may name no head, and yet be the same deed.
+            own = (tag for tag in self.rubric.tags if tag.head == head)
+            alike = (
+                t for t in self.rubric.tags if _doing(t).lower() == READER_SIGNALS[key].lower()
+            )
+            subject = next((tag.key for tag in chain(own, alike)), head)
             text = f"{'little sign' if low else 'signs'} that {READER_SIGNALS[key]}"
             return None if low and head in FAULTS else Said(text, subject)
         tag, measure = _tag_and_measure(key, self.rubric)
@@ -116,6 +122,11 @@ class Call:
             return Said("reads as a weak call", TAABLM_SCORE.key)
         weakest = max(nodes, key=lambda node: node.weight * (100 - sections[node.key]))
         return Said(f"weak on {_in_sentence(weakest.title)}", weakest.key)
+
+
+def subject_of_failure(criterion: Criterion, rubric: Rubric, findings: Findings) -> str:
+    """The subject of whichever reason tells of this failed criterion."""
+    return Call(rubric, findings, {}, {}).failure(criterion).subject
 
 
 @lru_cache(maxsize=1000)

@@ -27,6 +27,7 @@ def models(request: Request) -> HttpResponse:
         "shelves": overview.shelves(in_full=in_full),
         "features": strongest,
         "weaker_features": len(features) - len(strongest),
+        "ranker_predates_reader": overview.ranker_predates_reader(),
         "silenced": overview.silenced_criteria(),
         "news": schedule.news(),
         "enough_calls": schedule.ENOUGH_CALLS,

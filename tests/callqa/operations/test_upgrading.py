@@ -10,6 +10,7 @@ from django.db import connection
 from django.test import Client
 from django.urls import reverse
 
+from callqa.accounts.models import User
 from callqa.calibration.models import Round
 from callqa.calls.models import Call
 from callqa.jobs.models import Job, Lane
@@ -22,13 +23,16 @@ from callqa.reviews.models import Prefill, QueueEntry, Reranking, Review
 from callqa.rubrics.models import Series
 from callqa.scoring.assessment import assess_calls
 from callqa.tags.models import Label
+from callqa.trained.models import ModelKind
+from callqa.trained.versions import use_none
 from tests.callqa.operations.elsewhere import (
     installation_in,
     new_postgresql_database,
     released_installation,
 )
 from tests.callqa.reviews.drawing import stored_chances
-from tests.factories import PASSWORD
+from tests.factories import GOOD_CALL, PASSWORD, scored_call
+from tests.reader import PROMISE
 
 TOKEN = "10bde2ee012857c8bcb5c35b8a16e9c01b1ac6f8c60788ab08e49f7c691abacf"
 # As that commit showed them.
@@ -125,6 +129,23 @@ def test_a_released_ranker_keeps_its_signals_when_a_tag_is_renamed(tmp_path, no_
         prefill = Prefill.objects.get(call=OPEN, is_current=True)
         assert (prefill.version.number, prefill.risk) == (3, pytest.approx(0.0149, abs=0.001))
         assert "Mentions the offer: clearest sign" in [name for name, *_ in ranker_features()]
+
+
+def test_a_released_ranker_leaves_a_read_call_its_day_one_risk(tmp_path, no_cache_table):
+    def risk_of(call):
+        assess_calls([call.pk])
+        return call.prefills.get(is_current=True).risk
+
+    with released_installation(tmp_path / "home"):
+        call_command("migrate", verbosity=0, skip_checks=True)
+        call = scored_call(transcript=f"{GOOD_CALL}\nAgent: {PROMISE}")
+        with_ranker = risk_of(call)
+        client = Client()
+        client.force_login(User.objects.filter(is_admin=True).first())
+        page = client.get(reverse("learning:models")).text
+        use_none(ModelKind.RANKER)
+        assert with_ranker == risk_of(call) > 0.5
+        assert "orders only the calls that are not read" in page
 
 
 def test_released_chances_survive_exactly(tmp_path, no_cache_table):
