@@ -1,7 +1,7 @@
 from typing import Self
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import Count, OuterRef, Q, Subquery
 from django.urls import reverse
 
 from callqa.accounts.models import User
@@ -15,6 +15,12 @@ class RoundQuerySet(models.QuerySet["Round"]):
             return self.none()
         taken_part = Scorecard.objects.filter(scorer=user).values("item__round")
         return self.filter(Q(owner=user) | Q(pk__in=taken_part))
+
+    def with_left_for(self, user: User) -> Self:
+        """Add `left`, the number of calls that the user has yet to score, or None for none."""
+        cards = Scorecard.objects.to_do(user).filter(item__round=OuterRef("pk")).order_by()
+        counted = cards.values("item__round").annotate(count=Count("pk")).values("count")
+        return self.annotate(left=Subquery(counted))
 
 
 class Round(models.Model):
@@ -44,6 +50,9 @@ class Round(models.Model):
     @property
     def scorecards(self) -> "ScorecardQuerySet":
         return Scorecard.objects.filter(item__round=self)
+
+    def has_reference_answers(self) -> bool:
+        return self.scorecards.filter(scorer=self.reference_id, is_submitted=True).exists()
 
 
 class Item(models.Model):

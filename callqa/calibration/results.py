@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from callqa.accounts.models import User
 from callqa.calibration.models import Item, Round
 from ml.assessment import UNSURE
 from ml.rubric.arithmetic import hidden_criteria, score
@@ -35,6 +36,8 @@ class Results:
         self._reference = closed.reference_id
         people = sorted({card.scorer for card in cards} - {closed.reference}, key=str)
         self.scorers = {person.pk: person.name for person in people} | {MACHINE: "The machine"}
+        took_part = User.objects.filter(pk__in=closed.scorecards.values("scorer"))
+        self.absent = list(took_part.exclude(pk__in=cards.values("scorer")))
 
     def by_criterion(self) -> list[tuple[str, list[Tally]]]:
         titles = {c.key: c.title for item in self._items for c in item.version.rubric.criteria}
@@ -43,8 +46,8 @@ class Results:
             for key, title in titles.items()
         ]
 
-    def overall(self) -> list[Tally]:
-        return [self._tally(scorer) for scorer in self.scorers]
+    def overall(self) -> list[tuple[str, Tally]]:
+        return [(name, self._tally(scorer)) for scorer, name in self.scorers.items()]
 
     def scores(self) -> list[tuple[Item, list[float | None], list[tuple[str, list[str]]]]]:
         """For each call, everyone's scores and the answers that differ, the reference's first."""

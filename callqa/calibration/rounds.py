@@ -21,9 +21,12 @@ LATEST_CALLS = 500
 
 
 def varied_calls(owner: User, scorers: Collection[User], count: int) -> list[Call]:
-    """Recent unreviewed calls, evenly spread from the worst to the best."""
+    """Recent unreviewed calls, evenly spread from the worst to the best.
+
+    A round hides its calls from the scorers, so none has an open alert or dispute.
+    """
     unheard = Queue(owner).calls.free().exclude(agent__in=scorers).order_by("-date")
-    unheard = unheard.exclude(pk__in=Dispute.objects.open().values("call"))
+    unheard = unheard.filter(urgency=None).exclude(pk__in=Dispute.objects.open().values("call"))
     ranked = sorted(unheard.values_list("sort_key", "pk")[:LATEST_CALLS], reverse=True)
     steps = {len(ranked) * step // count for step in range(count)} if ranked else set()
     # In the order in which they came in, so that a call's position says nothing of its rank.
@@ -92,7 +95,7 @@ def close_if_scored(held: Round) -> None:
 def close(finished: Round) -> None:
     """Show the result, without unsubmitted scorecards. With none by the reference, call it off."""
     people = {finished.owner, *User.objects.filter(pk__in=finished.scorecards.values("scorer"))}
-    if not finished.scorecards.filter(scorer=finished.reference, is_submitted=True).exists():
+    if not finished.has_reference_answers():
         take_back(people, finished.get_absolute_url())
         notify(people, f'The round "{finished}" was called off', reverse("calibration:rounds"))
         finished.delete()

@@ -29,7 +29,7 @@ def listed(request: Request) -> HttpResponse:
         with shown_on(form):
             return redirect(rounds.start_round(request.user, title, scorers, reference, calls))
     theirs = Round.objects.visible_to(request.user).select_related("owner")
-    counted = theirs.annotate(size=Count("items")).order_by("-pk")
+    counted = theirs.with_left_for(request.user).annotate(size=Count("items")).order_by("-pk")
     page = Paginator(counted, 30).get_page(request.GET.get("page"))
     return render(request, "calibration/rounds.html", {"form": form, "page": page})
 
@@ -48,6 +48,7 @@ def round_page(request: Request, pk: int) -> HttpResponse:
         "round": shown,
         "progress": progress.order_by("scorer__name"),
         "next": cards.to_do(request.user).first(),
+        "has_scored": cards.filter(scorer=request.user, is_submitted=True).exists(),
     }
     return render(request, "calibration/round.html", context)
 
@@ -72,6 +73,12 @@ def _form_context(card: Scorecard) -> dict[str, object]:
 
 
 def scorecard(request: Request, pk: int) -> HttpResponse:
+    # The browser's Back button leads here after a card is submitted.
+    theirs = Round.objects.visible_to(request.user)
+    scored = request.user.scorecards.filter(pk=pk, is_submitted=True).values("item__round")
+    if its_round := theirs.filter(pk__in=scored).first():
+        messages.info(request, "You have submitted that call, so its answers cannot change.")
+        return redirect(its_round)
     card = _card(request, pk)
     context = _form_context(card) | {
         "card": card,

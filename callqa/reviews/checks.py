@@ -9,6 +9,8 @@ from ml.assessment import NOT_APPLICABLE, UNSURE
 from ml.rubric.arithmetic import Score
 from ml.rubric.form import Criterion, Rubric
 
+MOST_NAMED = 4
+
 
 def criterion_of(rubric: Rubric, key: str) -> Criterion:
     try:
@@ -25,8 +27,9 @@ def check_answer(rubric: Rubric, key: str, value: str) -> None:
 
 def require_complete(rubric: Rubric, result: Score) -> None:
     if result.undecided:
-        titles = ", ".join(f'"{rubric.criterion(key).title}"' for key in result.undecided)
-        raise Refusal(f"Still to answer: {titles}.")
+        named, rest = result.undecided[:MOST_NAMED], result.undecided[MOST_NAMED:]
+        titles = ", ".join(f'"{rubric.criterion(key).title}"' for key in named)
+        raise Refusal(f"Still to answer: {titles}{f' and {len(rest)} more' if rest else ''}.")
 
 
 def require_impartial(call: Call, person: User) -> None:

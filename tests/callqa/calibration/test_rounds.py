@@ -6,6 +6,7 @@ from callqa.refusal import Refusal
 from callqa.reviews.disputes import contest
 from callqa.reviews.models import QueueEntry, Review
 from tests.factories import POOR_CALL, SWEARING_CALL, person, reviewed, scored_call
+from tests.reader import MANAGER
 
 
 @pytest.fixture
@@ -113,11 +114,13 @@ def test_a_round_that_its_reference_never_began_can_be_called_off(started, colle
     assert colleague.notices.get().text == 'The round "May" was called off'
 
 
-def test_closing_early_leaves_out_the_unfinished(started, supervisor, outsider):
+def test_closing_early_leaves_out_the_unfinished(started, supervisor, outsider, client_of):
     score_all(started, supervisor)
     rounds.close(started)
     assert list(Results(started).scorers.values()) == ["The machine"]
     assert not started.scorecards.to_do(outsider)
+    page = client_of(supervisor).get(started.get_absolute_url()).text
+    assert "without Lena Fischer, Otto Berg." in page
 
 
 def test_calls_are_spread_over_the_ranking_and_are_no_scorers_own(agent, team, supervisor):
@@ -126,3 +129,30 @@ def test_calls_are_spread_over_the_ranking_and_are_no_scorers_own(agent, team, s
     poor, *_ = (scored_call(agent, POOR_CALL) for _ in range(2))
     good, *_ = (scored_call(agent) for _ in range(2))
     assert rounds.varied_calls(supervisor, [lead], 2) == [poor, good]
+
+
+def test_a_call_with_an_open_alert_is_not_picked_for_a_round(call, agent, supervisor, colleague):
+    assert scored_call(agent, f"{POOR_CALL}\nCustomer: {MANAGER}").alerts.exists()
+    assert rounds.varied_calls(supervisor, [colleague], 2) == [call]
+
+
+def test_a_scorer_sees_what_is_left_until_they_have_scored_it(started, colleague, client_of):
+    client, card = client_of(colleague), started.scorecards.get(scorer=colleague)
+    assert "You have 1 call to score in the calibration round" in client.get("/queue/").text
+    assert "1 left for you" in client.get("/calibration/").text
+    score_all(started, colleague)
+    assert "calibration round" not in client.get("/queue/").text
+    assert "Waiting for others" in client.get("/calibration/").text
+    assert "You have scored your calls" in client.get(card.get_absolute_url(), follow=True).text
+
+
+def test_the_owner_is_told_whether_ending_the_round_gives_a_result(started, supervisor, client_of):
+    client = client_of(supervisor)
+    assert "Call it off" in client.get(started.get_absolute_url()).text
+    score_all(started, supervisor)
+    assert "Close it now" in client.get(started.get_absolute_url()).text
+
+
+def test_an_empty_card_is_refused_in_a_short_sentence(started, colleague):
+    with pytest.raises(Refusal, match=r'"Asked for identity" and 20 more\.$'):
+        rounds.submit(started.scorecards.get(scorer=colleague))
