@@ -39,7 +39,8 @@ class AssignmentForm(SeenMixin, DimensionsForm):
         else:
             in_common = Q(supervises_all=True) | Q(supervised_teams__in=user.visible_teams())
             reviewers = reviewers.filter(in_common).distinct()
-        fields["reviewers"].queryset = reviewers
+        fields["reviewers"].queryset = reviewers.prefetch_related("supervised_teams")
+        fields["reviewers"].label_from_instance = _with_teams
         fields["teams"].queryset = user.visible_teams()
 
     def clean(self) -> None:
@@ -55,6 +56,11 @@ class AssignmentForm(SeenMixin, DimensionsForm):
         """The arguments of `save_assignment`."""
         values = {name: value for name, value in self.other_values().items() if name != "seen"}
         return values | {"details": self.call_filter()}
+
+
+def _with_teams(reviewer: User) -> str:
+    teams = ", ".join(map(str, reviewer.supervised_teams.all())) or "no team"
+    return f"{reviewer} ({'all teams' if reviewer.supervises_all else teams})"
 
 
 def _is_unknown(value: str, field: CallField) -> bool:

@@ -44,12 +44,12 @@ def deal_share(share: Share, minutes: int, rng: np.random.Generator | None = Non
     return kept + dealt
 
 
-def describer() -> Callable[[Assignment], str]:
+def describer(without_teams: str = "each reviewer's teams") -> Callable[[Assignment], str]:
     """Gives words such as "From Billing; Mood: Ended negative", looking filters up only once."""
     dimensions = cache(all_dimensions)
 
     def describe(assignment: Assignment) -> str:
-        teams = ", ".join(map(str, assignment.teams.all())) or "each reviewer's teams"
+        teams = ", ".join(map(str, assignment.teams.all())) or without_teams
         if not assignment.filters:
             return f"From {teams}"
         try:

@@ -14,5 +14,6 @@ def own_shares(reviewer: User, of: Assignment | None = None) -> dict[str, Any]:
     """What the reviewer has left to do, the most pressing first."""
     shares = reviewer.shares.filter(assignment=of) if of else reviewer.shares.all()
     shares = shares.unfinished().select_related("assignment__owner")
-    describe, shares = describer(), shares.prefetch_related("assignment__teams")
+    shares = shares.prefetch_related("assignment__teams")
+    describe = describer(without_teams="your teams")
     return {"rows": [(share, describe(share.assignment)) for share in shares]}
