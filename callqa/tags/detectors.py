@@ -31,6 +31,7 @@ class Detection:
     tag: Tag
     report: TagReport | None
     override: Detector | None
+    is_group: bool
 
     @property
     def has_wording(self) -> bool:
@@ -57,7 +58,8 @@ class Detection:
     @property
     def title(self) -> str:
         if self.detector == Detector.PATTERN and not self.has_wording:
-            return "The reader" if self.tag.head else "None yet"
+            without = "The tags under it" if self.is_group else "None yet"
+            return "The reader" if self.tag.head else without
         return self.title_of(self.detector) + (" + reader" if self.tag.head else "")
 
     def is_outdated(self, detector: Detector) -> bool:
@@ -91,7 +93,10 @@ def detection_by_tag(tags: Sequence[Tag]) -> dict[str, Detection]:
     learned = report.tags if report else {}
     choices = DetectorChoice.objects.filter(tag__in=learned)
     overrides = {choice.tag: Detector(choice.detector) for choice in choices}
-    return {t.key: Detection(t, learned.get(t.key), overrides.get(t.key)) for t in tags}
+    groups = {tag.parent for tag in tags}
+    return {
+        t.key: Detection(t, learned.get(t.key), overrides.get(t.key), t.key in groups) for t in tags
+    }
 
 
 @transaction.atomic

@@ -50,7 +50,7 @@ def groups_of(tags: Sequence[Tag], chosen: Sequence[Tag]) -> dict[str, list[Tag]
         top = lineage(tag.key, parents)[-1]
         loose = "Customer" if tag.speaker == "customer" else "Other"
         groups.setdefault(titles[top] if top in parents.values() else loose, []).append(tag)
-    return groups
+    return dict(sorted(groups.items(), key=lambda group: group[0] == "Other"))
 
 
 def palette_for(tags: Sequence[Tag], speaker: str) -> dict[str, list[Choice]]:
