@@ -69,9 +69,10 @@ def test_the_month_is_simulated_and_only_todays_calls_wait_for_the_reader(demo, 
     subtle = Call.objects.filter(file_name__endswith=".txt", external_id__regex=r"^[a-z-]+$")
     assess_calls([call.pk for call in subtle] + month[-5:])
     backlog = list(Waiting.objects.order_by("-priority").values_list("call", flat=True))
-    assert set(backlog[:10]) == {call.pk for call in subtle}
+    assert set(backlog[:11]) == {call.pk for call in subtle}
     assert set(backlog).isdisjoint(month)
     assert "Not read yet" in client_of(demo.supervisor).get(subtle[0].get_absolute_url()).text
+    assert subtle.get(external_id="synthetic-rosa-in-spanish").language == "es"
 
     assert current_version().rubric.tag(PUBLICITY_ALERT.key).alert
     [survey] = judged_versions()
