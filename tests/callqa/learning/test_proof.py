@@ -34,6 +34,7 @@ def test_the_headline_compares_the_queue_with_random_picks(month, supervisor, cl
     assert "found about <strong>100%</strong> of the bad calls" in page
     assert "random picks would have found <strong>60%</strong>" in page
     assert page.count("data-figure") == 4
+    assert page.count("Only a person answers this") == 1
 
 
 def test_only_blind_reviews_measure_agreement(month, supervisor):
