@@ -84,7 +84,7 @@ class NewTag(NewPart):
     # From the rule builder, which makes a tag of a phrase.
     phrases = Lines(widget=forms.HiddenInput)
 
-    def build(self, key: str) -> Part:
+    def build(self, key: str) -> Tag:
         return Tag(key=key, **self.cleaned_data)
 
     def twin(self) -> Tag | None:
