@@ -11,7 +11,6 @@ from callqa.erasure.forms import ConfirmationForm, RetentionForm, SubjectForm
 from callqa.erasure.losses import losses_with
 from callqa.erasure.models import Retention
 from callqa.erasure.retention import preview, set_retention
-from callqa.intake.uploads import count_unread
 from callqa.web.forms import shown_on
 
 MOST_LISTED = 20
@@ -39,6 +38,9 @@ def erase(request: Request) -> HttpResponse:
     form, confirmation = SubjectForm(request.POST or None), ConfirmationForm(request.POST)
     context: dict[str, object] = {"form": form}
     if form.is_valid():
+        with shown_on(form):
+            erasing.require_uploads_imported()
+    if form.is_valid():
         if confirmation.is_valid():
             with shown_on(form):
                 count = confirmation.cleaned_data["calls"]
@@ -50,7 +52,6 @@ def erase(request: Request) -> HttpResponse:
         context |= {
             "losses": losses_with(calls),
             "records": form.subject.records.count(),
-            "unread": count_unread(),
             "calls": calls.select_related("agent").order_by("-pk")[:MOST_LISTED],
         }
     return render(request, "erasure/erase.html", context)

@@ -110,10 +110,6 @@ def was_sent_before(file: ImportedFile) -> bool:
     )
 
 
-def count_unread() -> int:
-    return ImportedFile.objects.filter(outcome=Outcome.WAITING, path_key="").count()
-
-
 def folder_of(file: int) -> Stored:
     return UPLOADS / str(file)
 

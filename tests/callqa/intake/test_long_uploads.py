@@ -10,6 +10,7 @@ from knox.models import AuthToken
 
 from benchmarks.support.oversized import shared_string
 from callqa.calls.models import Call, Utterance
+from callqa.erasure.erasing import Subject, erase
 from callqa.intake import files, long_files, uploads
 from callqa.intake.models import ImportedFile
 from callqa.intake.sources.collecting import Collection
@@ -17,11 +18,13 @@ from callqa.jobs import leases
 from callqa.jobs.models import Job, Lane, LeaseLost
 from callqa.jobs.worker import run_pending
 from callqa.operations.backup.owners import Owners, notebook
+from callqa.refusal import Refusal
 from callqa.storage.stored import Stored
 
 CHATS = "Chat id,Speaker,Text\n" + "".join(
     f"C{n},Customer,My card is 4111 1111 1111 1111.\n" for n in range(3)
 )
+SHORT = "Chat id,Speaker,Text\nS,Agent,Good morning."
 
 
 @pytest.fixture(autouse=True)
@@ -167,14 +170,31 @@ def test_a_workbook_from_an_unknown_zip_program_is_refused(upload):
     assert "is not a workbook" in upload({"a.xlsx": bytes(damaged)}).text
 
 
-def test_whoever_erases_is_told_of_an_upload_that_waits(send, client_of, admin):
-    def look_up():
-        return client_of(admin).post(reverse("erasure:erase"), {"external_id": "C1"}).text
-
-    send(CHATS)
-    assert "1 uploaded file is still being imported" in look_up()
+def test_an_erasure_is_refused_until_the_uploads_that_wait_are_in(send, client_of, admin):
+    browser, page, customer = client_of(admin), reverse("erasure:erase"), {"phone": "202 555 0142"}
+    token = {"Authorization": f"Token {AuthToken.objects.create(admin)[1]}"}
+    send(SHORT, **customer)
+    send(CHATS, **customer)
+    replies = [
+        browser.post(page, customer),
+        browser.post(page, customer | {"calls": 1}),
+        browser.post("/api/v1/erasures/preview/", customer, headers=token),
+        browser.post("/api/v1/erasures/", customer | {"calls": 1}, headers=token),
+    ]
+    assert [reply.status_code for reply in replies] == [200, 200, 409, 409]
+    for reply in replies:
+        assert reply.text.count("1 uploaded file is still being imported") == 1
+        assert "Erase for good" not in reply.text
+    assert Call.objects.count() == 1
     read()
-    assert "still being imported" not in look_up()
+    browser.post(page, customer | {"calls": 4})
+    assert not Call.objects.exists()
+
+
+def test_a_bots_log_that_waits_holds_back_an_erasure_too(client_of, admin):
+    client_of(admin).post("/escalation/logs/", {"file": SimpleUploadedFile("bot.csv", b"id")})
+    with pytest.raises(Refusal, match="still being imported"):
+        erase(Subject(external_id="C1"), 0, admin)
 
 
 def test_the_api_tells_a_new_long_file_from_a_known_one(send):
