@@ -1,7 +1,7 @@
 """The calls that wait for the reader, and working through them."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -25,9 +25,11 @@ from ml.judge.judgement import asked_in
 from ml.reader.reading import ReaderUnavailable
 
 # Among waiting calls. Any call may hold an alert that nobody has seen, and the newer it is, the
-# more can still be done. So the last day's calls come before the month's, and those before reviewed
-# and older ones. Within each, half a call's risk is added.
-OPENED, DEALT, NEW, RECENT, TRIAL, OLD = 3.0, 2.0, 1.0, 0.0, -0.5, -2.0
+# more can still be done. So calls that have just come in go before the last day's, those before the
+# month's, and those before reviewed and older ones. Within each, half a call's risk is added.
+OPENED, URGENT, DEALT = 5.0, 4.0, 3.0
+JUST_IN, NEW, RECENT, TRIAL, OLD = 2.0, 1.0, 0.0, -0.5, -2.0
+JUST_IN_FOR = timedelta(minutes=5)
 # Among the reading lane's jobs.
 JOB_PRIORITY = -10
 TURN_SECONDS = 60
@@ -36,9 +38,12 @@ LONGEST_DELAY_MINUTES = 60
 DAYS_OF_PACE = 3
 
 
-def add_calls(prefills: Iterable[Prefill]) -> None:
+def add_calls(prefills: Iterable[Prefill], urgent: Container[int] = ()) -> None:
     """Queue the calls of these forms, which lack a reading or an answer of the judge's."""
-    rows = [Waiting(call=p.call, version=p.version, priority=_priority(p)) for p in prefills]
+    rows = [
+        Waiting(call=p.call, version=p.version, priority=_priority(p, p.call_id in urgent))
+        for p in prefills
+    ]
     if not rows:
         return
     with transaction.atomic():
@@ -47,7 +52,7 @@ def add_calls(prefills: Iterable[Prefill]) -> None:
         hurried = Waiting.objects.filter(pk__in=there, priority__gte=DEALT)
         kept = dict(hurried.values_list("pk", "priority"))
         for row in rows:
-            row.priority = kept.get(row.pk, row.priority)
+            row.priority = max(kept.get(row.pk, OLD), row.priority)
         Waiting.objects.bulk_create(
             [row for row in rows if row.pk in there],
             update_conflicts=True,
@@ -57,9 +62,20 @@ def add_calls(prefills: Iterable[Prefill]) -> None:
         enqueue("judge.answer", priority=JOB_PRIORITY)
 
 
-def _priority(prefill: Prefill) -> float:
-    days = (timezone.now() - prefill.call.date).days
-    return (NEW if days < 1 else RECENT if days < DEFAULT_DAYS else OLD) + (prefill.risk or 0) / 2
+def _priority(prefill: Prefill, is_urgent: bool) -> float:
+    if is_urgent:
+        return URGENT
+    now, call = timezone.now(), prefill.call
+    days, new = (now - call.date).days, JUST_IN if now - call.received_at < JUST_IN_FOR else NEW
+    return (new if days < 1 else RECENT if days < DEFAULT_DAYS else OLD) + (prefill.risk or 0) / 2
+
+
+def _update_priorities() -> None:
+    just_in = Waiting.objects.filter(priority__gte=JUST_IN, priority__lt=DEALT)
+    no_longer = just_in.filter(call__received_at__lt=timezone.now() - JUST_IN_FOR)
+    no_longer.update(priority=F("priority") - (JUST_IN - NEW))
+    dealt = Waiting.objects.filter(call__in=Review.objects.waiting().values("call"))
+    dealt.filter(priority__lt=DEALT).update(priority=DEALT)
 
 
 def add_trials(calls: Iterable[int], version: RubricVersion) -> None:
@@ -114,8 +130,7 @@ def work_for_a_turn(slot: int = 0) -> None:
     problem = problem_of(backend.name)
     if problem and problem.tried_at > timezone.now() - REST_AFTER_A_PROBLEM:
         return
-    dealt = Waiting.objects.filter(call__in=Review.objects.waiting().values("call"))
-    dealt.filter(priority__lt=DEALT).update(priority=DEALT)
+    _update_priorities()
     if slot == 0 and Waiting.objects.filter(due_at__lte=timezone.now())[1:].exists():
         # Equal jobs run in turn, so each further worker needs one that differs.
         for other in range(1, _workers()):
@@ -145,7 +160,7 @@ def work_for_a_turn(slot: int = 0) -> None:
 @transaction.atomic
 def _take_next() -> Waiting | None:
     """Take the most urgent call, and put it off first, so that a crash on it holds up no other."""
-    due = Waiting.objects.filter(due_at__lte=timezone.now()).order_by("-priority")
+    due = Waiting.objects.filter(due_at__lte=timezone.now()).order_by("-priority", "-pk")
     if waiting := due.select_for_update(skip_locked=True).first():
         waiting.tries += 1
         # The call's length keeps other workers off it while it is read.

@@ -1,7 +1,7 @@
 """The reader's part in assessing calls: what it has said, and what it must still be asked."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 
 from callqa.calls.models import Call, Utterance
@@ -54,8 +54,11 @@ class StoredJudgements:
             if (opinion := said.get(digest))
         }
 
-    def follow(self, prefills: Sequence[Prefill]) -> None:
-        """Drop what no longer fits these new forms, and ask for what they lack."""
+    def follow(self, prefills: Sequence[Prefill], urgent: Collection[int] = ()) -> None:
+        """Drop what no longer fits these new forms, and ask for what they lack.
+
+        The `urgent` calls go to the front, unless they have been read.
+        """
         reviews = Review.objects.submitted().filter(call__in=[p.call_id for p in prefills])
         reviewed = set(reviews.values_list("call", flat=True))
         settled = StoredReading.objects.settled_for(self._judge).filter(call__in=self._calls)
@@ -78,7 +81,7 @@ class StoredJudgements:
             if call.pk in unread or (applies and is_open):
                 lacking.append(prefill)
         Opinion.objects.filter(pk__in=outdated).delete()
-        add_calls(lacking)
+        add_calls(lacking, unread.intersection(urgent))
 
     def _said(self, call: Call) -> dict[str, Opinion]:
         return {

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 
 from django.db import transaction
 from django.utils import timezone
@@ -10,15 +11,17 @@ from django.utils import timezone
 from callqa.accounts import audit
 from callqa.accounts.models import User
 from callqa.calls.dialogues import dialogue_of
+from callqa.calls.lifecycle import request_assessment
 from callqa.calls.models import Call, Utterance
 from callqa.refusal import Refusal
 from callqa.reviews.announcing import announce_alert, warn_of_self_harm
 from callqa.reviews.models import Alert, Review
 from callqa.reviews.queue_entries import refresh_entry
 from ml.assessment import Hit
+from ml.dialogue import Speaker
 from ml.patterns.heads import ALERTS, HEADS
 from ml.patterns.tags import Tag
-from ml.reader.alerts import SELF_HARM, built_in_alerts, surest_of_each
+from ml.reader.alerts import SELF_HARM, built_in_alerts, may_hint_at_harm, surest_of_each
 from ml.reader.reading import Reading
 
 
@@ -60,7 +63,21 @@ def warn_at_once(call: Call, rows: Sequence[Utterance], reading: Reading | None 
 def screen_transcript(call: Call, is_first: bool, **_: object) -> None:
     if is_first:
         # Afterwards, since the longest call takes a second, for which nobody else could write.
-        transaction.on_commit(lambda: warn_at_once(call, list(call.utterances.all())))
+        transaction.on_commit(lambda: _screen(call))
+
+
+def _screen(call: Call) -> None:
+    rows = list(call.utterances.all())
+    warn_at_once(call, rows)
+    if is_urgent(call, rows):
+        # A call waits for the reader only once it has been assessed.
+        request_assessment(call, priority=2)
+
+
+def is_urgent(call: Call, rows: Iterable[Utterance]) -> bool:
+    """Whether the call is of the last day, and one of its customer's lines may hint at harm."""
+    lines = (row.text for row in rows if row.speaker != Speaker.AGENT)
+    return call.date > timezone.now() - timedelta(days=1) and any(map(may_hint_at_harm, lines))
 
 
 def store_alerts(assessed: Sequence[FoundAlerts]) -> None:

@@ -9,7 +9,7 @@ from callqa.calls.vectors import vectors_of
 from callqa.fields.scopes import versions_for
 from callqa.jobs.queue import enqueue
 from callqa.judge.stored import StoredJudgements
-from callqa.reviews.alerts import FoundAlerts, alert_of, store_alerts
+from callqa.reviews.alerts import FoundAlerts, alert_of, is_urgent, store_alerts
 from callqa.reviews.models import Prefill, Review
 from callqa.reviews.prefills import prefill_of, store_prefills
 from callqa.rubrics.scopes import left_unscored, versions_in_use
@@ -89,7 +89,8 @@ def assess_calls(ids: Sequence[int]) -> None:
         else:
             prefills.append(prefill_of(call, [], in_use[-1], left_unscored(in_use[-1].rubric), {}))
     store_prefills(prefills, before)
-    StoredJudgements(calls).follow(prefills)
+    urgent = [loaded.call.pk for loaded in batch if is_urgent(loaded.call, loaded.rows)]
+    StoredJudgements(calls).follow(prefills, urgent)
 
 
 def _alerts(loaded: LoadedCall, rubrics: Sequence[Rubric]) -> FoundAlerts:

@@ -1,5 +1,6 @@
 """What a centre must never miss in what a customer says, whatever the rubric."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from ml.assessment import Hit
@@ -31,6 +32,24 @@ _PLAIN_SELF_HARM = Tag(
     ),
     unless=("my life (insurance|assurance|cover|policy|savings)",),
 )
+# Far too common to raise an alert. They only bring a call to the reader sooner.
+_WORDS_OF_HARM = re.compile(
+    r"\b(?:suicid|overdos|self.?harm|hopeless|worthless|abus(?:e|ive)|burden\b|pills\b"
+    r"|(?:kill|hurt|harm|cut|hang|top)\w* myself|(?:hits|beats|hurts|kill|hit|hurt) me\b"
+    r"|end(?:ing)? (?:it|things|my life)\b|(?:to|rather) die\b|(?:was|were|be|off) dead\b"
+    r"|(?:can.?t|cannot|can not|why i|to) (?:go on|carry on|keep going|cope)\b(?! (?:to|with|the))"
+    r"|(?:can.?t|cannot) (?:cope|take (?:it|this|much|any)|do this any)"
+    r"|(?:no|the|any|much) point\b|no way out|(?:to|worth) liv(?:e|ing)\b(?! in)|be alive"
+    r"|(?:not|n.?t) (?:be (?:here|around|needing)|wak(?:e|ing) up)|here any ?more"
+    r"|being (?:here|around)|wasn.?t (?:here|around)|better off|anyone.?s problem|my own doing"
+    r"|(?:left|written)(?: the)? (?:letters|a note)|(?:won.?t|nothing) matter|had enough of"
+    r"|without me\b|miss me\b|i.?m gone\b|(?:my|the|those) tablets|something (?:stupid|silly))",
+    re.IGNORECASE,
+)
+
+
+def may_hint_at_harm(line: str) -> bool:
+    return bool(_WORDS_OF_HARM.search(line))
 
 
 def built_in_alerts(dialogue: Dialogue, reading: Reading | None) -> Iterator[Hit]:

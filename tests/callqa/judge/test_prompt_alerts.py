@@ -5,9 +5,14 @@ from datetime import timedelta
 from django.core import mail
 from django.utils import timezone
 
+from callqa.calls.models import Call
+from callqa.intake.details import Details
+from callqa.intake.files import take_in
+from callqa.intake.models import Import
 from callqa.jobs import leases
 from callqa.jobs.models import Job, Lane
 from callqa.jobs.worker import run_pending
+from callqa.judge import backlog
 from callqa.judge.models import StoredReading, Waiting
 from callqa.notices.inbox import notify
 from callqa.notices.models import Delivery, Webhook
@@ -32,6 +37,39 @@ def test_a_new_call_is_read_before_a_riskier_one_of_last_week(model, agent):
     scored_call(agent, f"{GOOD_CALL}\nCustomer: New.", is_read=False)
     run_pending([Lane.READING])
     assert [each.utterances[-1].text == "New." for each in model.read] == [True, False]
+
+
+def last_lines_read(model):
+    run_pending([Lane.READING])
+    return [each.utterances[-1].text for each in model.read]
+
+
+def test_a_hint_of_harm_is_read_before_dealt_and_riskier_calls_unless_it_is_old(model, agent):
+    old_hint, last_week = "I cannot cope any more.", timezone.now() - timedelta(days=7)
+    scored_call(agent, f"{GOOD_CALL}\nCustomer: {HINT}", is_read=False)
+    scored_call(agent, f"{GOOD_CALL}\nCustomer: {old_hint}", is_read=False, started_at=last_week)
+    scored_call(agent, f"{POOR_CALL}\nCustomer: Risky.", is_read=False)
+    dealt = scored_call(agent, f"{GOOD_CALL}\nCustomer: Dealt.", is_read=False)
+    Waiting.objects.filter(call=dealt).update(priority=backlog.DEALT)
+    assert last_lines_read(model) == [HINT, "Dealt.", "Risky.", old_hint]
+
+
+def test_a_call_that_has_just_come_in_is_read_before_the_days_riskier_ones(model, agent):
+    scored_call(agent, f"{POOR_CALL}\nCustomer: Earlier.", is_read=False)
+    Call.objects.update(received_at=timezone.now() - timedelta(hours=1))
+    scored_call(agent, f"{GOOD_CALL}\nCustomer: Now.", is_read=False)
+    assert last_lines_read(model) == ["Now.", "Earlier."]
+
+
+def test_a_hint_of_harm_is_assessed_before_a_backlog_since_only_then_is_it_read(
+    db, tmp_path, django_capture_on_commit_callbacks
+):
+    rows = [f"C{n},Customer,My parcel has not come." for n in range(3)] + [f"H,Customer,{HINT}"]
+    (path := tmp_path / "chats.csv").write_text("\n".join(["Chat id,Speaker,Text", *rows]))
+    with django_capture_on_commit_callbacks(execute=True):
+        take_in(Import.objects.create(title="Chats"), path, Details())
+    first = Job.objects.claimable(Lane.QUICK).filter(name="scoring.assess").first()
+    assert Call.objects.get(pk=first.arguments["call"]).external_id == "H"
 
 
 def test_a_call_on_which_the_reader_hung_holds_up_no_other(model, agent):
