@@ -7,11 +7,11 @@ from django.urls import reverse
 
 from callqa.accounts.models import Team, User
 from callqa.calls.models import Call
-from ml.rubric.file import read_rubric
+from ml.rubric.file import read_published
 from ml.rubric.form import Rubric
 
 # A published version never changes, so its text is parsed once in each process.
-_parse = lru_cache(maxsize=32)(read_rubric)
+_parse = lru_cache(maxsize=32)(read_published)
 
 
 class Series(models.Model):

@@ -33,6 +33,10 @@ BYTES_PER_WORD = 3
 _UNKNOWN = "{unknown}"
 
 
+def is_tolerant(phrase: Phrase) -> bool:
+    return len(phrase) >= WORDS_PER_EDIT and all(type(part) is str for part in phrase)
+
+
 class Alphabet:
     def __init__(self, phrases: Sequence[Phrase]) -> None:
         used = {leaf for phrase in phrases for leaf in leaves(phrase) if not isinstance(leaf, Slot)}
@@ -97,10 +101,8 @@ class Alphabet:
     def expression(self, phrases: Iterable[Phrase]) -> str:
         """A regular expression over this alphabet that matches any of the phrases."""
         return "|".join(
-            self._tolerant(phrase)
-            if len(phrase) >= WORDS_PER_EDIT and all(type(part) is str for part in phrase)
-            else self._sequence(phrase)
-            for phrase in phrases
+            self._tolerant(phrase) if is_tolerant(phrase) else self._sequence(phrase)
+            for phrase in dict.fromkeys(phrases)
         )
 
     def _sequence(self, phrase: Phrase) -> str:
@@ -110,7 +112,9 @@ class Alphabet:
         if isinstance(part, Choice):
             if not part.alternatives:
                 return ""
-            return f"(?:{'|'.join(map(self._sequence, part.alternatives))}){'?' * part.optional}"
+            # Each once, since RE2 takes quadratic time over equal ones.
+            alternatives = map(self._sequence, dict.fromkeys(part.alternatives))
+            return f"(?:{'|'.join(alternatives)}){'?' * part.optional}"
         if isinstance(part, Slot):
             return self._slots[part] + self._skip
         if part.endswith("*"):

@@ -9,7 +9,7 @@ from ml.patterns.heads import HEADS
 from ml.patterns.matcher import matcher_for
 from ml.patterns.phrases import BadPhrase
 from ml.patterns.tags import Tag, lineage
-from ml.rubric.budget import Budget
+from ml.rubric.budget import MAX_PHRASES, Budget
 from ml.rubric.form import Criterion, Rubric, Section
 from ml.rubric.metrics import HOLD_TAG, METRICS, NEED_HOLD_TAG
 from ml.rubric.rules import KEYWORDS, BadRule, Compare, Found, Order, Rule, parse_rule, parts
@@ -41,8 +41,6 @@ def check_rubric(rubric: Rubric) -> None:
     for n, tag in enumerate(rubric.tags):
         _claim(tag.key, names, ("tags", n, "key"))
         _check_tag(tag, parents, budget, ("tags", n))
-    with _at(("tags",)):
-        matcher_for(rubric.tags, rubric.terms)
     for n, module in enumerate(rubric.modules):
         _claim(module.key, names, ("modules", n, "key"))
         for step, key in enumerate(module.steps):
@@ -55,6 +53,9 @@ def check_rubric(rubric: Rubric) -> None:
         if isinstance(node, Criterion):
             _check_criterion(node, rubric, earlier, path)
             earlier[node.key] = node
+    # Last, since it takes the longest.
+    with _at(("tags",)):
+        matcher_for(rubric.tags, rubric.terms)
 
 
 def _walk(
@@ -86,6 +87,11 @@ def _check_tag(tag: Tag, parents: dict[str, str | None], budget: Budget, path: R
     if tag.position:
         limited = tag.position.turns or tag.position.seconds
         _require(limited, (*path, "position"), "Give a number of turns, of seconds or both.")
+    _require(
+        len(tag.phrases) + len(tag.unless) <= MAX_PHRASES,
+        (*path, "phrases"),
+        f"A tag has at most {MAX_PHRASES:,} phrases. Split it into several.",
+    )
     readers: dict[str, Callable[[str], object]] = {
         "phrases": budget.add_phrase,
         "unless": budget.add_phrase,

@@ -13,9 +13,15 @@ from ml.rubric.form import Rubric
 MAX_CHARACTERS = 500_000
 # Each level of sections takes two levels of YAML.
 MAX_DEPTH = 60
+# Names, values and lists. The support rubric has 1,300.
+MAX_VALUES = 50_000
 
+# Both leave every value as text, so the answers "yes" and "no" do not become booleans. The one in C
+# is many times as fast, and is missing only from a PyYAML that was built without libyaml.
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _NOTHING = ("", "~", "null")
+_TOO_DEEP = "The rubric nests too deep."
 
 
 def read_rubric(text: str) -> Rubric:
@@ -26,12 +32,17 @@ def read_rubric(text: str) -> Rubric:
     if len(text) > MAX_CHARACTERS:
         raise UnreadableFile(f"is too long for a rubric (over {MAX_CHARACTERS:,} characters)")
     lines: dict[Route, int] = {}
-    # Text pasted from a page or a document brings no-break spaces, which YAML takes for letters.
-    fields = _plain(_document(text.replace("\u00a0", " ")), (), lines)
+    fields = _plain(_document(_with_plain_spaces(text)), (), lines)
     try:
         return checked_rubric(fields)
     except Flaw as flaw:
         raise UnreadableFile(str(flaw), location=_location(flaw.path, fields, lines)) from flaw
+
+
+def read_published(text: str) -> Rubric:
+    """Parse a text that `read_rubric` once accepted, so that no later limit can refuse it."""
+    document = yaml.compose(_with_plain_spaces(text), yaml.BaseLoader)
+    return Rubric.model_validate(_plain(document, (), {}))
 
 
 def checked_rubric(fields: Any) -> Rubric:
@@ -52,24 +63,33 @@ def write_rubric(rubric: Rubric) -> str:
     return yaml.safe_dump(fields, sort_keys=False, allow_unicode=True, width=100)
 
 
+def _with_plain_spaces(text: str) -> str:
+    # Text pasted from a page or a document brings no-break spaces, which YAML takes for letters.
+    return text.replace("\u00a0", " ")
+
+
 def _document(text: str) -> yaml.MappingNode:
-    # BaseLoader leaves every value as text, so the answers "yes" and "no" do not become booleans.
     try:
-        depth = 0
-        for event in yaml.parse(text, yaml.BaseLoader):
+        depth = values = 0
+        for event in yaml.parse(text, _LOADER):
             depth += isinstance(event, yaml.CollectionStartEvent)
             depth -= isinstance(event, yaml.CollectionEndEvent)
             if depth > MAX_DEPTH:
-                raise UnreadableFile("The rubric nests too deep.", location=_line(event.start_mark))
+                raise UnreadableFile(_TOO_DEEP, location=_line(event.start_mark))
+            values += isinstance(event, yaml.NodeEvent)
+            if values > MAX_VALUES:
+                raise UnreadableFile(f"is too large for a rubric (over {MAX_VALUES:,} values)")
             if isinstance(event, yaml.AliasEvent):
                 cause = "A rubric cannot use YAML's aliases. Write the value out, or quote it."
                 raise UnreadableFile(cause, location=_line(event.start_mark))
             if isinstance(event, yaml.ScalarEvent) and _NOT_TEXT.search(event.value):
                 cause = "An escape here stands for no character. Type the character itself."
                 raise UnreadableFile(cause, location=_line(event.start_mark))
-        document = yaml.compose(text, yaml.BaseLoader)
+        document = yaml.compose(text, _LOADER)
     except yaml.MarkedYAMLError as error:
         cause = f"This is not YAML ({error.problem}). Indent with spaces, and quote odd text."
+        if "nesting depth" in str(error.problem):  # libyaml reads ahead, and can notice it first.
+            cause = _TOO_DEEP
         raise UnreadableFile(cause, location=_line(error.problem_mark)) from error
     except UnreadableFile:
         raise

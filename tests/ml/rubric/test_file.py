@@ -1,7 +1,7 @@
 import pytest
 
 from ml.errors import UnreadableFile
-from ml.rubric.file import read_rubric, write_rubric
+from ml.rubric.file import read_published, read_rubric, write_rubric
 from tests.ml.rubric.samples import FIXTURES, STARTER, STARTER_TEXT
 
 SMALL = """\
@@ -95,6 +95,26 @@ def test_terms_that_multiply_are_refused_at_once():
     )
     text = SMALL + "terms:\n  - key: t0\n    phrases: [a b]\n" + terms
     assert "over 2,000 words" in complaint(text)
+
+
+@pytest.mark.parametrize(
+    ("more", "cause"),
+    [
+        (f"    unless: [{'a,' * 240_000}]", "is too large for a rubric (over 50,000 values)"),
+        ("    unless: |\n" + "      a\n" * 60_000, "A tag has at most 1,000 phrases."),
+        ("    unless: |\n" + f"      {'a b ' * 100}\n" * 100, "too many words in all"),
+        ("    unless: |\n" + "      a* b*\n" * 300, 'over 500 words with "*"'),
+        ("    unless: |\n" + f"      {('(' + 'a|' * 99 + 'b)') * 4}\n" * 20, "side by side"),
+        ("    regexes: |\n" + "      abcd\n" * 6000, "The regexes are too large together."),
+    ],
+    ids=["values", "phrases", "long phrases", "stars", "choices", "regexes"],
+)
+def test_what_would_take_long_to_read_is_refused_before_that(more, cause):
+    assert cause in complaint(SMALL + more)
+
+
+def test_a_rubric_that_was_published_before_a_limit_still_reads():
+    assert len(read_published(SMALL + f"    unless: [{'a,' * 1500}]").tags[0].unless) == 1500
 
 
 def test_the_manuals_example_is_a_rubric():
