@@ -15,6 +15,7 @@ from callqa.refusal import Refusal
 from callqa.reviews.forms import DealForm
 from callqa.reviews.views.lists import go_to_next
 from callqa.web.forms import shown_on
+from callqa.web.seen import locked_for_saving
 
 ASSIGNMENTS_A_PAGE = 10
 SHARES_A_PAGE = 50
@@ -46,11 +47,12 @@ def assignment(request: Request, pk: int) -> HttpResponse:
 @for_roles("supervisor")
 def edit(request: Request, pk: int | None = None) -> HttpResponse:
     managed = Assignment.objects.managed_by(request.user)
-    edited = Assignment() if pk is None else get_object_or_404(managed, pk=pk)
-    form = AssignmentForm(request.user, edited, request.POST or None)
-    if form.is_valid():
-        with shown_on(form):
-            return redirect(save_assignment(edited, request.user, **form.terms()))
+    with locked_for_saving(request, Assignment, pk):
+        edited = Assignment() if pk is None else get_object_or_404(managed, pk=pk)
+        form = AssignmentForm(request.user, edited, request.POST or None)
+        if form.is_valid():
+            with shown_on(form):
+                return redirect(save_assignment(edited, request.user, **form.terms()))
     return render(request, "assignments/form.html", {"form": form, "assignment": edited})
 
 

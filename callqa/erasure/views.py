@@ -12,19 +12,21 @@ from callqa.erasure.losses import losses_with
 from callqa.erasure.models import Retention
 from callqa.erasure.retention import preview, set_retention
 from callqa.web.forms import shown_on
+from callqa.web.seen import locked_for_saving
 
 MOST_LISTED = 20
 
 
 @for_roles("admin")
 def retention(request: Request) -> HttpResponse:
-    form = RetentionForm(request.POST or None, instance=Retention.current())
-    context: dict[str, object] = {"form": form, "in_force": Retention.current()}
-    if form.is_valid():
-        if "confirmed" in request.POST:
+    with locked_for_saving(request, Retention):
+        form = RetentionForm(request.POST or None, instance=Retention.current())
+        if form.is_valid() and "confirmed" in request.POST:
             set_retention(form.instance, request.user)
             messages.success(request, f"From now on {form.instance}.")
             return redirect("erasure:retention")
+    context: dict[str, object] = {"form": form, "in_force": Retention.current()}
+    if form.is_valid():
         context["preview"] = preview(form.instance)
     return render(request, "erasure/retention.html", context)
 

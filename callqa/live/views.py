@@ -14,6 +14,7 @@ from callqa.live.forms import BusinessModelForm, LogForm
 from callqa.live.logs import import_later
 from callqa.live.models import BusinessModel, LiveDialogue, Log, LogImport
 from callqa.trained.models import WARNINGS, ModelKind, current
+from callqa.web.seen import locked_for_saving
 from ml.escalation.wording import sentence
 
 MOST_ON_THE_BOARD = 200
@@ -42,13 +43,14 @@ def dialogue(request: Request, pk: int) -> HttpResponse:
 @for_roles("admin")
 def escalation(request: Request) -> HttpResponse:
     business = BusinessModel.current()
-    form = BusinessModelForm(request.POST or None, instance=BusinessModel.current())
-    if form.is_valid():
-        form.save()
-        if "scheme" in form.changed_data and Log.objects.exists():
-            schedule.train_later(ModelKind.BOT_WARNING, request.user)
-        messages.success(request, "Saved.")
-        return redirect("live:escalation")
+    with locked_for_saving(request, BusinessModel):
+        form = BusinessModelForm(request.POST or None, instance=BusinessModel.current())
+        if form.is_valid():
+            form.save()
+            if "scheme" in form.changed_data and Log.objects.exists():
+                schedule.train_later(ModelKind.BOT_WARNING, request.user)
+            messages.success(request, "Saved.")
+            return redirect("live:escalation")
     context = _state(ModelKind.BOT_WARNING)
     context.update(form=form, prices=business.prices)
     if version := context["version"]:

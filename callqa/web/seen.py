@@ -2,14 +2,15 @@
 
 import hashlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from django import forms
 from django.db import transaction
-from django.db.models import Model, QuerySet
+from django.db.models import Model
 from django.http import HttpRequest
 
+from callqa.locks import exclusive
 from callqa.refusal import Refusal
 
 
@@ -28,19 +29,29 @@ def require_unchanged(seen: str | None, version: str, subject: str) -> None:
 
 
 @contextmanager
-def locked_for_saving(request: HttpRequest, rows: QuerySet[Any]) -> Iterator[None]:
-    """Load, check and save a form within the block, or two saves at once would both pass."""
-    if request.method != "POST":
-        yield
-        return
-    with transaction.atomic():
-        # With `no_key`, others can still store rows that refer to these.
-        list(rows.select_for_update(no_key=True).order_by("pk").values_list("pk"))
+def locked_for_saving(
+    request: HttpRequest, model: type[Model], row: int | None = None
+) -> Iterator[None]:
+    """Load, check and save a form within the block, or two saves at once would both pass.
+
+    With `row`, the block is a transaction, and whatever else changes that row waits too.
+    """
+    with ExitStack() as held:
+        if request.method == "POST":
+            # By name, since settings have no row to lock until they are first saved.
+            held.enter_context(exclusive(f"form-{model._meta.label_lower}", wait=True))
+            if row:
+                held.enter_context(transaction.atomic())
+                # With `no_key`, others can still store rows that refer to it.
+                model._default_manager.select_for_update(no_key=True).filter(pk=row).first()
         yield
 
 
 class SeenMixin(forms.BaseForm):
-    """For a form that edits stored values, so that an old page cannot undo a newer change."""
+    """For a form that edits stored values, so that an old page cannot undo a newer change.
+
+    Its view must use it within `locked_for_saving`.
+    """
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -49,15 +49,16 @@ def people(request: Request) -> HttpResponse:
 
 @for_roles("admin")
 def person(request: Request, pk: int | None = None) -> HttpResponse:
-    # The admins too, so that the last two cannot each take the role from the other.
-    with locked_for_saving(request, User.objects.filter(Q(pk=pk) | Q(is_admin=True))):
+    # One lock for all people, so the last two admins cannot each take the role from the other.
+    with locked_for_saving(request, User, pk):
         edited = get_object_or_404(User, pk=pk) if pk else User(is_agent=True)
         before, labels = audit.access_of(edited), labels_of(edited)
         form = PersonForm(request.POST or None, instance=edited)
         if form.is_valid():
-            audit.record_access(request.user, form.save(), before)
-            follow_person(edited, labels, form.cleaned_data["id_since"])
-            enqueue("reviews.tell_deciders")
+            with transaction.atomic():
+                audit.record_access(request.user, form.save(), before)
+                follow_person(edited, labels, form.cleaned_data["id_since"])
+                enqueue("reviews.tell_deciders")
             messages.success(request, f"Saved {edited}.")
             if edited.username and not edited.password:
                 return redirect("accounts:person", edited.pk)
@@ -98,7 +99,7 @@ def unlink_sign_on(request: Request, pk: int) -> HttpResponse:
 
 @for_roles("admin")
 def teams(request: Request, pk: int | None = None) -> HttpResponse:
-    with locked_for_saving(request, Team.objects.filter(pk=pk) if pk else Team.objects.none()):
+    with locked_for_saving(request, Team, pk):
         edited = get_object_or_404(Team, pk=pk) if pk else Team()
         form = TeamForm(request.POST or None, instance=edited)
         if form.is_valid():
@@ -127,14 +128,15 @@ def delete_team(request: Request, pk: int) -> HttpResponse:
 
 @for_roles("admin")
 def centre(request: Request) -> HttpResponse:
-    form = CentreForm(request.POST or None, instance=Centre.current())
-    if form.is_valid():
-        with transaction.atomic():
-            if form.save().requires_two_step and "requires_two_step" in form.changed_data:
-                two_step.sign_out_those_without_a_device()
-            for name in form.changed_data:
-                change = f"{form[name].label}: {form.cleaned_data[name]}"
-                audit.record(request.user, audit.Action.SETTINGS, change)
-        messages.success(request, "Saved the settings.")
-        return redirect("accounts:centre")
+    with locked_for_saving(request, Centre):
+        form = CentreForm(request.POST or None, instance=Centre.current())
+        if form.is_valid():
+            with transaction.atomic():
+                if form.save().requires_two_step and "requires_two_step" in form.changed_data:
+                    two_step.sign_out_those_without_a_device()
+                for name in form.changed_data:
+                    change = f"{form[name].label}: {form.cleaned_data[name]}"
+                    audit.record(request.user, audit.Action.SETTINGS, change)
+            messages.success(request, "Saved the settings.")
+            return redirect("accounts:centre")
     return render(request, "accounts/centre.html", {"form": form})

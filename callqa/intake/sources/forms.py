@@ -58,12 +58,14 @@ class SourceForm(SeenMixin, forms.ModelForm):  # type: ignore[type-arg]
         ]
         widgets = {"vocabulary": forms.Textarea({"rows": 3})}
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        source = self.instance
+    def __init__(self, data: Any = None, instance: Source | None = None) -> None:
+        source = instance or Source()
         is_own = source.pattern and source.pattern not in PRESETS
-        self.initial["preset"] = OWN if is_own else source.pattern
-        self.initial["own_pattern"] = source.pattern if is_own else ""
+        # Given now, so that the version which the page names covers them too.
+        initial = {f"column_{field}": name for field, name in source.columns.items()}
+        initial["preset"] = OWN if is_own else source.pattern
+        initial["own_pattern"] = source.pattern if is_own else ""
+        super().__init__(data, instance=source, initial=initial)
         advice = f"It is only read. For S3, write s3://bucket/calls/. {where_sources_may_lie()}"
         self.fields["location"].help_text = advice
         channels = list(Source.CHANNELS)
@@ -75,7 +77,7 @@ class SourceForm(SeenMixin, forms.ModelForm):  # type: ignore[type-arg]
             self.fields[name].choices = channels  # type: ignore[attr-defined]
         for field, label in MAPPED_COLUMNS.items():
             self.fields[f"column_{field}"] = forms.CharField(
-                label=label, max_length=100, required=False, initial=source.columns.get(field)
+                label=label, max_length=100, required=False
             )
 
     def column_fields(self) -> list[forms.BoundField]:

@@ -15,6 +15,7 @@ from callqa.intake.sources.forms import SourceForm
 from callqa.intake.sources.locations import Unreachable
 from callqa.intake.sources.preview import preview
 from callqa.intake.views.imports import page_of_imports
+from callqa.web.seen import locked_for_saving
 
 
 @for_roles("admin")
@@ -36,19 +37,21 @@ def source(request: Request, pk: int) -> HttpResponse:
 
 @for_roles("admin")
 def edit(request: Request, pk: int | None = None) -> HttpResponse:
-    edited = get_object_or_404(Source, pk=pk) if pk else Source()
-    form = SourceForm(request.POST or None, instance=edited)
-    if form.is_valid():
-        revision = edited.revision
-        with transaction.atomic():
-            form.save()
-            changed = "set " + (", ".join(form.changed_data) or "nothing")
-            audit.record(request.user, audit.Action.SETTINGS, f"Source {edited}: {changed}")
-            if edited.minutes_between or edited.revision > revision:
-                ask_to_collect(edited)
-        again = " Its files will be read again." if edited.revision > revision else ""
-        messages.success(request, f"Saved {edited}.{again}")
-        return redirect(edited)
+    # No transaction yet: the form looks at the folder, whose file server may not answer.
+    with locked_for_saving(request, Source):
+        edited = get_object_or_404(Source, pk=pk) if pk else Source()
+        form = SourceForm(request.POST or None, instance=edited)
+        if form.is_valid():
+            revision = edited.revision
+            with transaction.atomic():
+                form.save()
+                changed = "set " + (", ".join(form.changed_data) or "nothing")
+                audit.record(request.user, audit.Action.SETTINGS, f"Source {edited}: {changed}")
+                if edited.minutes_between or edited.revision > revision:
+                    ask_to_collect(edited)
+            again = " Its files will be read again." if edited.revision > revision else ""
+            messages.success(request, f"Saved {edited}.{again}")
+            return redirect(edited)
     return render(request, "intake/source_form.html", {"form": form, "source": edited})
 
 

@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from datetime import timedelta
 from threading import Barrier, BrokenBarrierError
 
 import pytest
@@ -9,7 +10,10 @@ from django.db import connection
 from django.test import Client
 from django.urls import get_resolver, reverse
 
-from callqa.accounts.models import Team, User
+from callqa.accounts.models import User
+from callqa.assignments.assigning import save_assignment
+from callqa.assignments.models import Assignment, centre_today
+from callqa.calls.models import Source
 from callqa.rubrics.versions import current_version
 from callqa.web.repeats import MADE_ONCE, one_change_at_a_time
 from callqa.web.seen import SeenMixin
@@ -81,13 +85,46 @@ def test_a_repeated_dispute_is_no_error_but_a_refused_one_is_tried_again(
     assert [is_refused(), is_refused(), call.disputes.count()] == [False, False, 1]
 
 
-@pytest.mark.parametrize("view", ["person", "team"])
+# For each form: its view, the field that two people change, and what else it needs.
+EDITS = {
+    "PersonForm": ("accounts:person", "name", IDA),
+    "TeamForm": ("accounts:team", "name", {}),
+    "CentreForm": ("accounts:centre", "dispute_days", {"monthly_quota": 4}),
+    "RetentionForm": ("erasure:retention", "call_days", {"confirmed": ""}),
+    "BusinessModelForm": (
+        "live:escalation",
+        "automated",
+        {"per_minute": 1, "partly_automated": 0, "scheme": "L1"},
+    ),
+    "SourceForm": (
+        "intake:source_edit",
+        "column_site",
+        {"name": "A", "location": "s3://calls/", "minutes_between": 0, "time_zone": "UTC"},
+    ),
+    "AssignmentForm": ("assignments:edit", "count", {"schedule": "once"}),
+}
+
+
+def test_every_form_that_names_a_version_is_tried_below():
+    assert get_resolver().url_patterns  # It imports them all.
+    assert {form.__name__ for form in SeenMixin.__subclasses__()} == set(EDITS)
+
+
+@pytest.mark.parametrize("form", EDITS)
 def test_of_two_admins_who_save_at_once_one_is_told(
-    transactional_db, admin, agent, client_of, monkeypatch, view
+    transactional_db, admin, agent, client_of, monkeypatch, form
 ):
     other = User.objects.create(name="Una Bell", username="una", is_admin=True)
-    edited = agent if view == "person" else Team.objects.create(name="Nights")
-    url = reverse(f"accounts:{view}", args=[edited.pk])
+    User.objects.filter(is_admin=True).update(is_supervisor=True, supervises_all=True)
+    (view, field, values), edited = EDITS[form], {"PersonForm": agent, "TeamForm": agent.team}
+    if form == "SourceForm":
+        edited[form] = Source.objects.create(**values)
+    elif form == "AssignmentForm":
+        other = User.objects.get(pk=admin.pk)  # Only its owner can change it.
+        terms = {"count": 1, "due": centre_today() + timedelta(days=2)}
+        edited[form] = save_assignment(Assignment(), other, reviewers=[other], **terms)
+        values = values | terms | {"reviewers": other.pk}
+    url = reverse(view, args=[edited[form].pk] if form in edited else [])
     browsers = [Client(), client_of(admin)]
     browsers[0].force_login(other)
     (seen,) = {browser.get(url).context["form"]["seen"].value() for browser in browsers}
@@ -99,11 +136,11 @@ def test_of_two_admins_who_save_at_once_one_is_told(
             both.wait(0.3)
         check(form)
 
-    def save(browser, name):
-        reply = browser.post(url, IDA | {"name": name, "seen": seen})
+    def save(browser, value):
+        reply = browser.post(url, values | {field: value, "seen": seen})
         connection.close()
         return "Someone has changed this" in reply.text
 
     monkeypatch.setattr(SeenMixin, "full_clean", check_together)
     with ThreadPoolExecutor() as admins:
-        assert sorted(admins.map(save, browsers, "AB")) == [False, True]
+        assert sorted(admins.map(save, browsers, "23")) == [False, True]
