@@ -19,8 +19,12 @@ GUESTS = ("intake.read_upload", "intake.collect")
 
 def must_wait(path: Path) -> bool:
     """Whether the file is long, and another long file is waiting for this job to end."""
+    return is_guest() and is_long(path)
+
+
+def is_long(path: Path) -> bool:
     with suppress(OSError):  # Reading it will say what is wrong.
-        return is_guest() and share_of_text(path) > 1
+        return share_of_text(path) > 1
     return False
 
 

@@ -4,12 +4,11 @@ The host keeps its lease and all that it has in memory, so none of its work is d
 takes no guests of its own.
 """
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextvars import Context, ContextVar
 from time import monotonic
 
 from django.db import DEFAULT_DB_ALIAS, connection, connections
-from django.db.backends.base.base import BaseDatabaseWrapper
 
 from callqa.jobs import leases
 from callqa.jobs.models import Job, Lane
@@ -26,8 +25,11 @@ def is_guest() -> bool:
 
 
 class Host:
-    def __init__(self, job: Job, guest_names: Collection[str]) -> None:
-        self._lane, self._guest_names = Lane(job.lane), guest_names
+    def __init__(
+        self, job: Job, guest_names: Collection[str], own_work: Callable[[], None] = lambda: None
+    ) -> None:
+        """`own_work` is the host's own short work, which gets a turn after the guests."""
+        self._lane, self._guest_names, self._own_work = Lane(job.lane), guest_names, own_work
         self._too_long: set[int] = set()
         self._turn_began = monotonic()
 
@@ -38,16 +40,13 @@ class Host:
         # The checks of the host's lease and locks must not fail a guest's queries.
         checks, connection.execute_wrappers = connection.execute_wrappers, []
         try:
-            # An empty context keeps the host's time zone and caches from its guests.
-            Context().run(self._run_guests, connections[DEFAULT_DB_ALIAS])
+            _as_guest(self._run_guests)
         finally:
             connection.execute_wrappers = checks
+        _as_guest(self._own_work)
         self._turn_began = monotonic()
 
-    def _run_guests(self, database: BaseDatabaseWrapper) -> None:
-        # In a thread with an event loop, Django would open a connection for each context.
-        connections[DEFAULT_DB_ALIAS] = database
-        _is_guest.set(True)
+    def _run_guests(self) -> None:
         ends = monotonic() + TURN_SECONDS
         invited = Job.objects.filter(name__in=self._guest_names)
         while jobs := leases.claim(self._lane, among=invited.exclude(pk__in=self._too_long)):
@@ -55,3 +54,16 @@ class Host:
                 self._too_long.update(job.pk for job in jobs)
             elif monotonic() >= ends:
                 return
+
+
+def _as_guest(work: Callable[[], None]) -> None:
+    database = connections[DEFAULT_DB_ALIAS]
+
+    def run() -> None:
+        # In a thread with an event loop, Django would open a connection for each context.
+        connections[DEFAULT_DB_ALIAS] = database
+        _is_guest.set(True)
+        work()
+
+    # An empty context keeps the host's time zone and caches from its guests.
+    Context().run(run)

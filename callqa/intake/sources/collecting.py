@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 from time import monotonic, time
 
@@ -20,7 +21,7 @@ from callqa.intake.copies import describe_again
 from callqa.intake.details import Details
 from callqa.intake.files import account_for, time_to_read
 from callqa.intake.formats import is_table, reading_order
-from callqa.intake.long_files import GUESTS, must_wait
+from callqa.intake.long_files import GUESTS, is_long, must_wait
 from callqa.intake.models import Import, ImportedFile, Outcome, TableKind
 from callqa.intake.results import Progress, in_chunks, unwatched
 from callqa.intake.retrying import retry, stuck_recordings
@@ -74,9 +75,14 @@ class Collection:
         self.known = 0
         self.has_unsettled = False
         self.unread: list[_Unread] = []
+        # The path key of the file that is being read, if it is a long one.
+        self.long_file = ""
+        # Whether another scan has run within that file, so that `unread` is out of date.
+        self.was_overtaken = False
         self._location: Folder | Bucket
 
-    def find(self) -> None:
+    def find(self, beside: str = "") -> None:
+        """List the new files. `beside` is the long file that an earlier scan is still reading."""
         try:
             self._location = open_location(self.source.location)
             for entries in in_chunks(self._location.entries()):
@@ -84,10 +90,11 @@ class Collection:
         except Unreachable as error:
             self._note(str(error))
             raise
-        self.unread.sort(key=lambda file: reading_order(file.entry.name))
+        others = (file for file in self.unread if file.path_key != beside)
+        self.unread = sorted(others, key=lambda file: reading_order(file.entry.name))
         listed, rest = self._location.problems[:5], self._location.problems[5:]
         self._note(" ".join(listed) + (f" And {len(rest):,} more." if rest else ""))
-        if not self._location.problems:
+        if not (self._location.problems or beside):
             self._forget_vanished()
 
     def _sort_out(self, entries: list[Entry]) -> None:
@@ -160,6 +167,7 @@ class Collection:
                 if must_wait(path):
                     row.reason, self.has_unsettled = BEHIND_ANOTHER, True
                     return outdated or _save(row, file)
+                self.long_file = file.path_key if is_long(path) else ""
                 if outdated:
                     row = _read_anew(arrival, path, outdated, progress)
                 else:
@@ -217,16 +225,18 @@ def collect_for_a_turn(source: Source, job: Job) -> None:
     collection = Collection(source, job.attempts)
     # The source's page says why it is unreachable, and whoever holds the lock is collecting it.
     with suppress(Unreachable, Locked), source_lock(source, wait=False):
-        began = monotonic()
-        with time_limit(TO_LIST):
-            collection.find()
-        # A turn outlasts its listing, or a very large source would get nowhere.
-        ends = monotonic() + max(TURN_SECONDS, 3 * (monotonic() - began))
+        ends = _begin_turn(collection)
         collection.batch = Import.objects.filter(source=source, is_unfinished=True).first()
-        host = Host(job, GUESTS)
-        for done, _ in enumerate(collection.take(lambda done, total: host.give_way()), 1):
+        host = Host(job, GUESTS, partial(_take_short_files, collection, job))
+
+        def report(done: int, total: int) -> None:
+            if collection.long_file:
+                job.report(done / total, f"{done:,} of {total:,}")
+            host.give_way()
+
+        for done, _ in enumerate(collection.take(report), 1):
             job.report(done / len(collection.unread), f"{len(collection.unread) - done:,} to go")
-            if monotonic() > ends and done < len(collection.unread):
+            if (monotonic() > ends or collection.was_overtaken) and done < len(collection.unread):
                 if collection.batch:
                     collection.batch.is_unfinished = True
                     collection.batch.save(update_fields=["is_unfinished"])
@@ -234,6 +244,35 @@ def collect_for_a_turn(source: Source, job: Job) -> None:
                 return
         source.imports.filter(is_unfinished=True).update(is_unfinished=False)
         if collection.has_unsettled:
+            ask_to_collect(source, SETTLE)
+
+
+def _begin_turn(collection: Collection, beside: str = "") -> float:
+    """List the source, and say when the turn ends."""
+    began = monotonic()
+    with time_limit(TO_LIST):
+        collection.find(beside)
+    # A turn outlasts its listing, or a very large source would get nowhere.
+    return monotonic() + max(TURN_SECONDS, 3 * (monotonic() - began))
+
+
+def _take_short_files(host: Collection, job: Job) -> None:
+    """Scan a source in the middle of its own long file, since its next job cannot start."""
+    # After a crash files are read one at a time, to find the one that caused it.
+    if not host.long_file or job.attempts > 1:
+        return
+    was_asked_for = collections_of(host.source).due().delete()[0]
+    source = Source.objects.filter(pk=host.source.pk).first()
+    if source is None or (host.was_overtaken and not was_asked_for):
+        return
+    host.was_overtaken, scan = True, Collection(source)
+    with suppress(Unreachable):
+        ends = _begin_turn(scan, beside=host.long_file)
+        for done, _ in enumerate(scan.take(), 1):
+            if monotonic() > ends and done < len(scan.unread):
+                ask_to_collect(source)
+                return
+        if scan.has_unsettled:
             ask_to_collect(source, SETTLE)
 
 

@@ -90,6 +90,21 @@ def test_another_sources_long_file_waits_but_its_short_ones_do_not(source, folde
     assert arrivals() == "A0 S A1 A2 B0 B1 B2"
 
 
+def test_a_sources_own_short_files_do_not_wait_for_its_long_one(source, folder, read):
+    def add_one():
+        leave(folder, "new.csv", SHORT.replace("\nS", "\nT"))
+        ask_to_collect(source)
+
+    for name, text in {"a.csv": chats("A"), "b.csv": chats("B"), "c.csv": SHORT}.items():
+        leave(folder, name, text)
+    ask_to_collect(source)
+    read(A1=add_one)
+    assert arrivals() == "S A0 A1 T A2 B0 B1 B2"
+    assert sorted(ImportedFile.objects.values_list("name", "outcome")) == [
+        (f"{name}.csv", "imported") for name in ("a", "b", "c", "new")
+    ]
+
+
 def test_the_host_and_its_guest_each_have_their_own_time_limit_and_zone(upload, read):
     def look():
         seen.append((deadlines._run, timezone.get_current_timezone_name()))
