@@ -31,6 +31,7 @@ from callqa.jobs.models import Job
 from callqa.jobs.queue import enqueue
 from callqa.storage.discarding import discard
 from callqa.storage.stored import Stored
+from ml.tables.breaks import breaks_for
 
 JOB = "intake.read_upload"
 # What one request may take in itself. With its text, they come to a few seconds at most.
@@ -136,7 +137,7 @@ def read_waiting(pk: int, job: Job) -> None:
                 job.report(done / total, f"{done:,} of {total:,}")
                 host.give_way()
 
-            with timezone.override(zone), time_limit(time_to_read(path)):
+            with timezone.override(zone), time_limit(time_to_read(path)), breaks_for(host.give_way):
                 arrival = Arrival.of(waiting.batch, name, _details(said), priority)
                 file = account_for(arrival, path, report)
         file.pk, file.stamp = pk, waiting.stamp

@@ -11,6 +11,7 @@ from unicodedata import normalize
 
 from ml.errors import UnreadableFile
 from ml.redaction.redact import redact_text
+from ml.tables.breaks import with_breaks
 from ml.tables.rows import Row, read_sheets
 from ml.tables.zones import ZONE_IN_HEADING
 
@@ -85,7 +86,7 @@ class Table:
     def read(self, read_row: Callable[[Row], T], *, to_first_problem: bool = False) -> Records[T]:
         records: list[T] = []
         problems = []
-        for row in self.rows:
+        for row in with_breaks(self.rows):
             try:
                 if any(row.cells[len(self.header) :]):
                     raise BadCell(

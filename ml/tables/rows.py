@@ -19,6 +19,7 @@ from lzma import LZMAError
 from pathlib import Path
 
 from ml.errors import UnreadableFile
+from ml.tables.breaks import with_breaks
 from ml.tables.text import MAX_CELLS, MAX_MEGABYTES, decode, read_bytes
 
 TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".xlsx"})
@@ -67,7 +68,8 @@ def read_sheets(path: Path) -> Iterator[Iterator[Row]]:
     if path not in opened:
         opened[path] = _sheets(read_bytes(path))
     for sheet in opened[path]:
-        yield filter(None, (_row(number, cells) for number, cells in enumerate(sheet, 1)))
+        numbered = enumerate(with_breaks(sheet), 1)
+        yield filter(None, (_row(number, cells) for number, cells in numbered))
 
 
 def _sheets(data: bytes) -> list[_Sheet]:

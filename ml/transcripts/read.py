@@ -12,6 +12,7 @@ from ml.dialogue import Channel, Dialogue, Speaker
 from ml.errors import UnreadableFile
 from ml.speech.notes import SEEM_SWAPPED
 from ml.speech.speakers.roles import seem_swapped
+from ml.tables.breaks import with_breaks
 from ml.tables.columns import Records
 from ml.tables.dates import DateOrder
 from ml.tables.json_lines import parse_json
@@ -78,7 +79,7 @@ def read_transcripts(
             found = _conversations(path, zone, date_order)
         transcripts, problems = [], list(found.problems)
         doubts = Counter(found.doubts)
-        for conversation in found.records:
+        for conversation in with_breaks(found.records):
             try:
                 dialogue = to_dialogue(conversation.reading, language, agent_channel)
                 transcripts.append(Transcript(conversation.id, dialogue, conversation.started_at))

@@ -1,7 +1,7 @@
 """Bringing in a source's new files. A file is not opened again until it or the source changes."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, ExitStack, suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
@@ -41,6 +41,7 @@ from callqa.jobs.queue import enqueue, job_key
 from callqa.locks import Check, Locked, exclusive
 from callqa.notices.inbox import notify
 from ml.errors import UnreadableFile
+from ml.tables.breaks import breaks_for
 from ml.transcripts.read import holds_table
 
 # A phone system writes in bursts, which for a low bit rate can be half a minute apart.
@@ -224,7 +225,7 @@ def collect_for_a_turn(source: Source, job: Job) -> None:
     """A backlog is taken in turns, between which other sources and uploads are read."""
     collection = Collection(source, job.attempts)
     # The source's page says why it is unreachable, and whoever holds the lock is collecting it.
-    with suppress(Unreachable, Locked), source_lock(source, wait=False):
+    with suppress(Unreachable, Locked), source_lock(source, wait=False), ExitStack() as held:
         ends = _begin_turn(collection)
         collection.batch = Import.objects.filter(source=source, is_unfinished=True).first()
         host = Host(job, GUESTS, partial(_take_short_files, collection, job))
@@ -234,6 +235,7 @@ def collect_for_a_turn(source: Source, job: Job) -> None:
                 job.report(done / total, f"{done:,} of {total:,}")
             host.give_way()
 
+        held.enter_context(breaks_for(host.give_way))
         for done, _ in enumerate(collection.take(report), 1):
             job.report(done / len(collection.unread), f"{len(collection.unread) - done:,} to go")
             if (monotonic() > ends or collection.was_overtaken) and done < len(collection.unread):

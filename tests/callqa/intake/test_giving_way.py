@@ -105,6 +105,20 @@ def test_a_sources_own_short_files_do_not_wait_for_its_long_one(source, folder, 
     ]
 
 
+def test_a_short_file_need_not_wait_until_the_long_one_is_parsed(upload, read, monkeypatch):
+    def parse_and_count(*arguments, **options):
+        parsed = parse(*arguments, **options)
+        stored.append(arrivals())
+        return parsed
+
+    parse, stored = files.read_transcripts, []
+    upload({"a.csv": chats("A")})
+    upload({"d.csv": SHORT})
+    monkeypatch.setattr(files, "read_transcripts", parse_and_count)
+    read()
+    assert stored == ["", "S"]
+
+
 def test_the_host_and_its_guest_each_have_their_own_time_limit_and_zone(upload, read):
     def look():
         seen.append((deadlines._run, timezone.get_current_timezone_name()))
