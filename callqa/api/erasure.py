@@ -11,7 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from callqa.api.conventions import person
-from callqa.erasure.erasing import Subject, erase, require_uploads_imported
+from callqa.erasure.erasing import Subject, erase, require_imports_ended
 from callqa.erasure.losses import losses_with
 
 
@@ -54,7 +54,7 @@ class Erasures(viewsets.ViewSet):
         """What would go. Nothing is erased."""
         sent = SubjectSerializer(data=request.data)
         sent.is_valid(raise_exception=True)
-        require_uploads_imported()
+        require_imports_ended()
         return Response(asdict(losses_with(Subject(**sent.validated_data).calls)))
 
     @extend_schema(request=ErasureSerializer, responses={200: LossesSerializer})

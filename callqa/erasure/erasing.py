@@ -19,6 +19,7 @@ from callqa.erasure.removal import AT_ONCE, locked, remove_calls, remove_records
 from callqa.erasure.unlearning import unlearn
 from callqa.intake import uploads
 from callqa.intake.models import CallRecord
+from callqa.intake.sources.collecting import being_read
 from callqa.jobs.models import Job
 from callqa.jobs.queue import enqueue
 from callqa.live.logs import log_key
@@ -62,14 +63,16 @@ class Subject:
         return CallRecord.objects.none()
 
 
-def require_uploads_imported() -> None:
-    """Refuse to count or erase calls while an uploaded file may still bring more of them.
+def require_imports_ended() -> None:
+    """Refuse to count or erase calls while an upload or a long table may still bring more of them.
 
     Tombstones would not do: only a file's own rows may show that a call is this customer's.
     """
-    jobs = Job.objects.unfinished().filter(name__in=[uploads.JOB, "live.import_logs"])
-    if count := jobs.values("key").distinct().count():
-        files = f"{count:,} uploaded file{pluralize(count, ' is,s are')}"
+    jobs = Job.objects.unfinished()
+    uploaded = jobs.filter(name__in=[uploads.JOB, "live.import_logs"]).values("key").distinct()
+    collected = being_read([job.arguments["source"] for job in jobs.filter(name="intake.collect")])
+    if count := uploaded.count() + collected.count():
+        files = f"{count:,} file{pluralize(count, ' is,s are')}"
         raise Refusal(
             f"{files} still being imported and may hold more of these calls, so nothing can be"
             " erased yet. Try again when the import has ended. The System page can stop it."
@@ -83,7 +86,7 @@ def erase(subject: Subject, confirmed: int, by: User) -> None:
     `confirmed` is the number of calls that the admin was shown. Nothing is erased if it differs
     from the number now.
     """
-    require_uploads_imported()
+    require_imports_ended()
     ids = list(subject.calls.order_by("pk").values_list("pk", flat=True))
     if len(ids) != confirmed:
         found = f"{len(ids):,} call{pluralize(len(ids))}"

@@ -41,7 +41,7 @@ def erase(request: Request) -> HttpResponse:
     context: dict[str, object] = {"form": form}
     if form.is_valid():
         with shown_on(form):
-            erasing.require_uploads_imported()
+            erasing.require_imports_ended()
     if form.is_valid():
         if confirmation.is_valid():
             with shown_on(form):

@@ -9,9 +9,11 @@ from callqa.intake import uploads
 from callqa.intake.admission import drop_stray_recording, join_calls
 from callqa.intake.facts.earlier_callers import find_earlier_callers
 from callqa.intake.facts.rematching import rematch_label, rematch_waiting
+from callqa.intake.models import Outcome
 from callqa.intake.retrying import delete_leftovers, delete_old_records
-from callqa.intake.sources.collecting import ask_for_due_sources, collect_for_a_turn
+from callqa.intake.sources.collecting import ask_for_due_sources, being_read, collect_for_a_turn
 from callqa.jobs.errors import Postponed, StorageFailed, log_failure
+from callqa.jobs.leases import STOPPED
 from callqa.jobs.models import Job
 from callqa.jobs.queue import enqueue
 from callqa.jobs.registry import Lane, job
@@ -57,7 +59,11 @@ def read_upload(this: Job, file: int) -> None:
 
 def _note_failure(collection: Job, error: str) -> None:
     problem = f"The last collection did not finish. {error}"
-    Source.objects.filter(pk=collection.arguments["source"]).update(problem=problem)
+    source = collection.arguments["source"]
+    Source.objects.filter(pk=source).update(problem=problem)
+    if error == STOPPED:  # Or the next scan would begin the same long file again.
+        reason = f"It was not read to its end. {error}"
+        being_read([source]).update(outcome=Outcome.FAILED, reason=reason)
 
 
 @job("intake.collect", Lane.IMPORTING, on_failure=_note_failure)

@@ -1,6 +1,6 @@
 """Bringing in a source's new files. A file is not opened again until it or the source changes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
@@ -162,13 +162,14 @@ class Collection:
             if self._sets_aside and earlier and earlier.reason == BEING_READ:
                 raise UnreadableFile(CRASHES)
             if self._marks_files:
-                row.reason = BEING_READ
-                file = replace(file, row=_save(row, file).pk)
+                file = _mark(row, file)
             with self._location.fetch(file.entry) as path, time_limit(time_to_read(path)):
                 if must_wait(path):
                     row.reason, self.has_unsettled = BEHIND_ANOTHER, True
                     return outdated or _save(row, file)
                 self.long_file = file.path_key if is_long(path) else ""
+                if self.long_file and not outdated:
+                    file = _mark(row, file)
                 if outdated:
                     row = _read_anew(arrival, path, outdated, progress)
                 else:
@@ -208,6 +209,17 @@ def _save(row: ImportedFile, file: _Unread) -> ImportedFile:
     row.source_revision = row.batch.source.revision
     row.save()
     return row
+
+
+def _mark(row: ImportedFile, file: _Unread) -> _Unread:
+    row.reason = BEING_READ
+    return replace(file, row=_save(row, file).pk)
+
+
+def being_read(sources: Iterable[int]) -> QuerySet[ImportedFile]:
+    """The files that these sources' scans have marked: long ones, and any after a crash."""
+    marked = ImportedFile.objects.filter(outcome=Outcome.WAITING, reason=BEING_READ)
+    return marked.filter(batch__source__in=sources)
 
 
 def _has_settled(entry: Entry, earlier: ImportedFile | None) -> bool:

@@ -7,12 +7,14 @@ import pytest
 from django.utils import timezone
 
 from callqa.calls.models import Call, Source
+from callqa.erasure.erasing import Subject, erase
 from callqa.intake import files, long_files, uploads
 from callqa.intake.models import ImportedFile
-from callqa.intake.sources.collecting import ask_to_collect
+from callqa.intake.sources.collecting import ask_to_collect, retry_failed
 from callqa.jobs import deadlines, giving_way, leases
-from callqa.jobs.models import Job, Lane, State
+from callqa.jobs.models import Job, Lane, LeaseLost, State
 from callqa.jobs.worker import run_pending
+from callqa.refusal import Refusal
 
 SHORT = "Chat id,Speaker,Text\nS,Agent,Good morning."
 
@@ -117,6 +119,27 @@ def test_a_short_file_need_not_wait_until_the_long_one_is_parsed(upload, read, m
     monkeypatch.setattr(files, "read_transcripts", parse_and_count)
     read()
     assert stored == ["", "S"]
+
+
+def test_a_sources_long_file_holds_back_erasures_and_stays_stopped(source, folder, admin, read):
+    def stop():
+        with pytest.raises(Refusal, match="1 file is still being imported"):
+            erase(Subject(external_id="A2"), 0, admin)
+        leases.ask_to_stop(Job.objects.get(state=State.RUNNING))
+        raise LeaseLost
+
+    leave(folder, "a.csv", chats("A"))
+    ask_to_collect(source)
+    read(A1=stop)
+    ask_to_collect(source)
+    read()
+    assert arrivals() == "A0"
+    erase(Subject(external_id="A0"), 1, admin)
+    file = ImportedFile.objects.get()
+    assert file.reason == "It was not read to its end. An admin stopped it."
+    retry_failed(file.batch, file.batch.files.all())
+    read()
+    assert arrivals() == "A1 A2"
 
 
 def test_the_host_and_its_guest_each_have_their_own_time_limit_and_zone(upload, read):

@@ -183,7 +183,7 @@ def test_an_erasure_is_refused_until_the_uploads_that_wait_are_in(send, client_o
     ]
     assert [reply.status_code for reply in replies] == [200, 200, 409, 409]
     for reply in replies:
-        assert reply.text.count("1 uploaded file is still being imported") == 1
+        assert reply.text.count("1 file is still being imported") == 1
         assert "Erase for good" not in reply.text
     assert Call.objects.count() == 1
     read()
