@@ -41,7 +41,11 @@ def read_rubric(text: str) -> Rubric:
 
 def read_published(text: str) -> Rubric:
     """Parse a text that `read_rubric` once accepted, so that no later limit can refuse it."""
-    document = yaml.compose(_with_plain_spaces(text), yaml.BaseLoader)
+    try:
+        document = yaml.compose(_with_plain_spaces(text), _LOADER)
+    except yaml.YAMLError:  # The two loaders differ on odd text, and either may have accepted it.
+        document = yaml.compose(_with_plain_spaces(text), yaml.BaseLoader)
+    assert document
     return Rubric.model_validate(_plain(document, (), {}))
 
 

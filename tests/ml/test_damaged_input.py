@@ -251,5 +251,5 @@ def test_a_rubric_out_of_all_proportion_is_refused(fields, cause):
 
 @pytest.mark.parametrize("text", ['key: "\\UFFFFFFFF"', 'key: "\\U00110000"', "? [a]\n: b"])
 def test_yaml_that_its_library_stumbles_over_is_refused(text):
-    with pytest.raises(UnreadableFile, match=r"not text|should be a word"):
+    with pytest.raises(UnreadableFile, match=r"not text|invalid Unicode|should be a word"):
         read_rubric(text)

@@ -117,6 +117,13 @@ def test_a_rubric_that_was_published_before_a_limit_still_reads():
     assert len(read_published(SMALL + f"    unless: [{'a,' * 1500}]").tags[0].unless) == 1500
 
 
+@pytest.mark.parametrize(
+    "text", [SMALL, SMALL.replace("title: Small", "title:\tSmall"), "%YAML 1.3\n---\n" + SMALL]
+)
+def test_a_published_rubric_reads_whichever_loader_accepted_it(text):
+    assert read_published(text) == read_rubric(SMALL)
+
+
 def test_the_manuals_example_is_a_rubric():
     manual = (FIXTURES.parent / "docs" / "rubrics.md").read_text(encoding="utf-8")
     example = manual.split("```yaml\n")[1].split("```")[0]
