@@ -11,21 +11,22 @@ from callqa.erasure.forms import ConfirmationForm, RetentionForm, SubjectForm
 from callqa.erasure.losses import losses_with
 from callqa.erasure.models import Retention
 from callqa.erasure.retention import preview, set_retention
-from callqa.intake.uploads import count_unread
 from callqa.web.forms import shown_on
+from callqa.web.seen import locked_for_saving
 
 MOST_LISTED = 20
 
 
 @for_roles("admin")
 def retention(request: Request) -> HttpResponse:
-    form = RetentionForm(request.POST or None, instance=Retention.current())
-    context: dict[str, object] = {"form": form, "in_force": Retention.current()}
-    if form.is_valid():
-        if "confirmed" in request.POST:
+    with locked_for_saving(request, Retention):
+        form = RetentionForm(request.POST or None, instance=Retention.current())
+        if form.is_valid() and "confirmed" in request.POST:
             set_retention(form.instance, request.user)
             messages.success(request, f"From now on {form.instance}.")
             return redirect("erasure:retention")
+    context: dict[str, object] = {"form": form, "in_force": Retention.current()}
+    if form.is_valid():
         context["preview"] = preview(form.instance)
     return render(request, "erasure/retention.html", context)
 
@@ -39,6 +40,9 @@ def erase(request: Request) -> HttpResponse:
     form, confirmation = SubjectForm(request.POST or None), ConfirmationForm(request.POST)
     context: dict[str, object] = {"form": form}
     if form.is_valid():
+        with shown_on(form):
+            erasing.require_imports_ended()
+    if form.is_valid():
         if confirmation.is_valid():
             with shown_on(form):
                 count = confirmation.cleaned_data["calls"]
@@ -50,7 +54,6 @@ def erase(request: Request) -> HttpResponse:
         context |= {
             "losses": losses_with(calls),
             "records": form.subject.records.count(),
-            "unread": count_unread(),
             "calls": calls.select_related("agent").order_by("-pk")[:MOST_LISTED],
         }
     return render(request, "erasure/erase.html", context)

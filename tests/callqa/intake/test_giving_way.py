@@ -7,12 +7,14 @@ import pytest
 from django.utils import timezone
 
 from callqa.calls.models import Call, Source
+from callqa.erasure.erasing import Subject, erase
 from callqa.intake import files, long_files, uploads
 from callqa.intake.models import ImportedFile
-from callqa.intake.sources.collecting import ask_to_collect
+from callqa.intake.sources.collecting import ask_to_collect, retry_failed
 from callqa.jobs import deadlines, giving_way, leases
-from callqa.jobs.models import Job, Lane, State
+from callqa.jobs.models import Job, Lane, LeaseLost, State
 from callqa.jobs.worker import run_pending
+from callqa.refusal import Refusal
 
 SHORT = "Chat id,Speaker,Text\nS,Agent,Good morning."
 
@@ -88,6 +90,56 @@ def test_another_sources_long_file_waits_but_its_short_ones_do_not(source, folde
     Job.objects.update(run_at=timezone.now())
     read()
     assert arrivals() == "A0 S A1 A2 B0 B1 B2"
+
+
+def test_a_sources_own_short_files_do_not_wait_for_its_long_one(source, folder, read):
+    def add_one():
+        leave(folder, "new.csv", SHORT.replace("\nS", "\nT"))
+        ask_to_collect(source)
+
+    for name, text in {"a.csv": chats("A"), "b.csv": chats("B"), "c.csv": SHORT}.items():
+        leave(folder, name, text)
+    ask_to_collect(source)
+    read(A1=add_one)
+    assert arrivals() == "S A0 A1 T A2 B0 B1 B2"
+    assert sorted(ImportedFile.objects.values_list("name", "outcome")) == [
+        (f"{name}.csv", "imported") for name in ("a", "b", "c", "new")
+    ]
+
+
+def test_a_short_file_need_not_wait_until_the_long_one_is_parsed(upload, read, monkeypatch):
+    def parse_and_count(*arguments, **options):
+        parsed = parse(*arguments, **options)
+        stored.append(arrivals())
+        return parsed
+
+    parse, stored = files.read_transcripts, []
+    upload({"a.csv": chats("A")})
+    upload({"d.csv": SHORT})
+    monkeypatch.setattr(files, "read_transcripts", parse_and_count)
+    read()
+    assert stored == ["", "S"]
+
+
+def test_a_sources_long_file_holds_back_erasures_and_stays_stopped(source, folder, admin, read):
+    def stop():
+        with pytest.raises(Refusal, match="1 file is still being imported"):
+            erase(Subject(external_id="A2"), 0, admin)
+        leases.ask_to_stop(Job.objects.get(state=State.RUNNING))
+        raise LeaseLost
+
+    leave(folder, "a.csv", chats("A"))
+    ask_to_collect(source)
+    read(A1=stop)
+    ask_to_collect(source)
+    read()
+    assert arrivals() == "A0"
+    erase(Subject(external_id="A0"), 1, admin)
+    file = ImportedFile.objects.get()
+    assert file.reason == "It was not read to its end. An admin stopped it."
+    retry_failed(file.batch, file.batch.files.all())
+    read()
+    assert arrivals() == "A1 A2"
 
 
 def test_the_host_and_its_guest_each_have_their_own_time_limit_and_zone(upload, read):
