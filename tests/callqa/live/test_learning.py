@@ -27,7 +27,8 @@ b,1,solved,Hello,hi
 """
 
 
-def test_an_uploaded_log_is_redacted_stored_once_and_deleted(client_of, admin):
+def test_an_uploaded_log_is_redacted_stored_once_and_deleted(client_of, admin, settings, tmp_path):
+    settings.MEDIA_ROOT = tmp_path
     for _ in range(2):
         client_of(admin).post("/escalation/logs/", {"file": SimpleUploadedFile("bot.csv", TABLE)})
         run_pending([Lane.SLOW])
