@@ -6,7 +6,8 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F, Q
+from django.db.models import F, OuterRef, Q, Subquery
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from callqa.calls.models import Call
@@ -25,8 +26,8 @@ from ml.judge.judgement import asked_in
 from ml.reader.reading import ReaderUnavailable
 
 # Among waiting calls. Any call may hold an alert that nobody has seen, and the newer it is, the
-# more can still be done. So calls that have just come in go before the last day's, those before the
-# month's, and those before reviewed and older ones. Within each, half a call's risk is added.
+# more can still be done. So calls that have just come in go first, the latest leading. Then come
+# the last day's, the month's, and reviewed and older ones, each with half of its risk added.
 OPENED, URGENT, DEALT = 5.0, 4.0, 3.0
 JUST_IN, NEW, RECENT, TRIAL, OLD = 2.0, 1.0, 0.0, -0.5, -2.0
 JUST_IN_FOR = timedelta(minutes=5)
@@ -66,14 +67,18 @@ def _priority(prefill: Prefill, is_urgent: bool) -> float:
     if is_urgent:
         return URGENT
     now, call = timezone.now(), prefill.call
-    days, new = (now - call.date).days, JUST_IN if now - call.received_at < JUST_IN_FOR else NEW
-    return (new if days < 1 else RECENT if days < DEFAULT_DAYS else OLD) + (prefill.risk or 0) / 2
+    days = (now - call.date).days
+    if days < 1 and now - call.received_at < JUST_IN_FOR:
+        return JUST_IN
+    return (NEW if days < 1 else RECENT if days < DEFAULT_DAYS else OLD) + (prefill.risk or 0) / 2
 
 
 def _update_priorities() -> None:
-    just_in = Waiting.objects.filter(priority__gte=JUST_IN, priority__lt=DEALT)
-    no_longer = just_in.filter(call__received_at__lt=timezone.now() - JUST_IN_FOR)
-    no_longer.update(priority=F("priority") - (JUST_IN - NEW))
+    form = Prefill.objects.filter(call=OuterRef("pk"), is_current=True)
+    no_longer = Waiting.objects.filter(
+        priority=JUST_IN, call__received_at__lt=timezone.now() - JUST_IN_FOR
+    )
+    no_longer.update(priority=NEW + Coalesce(Subquery(form.values("risk")), 0.0) / 2)
     dealt = Waiting.objects.filter(call__in=Review.objects.waiting().values("call"))
     dealt.filter(priority__lt=DEALT).update(priority=DEALT)
 

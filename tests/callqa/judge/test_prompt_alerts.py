@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+import pytest
 from django.core import mail
 from django.utils import timezone
 
@@ -59,6 +60,14 @@ def test_a_call_that_has_just_come_in_is_read_before_the_days_riskier_ones(model
     Call.objects.update(received_at=timezone.now() - timedelta(hours=1))
     scored_call(agent, f"{GOOD_CALL}\nCustomer: Now.", is_read=False)
     assert last_lines_read(model) == ["Now.", "Earlier."]
+
+
+@pytest.mark.parametrize(("minutes", "order"), [(0, ["Good.", "Poor."]), (6, ["Poor.", "Good."])])
+def test_the_latest_of_a_burst_is_read_first_and_later_the_riskiest(model, agent, minutes, order):
+    scored_call(agent, f"{POOR_CALL}\nCustomer: Poor.", is_read=False)
+    scored_call(agent, f"{GOOD_CALL}\nCustomer: Good.", is_read=False)
+    Call.objects.update(received_at=timezone.now() - timedelta(minutes=minutes))
+    assert last_lines_read(model) == order
 
 
 def test_a_hint_of_harm_is_assessed_before_a_backlog_since_only_then_is_it_read(
