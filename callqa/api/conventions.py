@@ -45,7 +45,11 @@ class NewestFirst(CursorPagination):
 
     def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> Any:
         audit.record_reading(person(request), view.basename.title() + "s")
-        return super().paginate_queryset(queryset, request, view)
+        # Ids first, or SQLite would join every matching row before it sorts them.
+        page: Any = super().paginate_queryset(queryset.values("pk"), request, view)
+        ids = [row["pk"] for row in page]
+        rows = queryset.in_bulk(ids)
+        return [rows[pk] for pk in ids if pk in rows]
 
     def decode_cursor(self, request: Request) -> Cursor | None:
         cursor = super().decode_cursor(request)

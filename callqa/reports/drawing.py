@@ -28,6 +28,10 @@ class Cell:
     suffix: str
     link: str = ""
 
+    @property
+    def text(self) -> str:
+        return f"{self.figure.value}{self.suffix}" if self.figure else ""
+
 
 @dataclass(frozen=True)
 class Drawing:
