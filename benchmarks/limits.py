@@ -141,7 +141,7 @@ def _capped(way: str, path: Path, seconds: int = 0) -> dict[str, Any]:
     with suppress(KeyboardInterrupt):
         outcome = _send(way, path)
         replied = round(time.perf_counter() - began, 1)
-        run_pending([Lane.IMPORTING])
+        run_pending([Lane.SLOW if way in ("labels", "logs") else Lane.IMPORTING])
         said = outcome()
     signal.setitimer(signal.ITIMER_PROF, 0)
     Job.objects.all().delete()

@@ -38,7 +38,8 @@ def run(data: Path) -> dict[str, Any]:
 
 def _measure(deployment: Deployment, workers: int, recordings: list[Path]) -> dict[str, float]:
     deployment.start("worker", "--lane", *["speech", "quick"] * workers)
-    _wait(deployment, "SELECT count(*) FROM jobs_worker", 2 * workers)
+    timed = "SELECT count(*) FROM jobs_worker WHERE lane IN ('speech', 'quick')"
+    _wait(deployment, timed, 2 * workers)
     _work_through(deployment, sorted((deployment.folder / "warm-up").iterdir())[: 2 * workers])
     stages = "name IN ('scoring.transcribe', 'scoring.assess')"
     ((warm,),) = deployment.query(f"SELECT count(DISTINCT worker) FROM jobs_job WHERE {stages}")
